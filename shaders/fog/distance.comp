@@ -1,0 +1,20 @@
+#version 450
+// Fixed-function fog: one colour, mixed in by distance alone.
+#include "fog/passes.glsl"
+
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(push_constant) uniform DistanceCurve {
+    vec3 color;
+    float power; // 0 for linear, 1 for exponential, 2 for squared
+    float density;
+    float start;
+    float end;
+};
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (outside_picture(pixel)) return;
+    float range = scene_distance(pixel), depth = density * range;
+    float clear = power == 0.0 ? clamp((end - range) / (end - start), 0.0, 1.0) : exp(power == 1.0 ? -depth : -depth * depth);
+    apply_to_pixel(pixel, (1.0 - clear) * color, vec3(clear));
+}

@@ -1,0 +1,13 @@
+#version 450
+// The usual engine lookup: a trilinear fetch of light and of opacity.
+#include "fog/passes.glsl"
+
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (outside_picture(pixel)) return;
+    float slice = fog_slice_at(scene_distance(pixel)), begun = min(slice, 1.0);
+    vec3 at = vec3(vec2(pixel) / float(fog.spacing) + 0.5, slice - 0.5) / vec3(fog.columns, fog.slices);
+    apply_to_pixel(pixel, begun * textureLod(fog_grid_light, at, 0.0).rgb, 1.0 - begun * textureLod(fog_grid_opacity, at, 0.0).rgb);
+}

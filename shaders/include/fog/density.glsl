@@ -1,0 +1,140 @@
+// How much of each medium lies along a stretch of a ray: its column, in metres at density 1.
+#ifndef FOG_DENSITY_GLSL
+#define FOG_DENSITY_GLSL
+#include "fog/shapes.glsl"
+
+// fog_noise repeats after this many of its largest billows.
+const uint FOG_NOISE_PERIOD = 4;
+// Density pictures are cubes of this many texels, side by side in one image.
+const uint FOG_PICTURE_SIDE = 64;
+const uint FOG_PICTURES_ACROSS = 4;
+
+// The part of a ray inside one volume.
+struct FogChord {
+    vec3 nearest;   // in the unit shape: the ray's closest point to the centre, where f32 is at its best
+    vec3 direction; // in the unit shape, per metre
+    float closest;  // how far along the ray that point is
+    vec2 span;      // from that point
+};
+
+// A column, and how far along the ray its middle is.
+struct FogColumn {
+    float amount;
+    float middle;
+};
+
+vec3 fog_to_shape(uint volume, vec3 v) {
+    return vec3(dot(fog_volumes[volume].to_x, v), dot(fog_volumes[volume].to_y, v), dot(fog_volumes[volume].to_z, v));
+}
+
+// Whether the ray passes through the volume between the two distances of `stretch`.
+bool fog_chord(uint volume, FogRay ray, vec2 stretch, out FogChord chord) {
+    vec3 to_center = fog_volumes[volume].center - ray.origin;
+    float bound = fog_volumes[volume].bound, closest = dot(to_center, ray.direction);
+    vec3 miss = closest * ray.direction - to_center;
+    chord = FogChord(vec3(0), vec3(0), closest, FOG_NO_SPAN);
+    if (dot(miss, miss) < bound * bound && closest + bound > stretch.x && closest - bound < stretch.y) {
+        chord.nearest = fog_to_shape(volume, miss);
+        chord.direction = fog_to_shape(volume, ray.direction);
+        chord.span = fog_overlap(fog_shape_span(fog_volumes[volume].shape, chord.nearest, chord.direction), stretch - closest);
+    }
+    return chord.span.y > chord.span.x;
+}
+
+// Inverse-square density, shifted to end at radius 1: (f(r) − f(1)) / (1 − f(1)) with f = 1 / (1 + k r²).
+float fog_falloff(float radius_squared, float sharpness) {
+    return max(1.0 - radius_squared, 0.0) / (1.0 + sharpness * radius_squared);
+}
+
+FogColumn fog_closed_form_column(uint volume, FogChord chord) {
+    float k = fog_volumes[volume].sharpness;
+    float length = chord.span.y - chord.span.x, middle = 0.5 * (chord.span.x + chord.span.y);
+    if (k == 0.0) return FogColumn(length, chord.closest + middle);
+
+    // Along the ray, r² = h² + u² with u = speed × (t − shift).
+    vec3 axes = fog_volumes[volume].falloff_axes, origin = chord.nearest * axes, direction = chord.direction * axes;
+    float speed = sqrt(dot(direction, direction)), shift = -dot(origin, direction) / (speed * speed);
+    vec3 miss = origin + shift * direction;
+    float h2 = dot(miss, miss), a2 = h2 + 1.0 / k;
+    vec2 u = (chord.span - shift) * speed;
+    float width = u.y - u.x, center = 0.5 * (u.x + u.y), amount, moment;
+    if (width * width < 0.5 * a2) {
+        // Three-point Gauss quadrature: as exact as f32 here, where the closed form would cancel.
+        vec3 at = center + width * vec3(-0.38729833, 0, 0.38729833), r2 = h2 + at * at;
+        vec3 parts = width * vec3(5, 8, 5) / 18.0 * max(1.0 - r2, 0.0) / (1.0 + k * r2);
+        amount = parts.x + parts.y + parts.z;
+        moment = dot(parts, at);
+    } else {
+        float a = sqrt(a2), peak = (1.0 + 1.0 / k) / k;
+        amount = max(peak * atan(a * width, a2 + u.x * u.y) / a - width / k, 0.0);
+        moment = peak * 0.5 * log((u.y * u.y + a2) / (u.x * u.x + a2)) - width * center / k;
+    }
+    float balance = clamp(moment / max(amount, 1e-20), u.x, u.y);
+    return FogColumn(amount / speed, chord.closest + shift + balance / speed);
+}
+
+// Density at a point inside the shape, given both in the unit shape and in metres from the centre.
+float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
+    float k = fog_volumes[volume].sharpness;
+    vec3 radial = in_shape * fog_volumes[volume].falloff_axes;
+    float r2 = k == 0.0 ? 0.0 : dot(radial, radial), density = fog_falloff(r2, k);
+    if (!fog_has(FOG_HAS_TEXTURED)) return density;
+
+    float amount = fog_volumes[volume].noise_amount;
+    if (amount > 0.0) {
+        vec3 at = fog_volumes[volume].noise_origin + from_center * fog_volumes[volume].noise_frequency;
+        // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
+        float kept = smoothstep(0.0, 0.25, textureLod(fog_noise, at, 0.0).r - 0.34 - 0.3 * r2);
+        density *= mix(1.0, 2.0 * kept, amount);
+    }
+    int picture = fog_volumes[volume].picture, across = int(FOG_PICTURES_ACROSS);
+    if (picture >= 0) {
+        // A picture's slices run from the bottom up, each seen from above.
+        float side = float(FOG_PICTURE_SIDE);
+        vec3 texel = clamp((0.5 + 0.5 * in_shape.xzy) * side, 0.5, side - 0.5) + side * vec3(picture % across, picture / across, 0);
+        density *= textureLod(fog_pictures, texel / vec3(textureSize(fog_pictures, 0)), 0.0).r;
+    }
+    return density;
+}
+
+// Noise and pictures have no closed form: the midpoint rule, with four taps to a billow if there is room.
+FogColumn fog_sampled_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
+    float length = chord.span.y - chord.span.x;
+    float per_metre = 4.0 * float(FOG_NOISE_PERIOD) * fog_volumes[volume].noise_frequency + 8.0 / fog_volumes[volume].bound;
+    float step = max(1.0 / per_metre, length / float(most_taps));
+    vec3 miss = ray.origin + chord.closest * ray.direction - fog_volumes[volume].center;
+    float amount = 0.0, moment = 0.0;
+    // The last tap grows from nothing, so that the count can change without a visible step.
+    for (int tap = 0; tap < most_taps && float(tap) * step < length; tap++) {
+        float width = min(step, length - float(tap) * step), t = chord.span.x + float(tap) * step + 0.5 * width;
+        float part = width * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction);
+        amount += part;
+        moment += part * t;
+    }
+    return FogColumn(amount, chord.closest + clamp(moment / max(amount, 1e-20), chord.span.x, chord.span.y));
+}
+
+bool fog_is_textured(uint volume) {
+    return fog_has(FOG_HAS_TEXTURED) && fog_volumes[volume].is_textured != 0;
+}
+
+FogColumn fog_volume_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
+    if (fog_is_textured(volume)) return fog_sampled_column(volume, ray, chord, most_taps);
+    return fog_closed_form_column(volume, chord);
+}
+
+float fog_height_density(float y) {
+    return exp(min(-fog.height_of_eye - y * fog.height_rate, 40.0));
+}
+
+// Worked from the dense end of the stretch, so that nothing overflows.
+FogColumn fog_height_column(FogRay ray, vec2 stretch) {
+    bool climbs = ray.direction.y >= 0.0;
+    float length = stretch.y - stretch.x, dense_end = climbs ? stretch.x : stretch.y;
+    float drop = abs(ray.direction.y) * length * fog.height_rate, mean = fog_mean_transmittance(vec3(drop)).x;
+    float amount = fog_height_density(ray.origin.y + dense_end * ray.direction.y) * length * mean;
+    float to_median = length * (drop < 0.1 ? 0.5 - drop / 8.0 : -log(1.0 - 0.5 * drop * mean) / drop);
+    return FogColumn(amount, dense_end + (climbs ? to_median : -to_median));
+}
+
+#endif

@@ -1,0 +1,88 @@
+// Culling. Each region of space has a set of the volumes, or lamps, that may reach it: one bit for each,
+// so no list can overflow. A query walks the members that two sets have in common.
+#ifndef FOG_SETS_GLSL
+#define FOG_SETS_GLSL
+#include "fog/world.glsl"
+
+// A word whose bits say which of the other 32 are not zero, and those 32.
+const uint FOG_SET_WORDS = 33;
+const uint FOG_MOST_VOLUMES = 1024;
+const uint FOG_MOST_LAMPS = 1024;
+const uint FOG_MOST_SLICES = 128;
+const uint FOG_TILE_COLUMNS = 8;
+const uint FOG_SUN_STRIPS = 64;
+const uint FOG_LAMP_SECTORS = 16;
+const uint FOG_LAMP_SHELLS = 8;
+
+// The sets in order: volumes in a slice; volumes in it or nearer; lamps in a slice; volumes in each strip
+// of the sun's view, across and then up; volumes and lamps of each screen tile; and for each lamp, volumes
+// in each sector of the compass round it and within each of several distances.
+const uint FOG_NEARER_SETS = FOG_MOST_SLICES;
+const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MOST_SLICES;
+const uint FOG_SUN_SETS = 3 * FOG_MOST_SLICES;
+const uint FOG_TILE_SETS = FOG_SUN_SETS + 2 * FOG_SUN_STRIPS;
+const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS;
+
+uint fog_first_lamp_set() {
+    return FOG_TILE_SETS + 2 * uint(fog.tiles.x * fog.tiles.y);
+}
+
+uint fog_tile_set(ivec2 tile) {
+    return FOG_TILE_SETS + 2 * uint(tile.y * fog.tiles.x + tile.x);
+}
+
+ivec2 fog_tile_of(ivec2 pixel) {
+    return pixel / (fog.spacing * int(FOG_TILE_COLUMNS));
+}
+
+uvec2 fog_volumes_in(ivec2 tile, int slice) {
+    return uvec2(fog_tile_set(tile), slice);
+}
+
+uvec2 fog_volumes_up_to(ivec2 tile, int slice) {
+    return uvec2(fog_tile_set(tile), FOG_NEARER_SETS + slice);
+}
+
+uvec2 fog_lamps_in(ivec2 tile, int slice) {
+    return uvec2(fog_tile_set(tile) + 1, FOG_SLICE_LAMP_SETS + slice);
+}
+
+uvec2 fog_volumes_toward_sun(vec3 point) {
+    vec2 strip = vec2(dot(fog.sun_strips[0], vec4(point, 1)), dot(fog.sun_strips[1], vec4(point, 1)));
+    return FOG_SUN_SETS + uvec2(0, FOG_SUN_STRIPS) + uvec2(clamp(strip, 0.0, float(FOG_SUN_STRIPS - 1)));
+}
+
+// Sectors are even steps round the diamond |x| + |z| = 1, which takes no trigonometry. Shells double.
+uvec2 fog_volumes_toward_lamp(uint lamp, vec3 from_lamp, float distance) {
+    float side = from_lamp.x / (abs(from_lamp.x) + abs(from_lamp.z) + 1e-20);
+    float turn = from_lamp.z >= 0.0 ? 0.25 - 0.25 * side : 0.75 + 0.25 * side;
+    uint sector = min(uint(turn * float(FOG_LAMP_SECTORS)), FOG_LAMP_SECTORS - 1);
+    uint shell = min(uint(findMSB(uint(distance)) + 1), FOG_LAMP_SHELLS - 1);
+    return fog_first_lamp_set() + lamp * FOG_SETS_PER_LAMP + uvec2(sector, FOG_LAMP_SECTORS + shell);
+}
+
+struct FogWalk {
+    uvec2 starts;
+    uint words_left;
+    uint word;
+    uint bits_left;
+};
+
+FogWalk fog_walk(uvec2 sets) {
+    uvec2 starts = sets * FOG_SET_WORDS;
+    return FogWalk(starts, fog_sets[starts.x] & fog_sets[starts.y], 0, 0);
+}
+
+bool fog_next(inout FogWalk walk, out uint member) {
+    while (walk.bits_left == 0 && walk.words_left != 0) {
+        walk.word = findLSB(walk.words_left);
+        walk.words_left &= walk.words_left - 1;
+        walk.bits_left = fog_sets[walk.starts.x + 1 + walk.word] & fog_sets[walk.starts.y + 1 + walk.word];
+    }
+    member = 32 * walk.word + findLSB(walk.bits_left);
+    bool found = walk.bits_left != 0;
+    walk.bits_left &= walk.bits_left - 1;
+    return found;
+}
+
+#endif

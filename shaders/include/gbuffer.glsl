@@ -1,0 +1,21 @@
+// What the surface pass leaves for the lighting pass: colour and finish in one image, two normals in another.
+#ifndef GBUFFER_GLSL
+#define GBUFFER_GLSL
+
+// A finish from 0 to 1 is a roughness. These two have no highlight.
+const float FINISH_MATT = -1.0;
+const float FINISH_GLOWING = -2.0;
+
+// The octahedral map, folded about +Y so that the ground has its finest part.
+vec2 pack_normal(vec3 normal) {
+    normal /= abs(normal.x) + abs(normal.y) + abs(normal.z);
+    return normal.y >= 0.0 ? normal.xz : (1.0 - abs(normal.zx)) * mix(vec2(-1), vec2(1), greaterThanEqual(normal.xz, vec2(0)));
+}
+
+vec3 unpack_normal(vec2 folded) {
+    float y = 1.0 - abs(folded.x) - abs(folded.y);
+    vec2 level = folded - max(-y, 0.0) * mix(vec2(-1), vec2(1), greaterThanEqual(folded, vec2(0)));
+    return normalize(vec3(level.x, y, level.y));
+}
+
+#endif

@@ -1,0 +1,9 @@
+// One use of a mesh. Its position is from the anchor, a point that stays near the camera.
+
+struct Instance {
+    vec4 to_world[3];    // rows of the matrix from the mesh
+    vec3 pattern_scale;  // with the offset, from the mesh to the space that its material is projected in, in tiles
+    int cell_x;          // the cell at that space's origin
+    vec3 pattern_offset;
+    int cell_y;
+};

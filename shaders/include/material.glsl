@@ -1,0 +1,82 @@
+// Samples a material.
+#ifndef MATERIAL_GLSL
+#define MATERIAL_GLSL
+#include "gbuffer.glsl"
+#include "hex.glsl"
+
+// A material's kind is a specialization constant: one of these patterns, plus a bit if it has a detail map
+// and a bit if it is being inspected.
+const uint PATTERN_FLAT = 0;
+const uint PATTERN_REPEAT = 1;
+const uint PATTERN_WANG = 2;
+const uint PATTERN_HEX = 3;
+const uint PATTERN_DETAILED = 4;
+const uint PATTERN_INSPECTED = 8;
+
+struct Material {
+    WangLayout tiling;
+    vec4 mean;         // colour and roughness of the whole atlas
+    vec3 tint;
+    float finish;
+    ivec2 eye_cell;    // where the eye is above the ground's pattern
+    vec2 eye_in_cell;
+    vec2 per_metre;
+    float bump;
+    uint inspection;
+    vec2 uv_offset;
+    float lod_bias;
+    uint number;       // its place among the scene's materials
+};
+
+layout(constant_id = 0) const uint KIND = 0;
+layout(set = 1, binding = 0) uniform MaterialBlock { Material material; } block;
+layout(set = 1, binding = 1) uniform usampler2D index_map;
+layout(set = 1, binding = 2) uniform sampler2DArray colors;
+layout(set = 1, binding = 3) uniform sampler2DArray details;
+// For each tile, the colours of its edges and then of its corners, four bits each.
+layout(set = 1, binding = 4) uniform usampler2D labels;
+
+struct Look {
+    vec3 color;
+    float finish;
+    vec2 slope; // how far the normal leans toward the picture's right and its bottom
+};
+
+Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details, WangPoint at) {
+    uint pattern = kind % PATTERN_DETAILED;
+    bool detailed = (kind & PATTERN_DETAILED) != 0;
+    vec4 color = vec4(1), detail = vec4(0.5, 0.5, 1, 1);
+    if ((pattern == PATTERN_REPEAT || pattern == PATTERN_HEX) && material.tiling.anisotropy > 1.0) {
+        // Where a pixel spans the picture many times over, any place gives its mean. Some drivers would visit
+        // every texel between the real places, which on a sliver or at the horizon takes them minutes.
+        vec4 spans = wang_quad_max(step(32.0, abs(vec4(at.dx, at.dy))));
+        if (spans != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
+    }
+    if (pattern == PATTERN_WANG) {
+        float share = wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);
+        color.rgb = mix(material.mean.rgb, color.rgb, share);
+        detail = mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share);
+    } else if (pattern == PATTERN_HEX) {
+        hex_sample(at, material.tiling.seed, colors, color, detailed, details, detail);
+    } else if (pattern == PATTERN_REPEAT) {
+        vec3 coordinate = vec3(material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position, 0);
+        color = textureGrad(colors, coordinate, at.dx, at.dy);
+        if (detailed) detail = textureGrad(details, coordinate, at.dx, at.dy);
+    }
+
+    Look look = Look(material.tint * color.rgb, material.finish, vec2(0));
+    if (detailed) {
+        vec3 normal = 2.0 * detail.xyz - 1.0;
+        look.slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
+        // Filtering shortens normals that disagree. Their spread becomes roughness, so highlights do not sparkle.
+        float roughness = material.finish * detail.a, spread = max(0.99 - length(normal), 0.0) * material.bump * material.bump;
+        if (material.finish >= 0.0) look.finish = min(sqrt(sqrt(roughness * roughness * roughness * roughness + 2.0 * spread)), 1.0);
+    }
+    return look;
+}
+
+WangPoint pattern_point(ivec2 origin, vec2 position) {
+    return WangPoint(origin, position, dFdx(position), dFdy(position));
+}
+
+#endif

@@ -1,0 +1,26 @@
+// What every fragment shader of the surface pass does: sample its material, and write the result for the lighting.
+#include "inspect.glsl"
+
+layout(location = 0) out vec4 out_color;
+layout(location = 1) out vec4 out_normals;
+
+WangPoint last_point;
+
+Look own_look(WangPoint at) {
+    Look look = look_of(KIND, block.material, index_map, colors, details, at);
+    if ((KIND & PATTERN_INSPECTED) != 0) look.color = inspected(look.color, at);
+    last_point = at;
+    return look;
+}
+
+// `lean` is the slope in the world's axes.
+void write_surface(Look look, vec3 normal, vec3 lean) {
+    out_color = vec4(min(look.color, 65504.0), look.finish);
+    out_normals = vec4(pack_normal(normal + lean), pack_normal(normal));
+    if ((KIND & PATTERN_INSPECTED) != 0 && block.material.inspection == INSPECT_PROBE) {
+        // The targets hold half floats, so the coordinates go as whole numbers, 1024ths and the rest.
+        vec2 place = vec2(last_point.origin) + last_point.position;
+        out_color = vec4(floor(place), floor(fract(place) * 1024.0));
+        out_normals = vec4(fract(place * 1024.0), level_of_detail(block.material, last_point), block.material.number + 1);
+    }
+}

@@ -1,0 +1,148 @@
+// Wang tiles: which tile lies in a cell, and how to filter across cells as if they were one texture.
+// This file stands alone. Define WANG_NO_SAMPLING before it in any stage but the fragment shader.
+#ifndef WANG_GLSL
+#define WANG_GLSL
+
+const uint WANG_EDGES = 0;
+const uint WANG_CORNERS = 1;
+// An incomplete set: no hash can name its tiles, so only an index map knows them.
+const uint WANG_MAPPED = 2;
+const uint WANG_NO_TILE = 65535;
+
+struct WangRule {
+    uint kind;
+    uint horizontal; // colours of the north and south edges, or of the corners
+    uint vertical;   // colours of the east and west edges
+    uint variants;   // tiles for each combination of colours
+};
+
+uint wang_mix(uint x) {
+    x = (x ^ (x >> 16)) * 0x85ebca6bu;
+    x = (x ^ (x >> 13)) * 0xc2b2ae35u;
+    return x ^ (x >> 16);
+}
+
+// Integers throughout, so it is as good at the ends of i32 as at the origin.
+uint wang_hash(ivec2 cell, uint seed, uint purpose) {
+    uint key = wang_mix(wang_mix(seed) + purpose * 0x9e3779b9u + 1u);
+    return wang_mix(wang_mix(uint(cell.x) + key) ^ wang_mix(uint(cell.y) ^ ~key) * 3u);
+}
+
+// A number below `count`.
+uint wang_pick(ivec2 cell, uint seed, uint purpose, uint count) {
+    return (wang_hash(cell, seed, purpose) >> 16) * count >> 16;
+}
+
+// The array layer of the tile in `cell`. Each edge or corner of the lattice hashes to its own colour, so
+// cells that share it agree without ever looking at each other.
+uint wang_tile(WangRule rule, uint seed, ivec2 cell) {
+    if (rule.kind == WANG_MAPPED) return WANG_NO_TILE;
+    uint h = rule.horizontal, v = rule.vertical, colors;
+    if (rule.kind == WANG_CORNERS) {
+        uint north_west = wang_pick(cell, seed, 0, h), north_east = wang_pick(cell + ivec2(1, 0), seed, 0, h);
+        uint south_west = wang_pick(cell + ivec2(0, 1), seed, 0, h), south_east = wang_pick(cell + 1, seed, 0, h);
+        colors = ((north_west * h + north_east) * h + south_west) * h + south_east;
+    } else {
+        uint north = wang_pick(cell, seed, 1, h), south = wang_pick(cell + ivec2(0, 1), seed, 1, h);
+        uint west = wang_pick(cell, seed, 2, v), east = wang_pick(cell + ivec2(1, 0), seed, 2, v);
+        colors = ((north * v + east) * h + south) * v + west;
+    }
+    return colors * rule.variants + wang_pick(cell, seed, 3, rule.variants);
+}
+
+#ifndef WANG_NO_SAMPLING
+
+struct WangLayout {
+    WangRule rule;
+    ivec2 map_corner; // the first cell that the index map holds; cell c is at texel c modulo the map's size
+    uint map_size;    // a power of two, or 0 to hash every cell instead
+    uint seed;
+    vec2 tile_texels;
+    float anisotropy; // as in the atlas's sampler
+    uint crisp;       // magnify as pixel art
+};
+
+uint wang_lookup(WangLayout tiling, usampler2D index_map, ivec2 cell) {
+    if (any(greaterThanEqual(uvec2(cell - tiling.map_corner), uvec2(tiling.map_size)))) {
+        return wang_tile(tiling.rule, tiling.seed, cell);
+    }
+    return texelFetch(index_map, cell & int(tiling.map_size - 1), 0).r;
+}
+
+// Where a pixel lies on the lattice, in tiles, and how that changes from pixel to pixel.
+struct WangPoint {
+    ivec2 origin;
+    vec2 position; // from `origin`; keep it small, and f32 is exact enough at any distance
+    vec2 dx, dy;
+};
+
+// Squeezes the blend between two texels into one pixel: hard edges that do not crawl.
+vec2 wang_sharpen(WangPoint at, vec2 texels) {
+    vec2 texel = at.position * texels, border = round(texel);
+    vec2 pixel = clamp((abs(at.dx) + abs(at.dy)) * texels, 1e-4, 1.0);
+    return (border + clamp((texel - border) / pixel, -0.5, 0.5)) / texels;
+}
+
+// The largest of each component in this 2×2 quad. Exact for whole numbers.
+vec4 wang_quad_max(vec4 value) {
+    vec2 toward_other = 1.0 - 2.0 * vec2(ivec2(gl_FragCoord.xy) & 1);
+    value = max(value, value + toward_other.x * dFdxFine(value));
+    return max(value, value + toward_other.y * dFdyFine(value));
+}
+
+// Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
+// mean, to which the tiles fade once a pixel covers several. Call it in control flow that a quad shares.
+//
+// Filtering is linear, so one huge texture equals the sum of its tiles, each alone on a black background.
+// The sampler provides that background: CLAMP_TO_BORDER, transparent black. Most pixels touch one tile and
+// fetch once. `colors` must be opaque, so that alpha adds up the share of the footprint that was found.
+float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler2DArray colors, out vec4 color,
+                  bool with_details, sampler2DArray details, out vec4 detail) {
+    if (tiling.crisp != 0) at.position = wang_sharpen(at, tiling.tile_texels);
+    vec2 axes = vec2(length(at.dx), length(at.dy));
+    float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), major / tiling.anisotropy);
+    // Half a texel of the coarser mip level, and half the line that anisotropic taps lie along.
+    vec2 reach = clamp(vec2(minor), 0.5 / tiling.tile_texels, vec2(0.5));
+    if (tiling.anisotropy > 1.0) reach += 0.5 * (abs(at.dx) + abs(at.dy));
+
+    // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
+    vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
+    vec2 first = -box.xy, count = box.zw - first + 1.0;
+    float share = 1.0 - smoothstep(1.5, 3.0, major);
+    int cells = share > 0.0 && all(lessThanEqual(count, vec2(10))) ? int(count.x * count.y) : 0;
+
+    color = detail = vec4(0);
+    vec2 cell = first;
+    for (int i = 0; i < cells; i++) {
+        uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
+        // The clamp only bounds the work of drivers that run this for quads which have no cell to fetch.
+        vec3 coordinate = vec3(clamp(at.position - cell, -10.0, 11.0), tile);
+        float present = float(tile != WANG_NO_TILE);
+        color += present * textureGrad(colors, coordinate, at.dx, at.dy);
+        if (with_details) detail += present * textureGrad(details, coordinate, at.dx, at.dy);
+        cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
+    }
+    float found = max(color.a, 1e-3);
+    color /= found;
+    detail /= found;
+    return share * color.a;
+}
+
+// With WANG_SET defined, the descriptor set of tilemist's `wang::Tiling` is declared at that number.
+#ifdef WANG_SET
+layout(set = WANG_SET, binding = 0) uniform WangBlock { WangLayout wang_layout; vec4 wang_mean; } wang_block;
+layout(set = WANG_SET, binding = 1) uniform usampler2D wang_index_map;
+layout(set = WANG_SET, binding = 2) uniform sampler2DArray wang_colors;
+layout(set = WANG_SET, binding = 3) uniform sampler2DArray wang_details;
+
+// The linear colour at `position` tiles from the cell `origin`.
+vec3 wang_color(ivec2 origin, vec2 position) {
+    vec4 color, detail;
+    WangPoint at = WangPoint(origin, position, dFdx(position), dFdy(position));
+    float share = wang_sample(wang_block.wang_layout, wang_index_map, at, wang_colors, color, false, wang_details, detail);
+    return mix(wang_block.wang_mean.rgb, color.rgb, share);
+}
+#endif
+
+#endif
+#endif

@@ -1,0 +1,54 @@
+#version 450
+#include "surface.glsl"
+
+// How a picture is put on a mesh: along the axis that each face looks down, by its own coordinates, or
+// along all three axes, blended.
+layout(constant_id = 1) const uint MAPPING = 0;
+const uint BY_FACE = 0, BY_UV = 1, TRIPLANAR = 2;
+
+layout(location = 0) in vec3 from_eye;
+layout(location = 1) in vec3 world_normal;
+layout(location = 2) in vec3 pattern;
+layout(location = 3) in vec3 pattern_normal;
+layout(location = 4) in vec2 mesh_uv;
+layout(location = 5) flat in ivec2 cell;
+
+// Seen from outside, walls are upright and not mirrored, and a top matches the ground.
+vec2 project(int axis) {
+    vec3 facing = sign(pattern_normal);
+    return axis == 0 ? vec2(-facing.x * pattern.z, -pattern.y) : axis == 1 ? pattern.xz : vec2(facing.z * pattern.x, -pattern.y);
+}
+
+// The directions in which a picture's coordinates grow along the surface, from how both change on screen.
+vec3 lean_of(Look look, WangPoint at, vec3 normal, vec3 dx, vec3 dy) {
+    vec3 with_x = cross(dy, normal), with_y = cross(normal, dx);
+    vec3 right = with_x * at.dx.x + with_y * at.dy.x, down = with_x * at.dx.y + with_y * at.dy.y;
+    return sign(dot(dx, with_x)) * (look.slope.x * right / max(length(right), 1e-18) + look.slope.y * down / max(length(down), 1e-18));
+}
+
+void main() {
+    vec3 dx = dFdx(from_eye), dy = dFdy(from_eye), face = cross(dx, dy);
+    // Every face has two sides.
+    vec3 normal = normalize(world_normal) * (dot(world_normal, face) * dot(from_eye, face) > 0.0 ? -1.0 : 1.0);
+    vec3 shares = abs(normalize(pattern_normal));
+    if (MAPPING != TRIPLANAR) {
+        int axis = shares.y >= max(shares.x, shares.z) ? 1 : shares.x > shares.z ? 0 : 2;
+        WangPoint at = pattern_point(cell, MAPPING == BY_UV ? mesh_uv * block.material.per_metre + block.material.uv_offset : project(axis));
+        Look look = own_look(at);
+        write_surface(look, normal, lean_of(look, at, normal, dx, dy));
+        return;
+    }
+
+    shares *= shares * shares * shares;
+    shares /= shares.x + shares.y + shares.z;
+    Look blend = Look(vec3(0), 0.0, vec2(0));
+    vec3 lean = vec3(0);
+    for (int axis = 0; axis < 3; axis++) {
+        WangPoint at = pattern_point(cell, project(axis));
+        Look look = own_look(at);
+        blend.color += shares[axis] * look.color;
+        blend.finish += shares[axis] * look.finish;
+        lean += shares[axis] * lean_of(look, at, normal, dx, dy);
+    }
+    write_surface(blend, normal, lean);
+}

@@ -1,0 +1,25 @@
+#version 450
+#include "instances.glsl"
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+
+layout(location = 0) out vec3 from_eye;
+layout(location = 1) out vec3 world_normal;
+layout(location = 2) out vec3 pattern;
+layout(location = 3) out vec3 pattern_normal;
+layout(location = 4) out vec2 mesh_uv;
+layout(location = 5) flat out ivec2 cell;
+
+void main() {
+    Instance instance = instances[gl_InstanceIndex];
+    mat3 rows = mat3(instance.to_world[0].xyz, instance.to_world[1].xyz, instance.to_world[2].xyz);
+    from_eye = instance_point(instance, position) + view.anchor;
+    world_normal = normalize(normal * mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1])));
+    pattern = position * instance.pattern_scale + instance.pattern_offset;
+    pattern_normal = normal / instance.pattern_scale;
+    mesh_uv = uv;
+    cell = ivec2(instance.cell_x, instance.cell_y);
+    gl_Position = view.projection * vec4(from_eye, 1);
+}

@@ -1,0 +1,63 @@
+#version 450
+// Up to three materials, blended by slope and height. Each is sampled only where some of it shows.
+#include "surface.glsl"
+
+layout(constant_id = 1) const uint LAYERS = 0;
+layout(constant_id = 2) const uint KIND_1 = 0;
+layout(constant_id = 3) const uint KIND_2 = 0;
+layout(set = 2, binding = 0) uniform Block1 { Material material; } block_1;
+layout(set = 2, binding = 1) uniform usampler2D index_map_1;
+layout(set = 2, binding = 2) uniform sampler2DArray colors_1;
+layout(set = 2, binding = 3) uniform sampler2DArray details_1;
+layout(set = 3, binding = 0) uniform Block2 { Material material; } block_2;
+layout(set = 3, binding = 1) uniform usampler2D index_map_2;
+layout(set = 3, binding = 2) uniform sampler2DArray colors_2;
+layout(set = 3, binding = 3) uniform sampler2DArray details_2;
+// For each layer, the slopes and then the heights at which it starts and is complete.
+layout(push_constant) uniform TerrainLayers { vec4 ranges[2]; };
+
+layout(location = 0) in vec3 from_eye;
+layout(location = 1) in vec3 world_normal;
+layout(location = 2) in vec3 pattern;
+layout(location = 3) in vec3 pattern_normal;
+layout(location = 4) in vec2 patchiness_and_height;
+layout(location = 5) flat in ivec2 cell;
+
+float cover(vec4 range, float slope) {
+    vec2 progress = (vec2(slope, patchiness_and_height.y) - range.xz) / (range.yw - range.xz);
+    return clamp(min(progress.x, progress.y) + 0.6 * patchiness_and_height.x, 0.0, 1.0);
+}
+
+WangPoint point_in(Material material, vec2 dx, vec2 dy) {
+    return WangPoint(material.eye_cell, material.eye_in_cell + from_eye.xz * material.per_metre, dx * material.per_metre, dy * material.per_metre);
+}
+
+// The brighter texel, which is mostly the higher, wins the border: stones poke through grass instead of fading into it.
+Look laid_over(Look below, Look above, vec3 above_mean, float cover) {
+    float prominence = clamp(luminance(above.color) / (luminance(above_mean) + 1e-4) - 1.0, -1.0, 1.0);
+    float share = smoothstep(0.4, 0.6, cover + 0.39 * prominence);
+    float finish = min(below.finish, above.finish) < 0.0 ? (share < 0.5 ? below.finish : above.finish) : mix(below.finish, above.finish, share);
+    return Look(mix(below.color, above.color, share), finish, mix(below.slope, above.slope, share));
+}
+
+void main() {
+    vec3 normal = normalize(world_normal);
+    vec2 dx = dFdx(from_eye.xz), dy = dFdy(from_eye.xz);
+    float slope = degrees(acos(min(normal.y, 1.0)));
+    vec2 covers = vec2(LAYERS > 0 ? cover(ranges[0], slope) : 0.0, LAYERS > 1 ? cover(ranges[1], slope) : 0.0);
+    // A whole quad takes each branch or none does, as sampling needs.
+    vec4 needed = wang_quad_max(vec4(max(covers.x, covers.y) < 1.0, covers.x > 0.0 && covers.y < 1.0, covers.y > 0.0, 0));
+
+    Look look = Look(vec3(0), 0.0, vec2(0));
+    if (needed.x > 0.0) look = own_look(point_in(block.material, dx, dy));
+    if (LAYERS > 0 && needed.y > 0.0) {
+        Material layer = block_1.material;
+        look = laid_over(look, look_of(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy)), layer.mean.rgb * layer.tint, covers.x);
+    }
+    if (LAYERS > 1 && needed.z > 0.0) {
+        Material layer = block_2.material;
+        look = laid_over(look, look_of(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy)), layer.mean.rgb * layer.tint, covers.y);
+    }
+    vec3 lean = vec3(look.slope.x, 0, look.slope.y);
+    write_surface(look, normal, lean - normal * dot(lean, normal));
+}

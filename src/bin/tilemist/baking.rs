@@ -1,0 +1,87 @@
+//! The `bake` command, and the cache of photos that were opened directly.
+
+use crate::cli::BakeArgs;
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use tilemist::files;
+use tilemist::tiles::TileSet;
+use tilemist::tiles::bake::{self, Design, Options, Progress, Source, Stage};
+
+pub fn bake(args: &BakeArgs) -> Result<()> {
+    TileSet::check_destination(&args.output)?;
+    let mut source = Source::find(&args.photo)?;
+    if let Some(normal) = &args.normal {
+        source.set_normal(normal.clone(), args.directx);
+    }
+    source.normal_is_directx |= args.directx;
+    source.roughness = args.roughness.clone().or(source.roughness);
+    source.height = args.height.clone().or(source.height);
+    let edges = args.edges.map(|colors| colors.to_array().map(|count| count.try_into().unwrap_or(u8::MAX)));
+    let design = match edges {
+        Some([n, m]) if args.minimal => Some(Design::MinimalEdges(n, m)),
+        Some([n, m]) => Some(Design::Edges(n, m)),
+        None => args.corners.map(Design::Corners),
+    };
+
+    let set =
+        with_bar(|progress| bake_source(&source, Options { design, tile: args.tile, seed: args.seed }, progress))?;
+    let maps = Vec::from_iter(set.maps().iter().map(|map| map.name())).join(", ");
+    log::info!("saving {} tiles of {}x{} ({maps})", set.tiles().len(), set.tile_size().x, set.tile_size().y);
+    set.save(&args.output)?;
+    crate::print(args.output.display())
+}
+
+fn bake_source(source: &Source, options: Options, progress: Progress) -> Result<TileSet> {
+    Ok(bake::bake(source.read()?, options, progress).map_err(|message| files::Error::new(&source.color, message))?)
+}
+
+/// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
+pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
+    let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    for file in source.files() {
+        let metadata = file.metadata().map_err(|error| files::Error::new(file, error))?;
+        (file.canonicalize().ok(), metadata.len(), metadata.modified().ok()).hash(&mut hasher);
+    }
+    let folder =
+        crate::cache_folder().unwrap_or_else(std::env::temp_dir).join(format!("baked-{:016x}", hasher.finish()));
+    if folder.join(tilemist::tiles::MANIFEST).is_file()
+        && let Ok(set) = TileSet::open(&folder)
+    {
+        return Ok((folder, set));
+    }
+    let set = bake_source(&source, Options::default(), progress)?;
+    match set.save(&folder) {
+        Ok(()) => log::info!("baked {} into {}", photo.display(), folder.display()),
+        Err(error) => log::warn!("the bake could not be cached: {error}"),
+    }
+    Ok((folder, set))
+}
+
+pub fn describe(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Studying => "studying the photo",
+        Stage::Edges => "cutting edges",
+        Stage::Tiles => "filling tiles",
+    }
+}
+
+/// Runs `work`, showing any baking that it does as a bar on a terminal, and otherwise as a line for each stage.
+pub fn with_bar<T>(work: impl FnOnce(Progress) -> T) -> T {
+    let bar = ProgressBar::no_length().with_style(
+        ProgressStyle::with_template("{msg:18} {wide_bar} {pos}/{len}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
+    let result = work(&|stage, done, total| {
+        if bar.is_hidden() && done == 0 {
+            log::info!("{}", describe(stage));
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        bar.set_message(describe(stage));
+    });
+    bar.finish_and_clear();
+    result
+}

@@ -1,0 +1,186 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+use glam::{IVec2, UVec2};
+use std::path::PathBuf;
+use tilemist::files::MOST_SIDE;
+use tilemist::scene::{FogMethod, FogQuality};
+
+/// Endless Wang-tiled ground under coloured volumetric fog. With no command, opens a window.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub device: DeviceArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw one frame to a file, with no window
+    Render(RenderArgs),
+    /// Make a tile set from a photo
+    Bake(BakeArgs),
+    /// Write a region of tiles as a picture, texel for texel, or as a Tiled map or CSV
+    Mosaic(MosaicArgs),
+    /// Write a tile set for other engines: as a PNG atlas, a Tiled .tsx or a DDS array
+    Export(ExportArgs),
+    /// Time fixed scenes on the GPU, beside the usual methods
+    Bench(BenchArgs),
+    /// List the Vulkan devices
+    Devices,
+}
+
+#[derive(Args, Clone)]
+pub struct DeviceArgs {
+    /// The device to use: its index or part of its name
+    #[arg(long, global = true)]
+    pub device: Option<String>,
+    /// Turn on the validation layer, with synchronization checks; any message fails the run
+    #[arg(long, global = true)]
+    pub validate: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct SceneArgs {
+    /// A scene file, a built-in scene's name, a photo to bake, a tile set or a glTF model
+    #[arg(value_name = "SCENE")]
+    pub path: Option<PathBuf>,
+    /// Put this tile set on the ground
+    #[arg(long, value_name = "TILESET")]
+    pub atlas: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: UVec2,
+    /// Draw the fog by this method, whatever the scene says
+    #[arg(long, value_name = "METHOD")]
+    pub fog: Option<FogMethod>,
+    /// Use this froxel grid, whatever the scene says
+    #[arg(long)]
+    pub quality: Option<FogQuality>,
+    /// The moment to show
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    pub time: f64,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// A .png for the finished picture, or an .exr for linear radiance
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Write this many numbered frames along the scene's camera path: fly.png gives fly-0001.png and on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub frames: Option<u32>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value_t = 30, requires = "frames", value_parser = clap::value_parser!(u32).range(1..))]
+    pub fps: u32,
+    /// Capture the frame, if RenderDoc launched the program
+    #[arg(long)]
+    pub capture: bool,
+}
+
+#[derive(Args)]
+pub struct BakeArgs {
+    /// A picture, or a folder of maps named as ambientCG or Poly Haven name them
+    pub photo: PathBuf,
+    /// A new or empty folder, or a tile set to replace
+    #[arg(short, long, value_name = "FOLDER")]
+    pub output: PathBuf,
+    /// A normal map
+    #[arg(long, value_name = "FILE")]
+    pub normal: Option<PathBuf>,
+    /// The normal map has green down, though its name does not say so
+    #[arg(long)]
+    pub directx: bool,
+    /// A roughness map
+    #[arg(long, value_name = "FILE")]
+    pub roughness: Option<PathBuf>,
+    /// A height map
+    #[arg(long, value_name = "FILE")]
+    pub height: Option<PathBuf>,
+    /// The side of a tile [default: chosen to suit the photo]
+    #[arg(long, value_name = "PIXELS")]
+    pub tile: Option<u32>,
+    /// Corner tiles in this many colours, 2 to 4 [default: 3]
+    #[arg(long, value_name = "COLORS", conflicts_with = "edges")]
+    pub corners: Option<u8>,
+    /// Edge tiles, with N colours on horizontal edges and M on vertical ones
+    #[arg(long, value_name = "NxM", value_parser = size)]
+    pub edges: Option<UVec2>,
+    /// Make only 2NM edge tiles, not all N²M²
+    #[arg(long, requires = "edges")]
+    pub minimal: bool,
+    /// Equal seeds give equal bytes
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct MosaicArgs {
+    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled .tsx
+    pub tileset: PathBuf,
+    /// A .png, .tmx or .csv
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// How many tiles across and down
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub tiles: UVec2,
+    /// The top left tile
+    #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = cell, allow_hyphen_values = true)]
+    pub origin: IVec2,
+    /// Which of the endless layouts to use
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u32,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled .tsx
+    pub tileset: PathBuf,
+    /// A .png, .tsx or .dds; further maps are written beside it
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// Run only the cases whose names start with this
+    #[arg(default_value = "")]
+    pub filter: String,
+    /// Print JSON, not a table
+    #[arg(long)]
+    pub json: bool,
+    /// The picture's size [default: 1920x1080, or 640x360 on a software driver]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+}
+
+fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separators)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let size = pair(text, &['x', 'X', '×'])
+        .map(UVec2::from)
+        .filter(|size| size.min_element() > 0 && size.max_element() <= MOST_SIDE);
+    size.ok_or_else(|| format!("give two whole numbers from 1 to {MOST_SIDE}, as in 16x9"))
+}
+
+fn cell(text: &str) -> Result<IVec2, String> {
+    pair(text, &[','])
+        .map(IVec2::from)
+        .ok_or_else(|| format!("give two whole numbers from {} to {}, as in -20,30", i32::MIN, i32::MAX))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|time: &f64| time.abs() <= 1e9)
+        .ok_or_else(|| "give a number of seconds, at most 1e9".into())
+}

@@ -1,0 +1,102 @@
+//! The commands that write files: `render`, `mosaic` and `export`.
+
+use crate::cli::{ExportArgs, MosaicArgs, RenderArgs};
+use crate::devices::Devices;
+use crate::{baking, opening};
+use anyhow::{Result, bail, ensure};
+use image::DynamicImage;
+use std::path::{Path, PathBuf};
+use tilemist::files::{self, MOST_SIDE};
+use tilemist::host::{self, Headless, RenderDoc};
+use tilemist::render::Shot;
+use tilemist::tiles::{Grid, Map, TileSet, export};
+use tilemist::wang::Region;
+
+/// The most pixels in a rendered picture: 8K, twice over.
+const MOST_RENDERED: u32 = 8192 * 8192;
+
+pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
+    let kind = kind_of(&args.output, &["png", "exr"])?;
+    let size = args.scene.size;
+    ensure!(
+        size.element_product() <= MOST_RENDERED,
+        "{}x{} is past the limit of {MOST_RENDERED} pixels for a render",
+        size.x,
+        size.y
+    );
+    let mut renderdoc = args.capture.then(RenderDoc::find).transpose()?;
+    let (mut scene, assets) = baking::with_bar(|progress| opening::open(&args.scene, progress))?;
+    let (mut queue, mut headless) = (devices.headless()?, Headless::default());
+
+    for frame in 0..args.frames.unwrap_or(1) {
+        let (time, mut path) = (args.scene.time + f64::from(frame) / f64::from(args.fps), args.output.clone());
+        if args.frames.is_some() {
+            scene.camera = scene.camera.along(&scene.path, time);
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{:04}.{kind}", frame + 1));
+            path.set_file_name(name);
+        }
+        let shot = Shot { scene: &scene, assets: &assets, time, size };
+        let mut draw = || match kind {
+            "exr" => headless.radiance(&mut queue, &shot).map(DynamicImage::from),
+            _ => headless.picture(&mut queue, &shot).map(DynamicImage::from),
+        };
+        let picture = match renderdoc.take() {
+            Some(mut renderdoc) => renderdoc.capture(draw),
+            None => draw(),
+        }?;
+        files::write_picture(&path, &picture)?;
+        crate::print(path.display())?;
+    }
+    Ok(())
+}
+
+pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {
+    let kind = kind_of(&args.output, &["png", "tmx", "csv"])?;
+    let region = Region { corner: args.origin.as_i64vec2(), size: args.tiles };
+    let set = TileSet::open(&args.tileset)?;
+    let pixels = args.tiles * set.tile_size();
+    ensure!(
+        kind != "png" || pixels.max_element() <= MOST_SIDE,
+        "the mosaic would be {}x{} pixels, but the limit is {MOST_SIDE} a side",
+        pixels.x,
+        pixels.y
+    );
+    let grid = host::lay(&mut devices.headless()?, &set, region, args.seed)?;
+    print_all(write_region(&set, &grid, &args.output)?)
+}
+
+/// Writes laid tiles in the form that the path's extension names.
+pub fn write_region(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>> {
+    Ok(match files::extension_of(path).as_str() {
+        "tmx" => export::write_tmx(set, grid, path)?,
+        "csv" => export::write_csv(set, grid, path)?,
+        _ => files::write_picture(path, &set.atlas(grid, Map::Color)).map(|()| vec![path.to_owned()])?,
+    })
+}
+
+pub fn export(args: &ExportArgs) -> Result<()> {
+    let write = match kind_of(&args.output, &["png", "tsx", "dds"])? {
+        "png" => export::write_atlas,
+        "tsx" => export::write_tsx,
+        _ => export::write_dds,
+    };
+    let overwrites_source =
+        args.output.canonicalize().is_ok_and(|output| args.tileset.canonicalize().is_ok_and(|source| source == output));
+    ensure!(!overwrites_source, "{}: is the tile set itself; export to another name", args.output.display());
+    print_all(write(&TileSet::open(&args.tileset)?, &args.output)?)
+}
+
+/// Which of `kinds` an output file is. Checked, with its folder, before any slow work is done.
+fn kind_of(output: &Path, kinds: &[&'static str]) -> Result<&'static str> {
+    let folder = files::folder_of(output);
+    ensure!(folder.is_dir(), "{}: cannot be written, since there is no folder {}", output.display(), folder.display());
+    match kinds.iter().find(|kind| **kind == files::extension_of(output)) {
+        Some(kind) => Ok(kind),
+        None => bail!("{}: the name must end in .{}", output.display(), kinds.join(" or .")),
+    }
+}
+
+fn print_all(paths: Vec<PathBuf>) -> Result<()> {
+    paths.iter().try_for_each(|path| crate::print(path.display()))
+}

@@ -1,0 +1,82 @@
+//! Turns whatever the user names into a scene: a scene file, a built-in scene, a photo, a tile set or a model.
+
+use crate::baking;
+use crate::cli::SceneArgs;
+use anyhow::{Context, Result};
+use glam::DVec3;
+use std::path::Path;
+use tilemist::render::Assets;
+use tilemist::scene::{Material, Object, ObjectShape, Scene};
+use tilemist::tiles::bake::{Progress, Source};
+use tilemist::tiles::{MANIFEST, Map, TileSet};
+use tilemist::{builtin, files};
+
+/// The scene that a tile set, a photo or a model is shown in.
+const SHOWROOM: &str = "ground";
+/// The material that a tile set is put on the ground as.
+pub const ATLAS_MATERIAL: &str = "atlas";
+
+pub fn open(args: &SceneArgs, progress: Progress) -> Result<(Scene, Assets)> {
+    let default = Path::new(if args.atlas.is_some() { SHOWROOM } else { builtin::DEFAULT_SCENE });
+    let (mut scene, mut assets) = scene_for(args.path.as_deref().unwrap_or(default), progress)?;
+    if let Some(atlas) = &args.atlas {
+        assets = put_on_ground(&mut scene, assets, atlas, TileSet::open(atlas)?)?;
+    }
+    scene.fog.method = args.fog.unwrap_or(scene.fog.method);
+    scene.display.fog_panels.retain(|_| args.fog.is_none());
+    scene.fog.quality = args.quality.unwrap_or(scene.fog.quality);
+    let assets = assets.updated(&scene)?;
+    Ok((scene, assets))
+}
+
+fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
+    let (extension, is_baked) = (files::extension_of(path), path.join(MANIFEST).exists() || path.ends_with(MANIFEST));
+    let is_scene_name = builtin::scene_names().any(|name| path == Path::new(name));
+    let mut scene = Scene::open(Path::new(SHOWROOM))?;
+    let (tiles, set) = if matches!(extension.as_str(), "gltf" | "glb") {
+        return put_on_show(&mut scene, path).map(|assets| (scene, assets));
+    } else if is_scene_name && !is_baked {
+        return Ok((Scene::open(path)?, Assets::default()));
+    } else if !builtin::is_builtin(path)
+        && (files::is_picture(path) || path.is_dir() && !is_baked && Source::find(path).is_ok())
+    {
+        baking::cached(path, progress)?
+    } else if builtin::is_builtin(path) || is_baked || path.is_dir() || extension.starts_with("tsx") {
+        (path.to_owned(), TileSet::open(path)?)
+    } else {
+        return Ok((Scene::open(path)?, Assets::default()));
+    };
+    let assets = put_on_ground(&mut scene, Assets::default(), &tiles, set)?;
+    Ok((scene, assets))
+}
+
+/// Gives the ground a material of its own, with `set`, which `path` names.
+pub fn put_on_ground(scene: &mut Scene, assets: Assets, path: &Path, set: TileSet) -> Result<Assets> {
+    let ground =
+        scene.objects.iter_mut().find(|object| matches!(object.shape, ObjectShape::Ground | ObjectShape::Terrain));
+    let old_name = ground.context("the scene has no ground to put tiles on")?.material.replace(ATLAS_MATERIAL.into());
+    let old = old_name.and_then(|name| scene.materials.get(&name)).cloned().unwrap_or_default();
+    scene.display.compare.iter_mut().for_each(|compare| compare.right = ATLAS_MATERIAL.into());
+    if let Some(side) = set.finite_side() {
+        log::warn!("this set is not endless: its map is {side}x{side} tiles, from the origin");
+    }
+    let roughness = set.maps().contains(&Map::Roughness).then_some(1.0);
+    let material =
+        Material { tiles: Some(path.to_owned()), size: old.size, seed: old.seed, roughness, ..Material::default() };
+    scene.materials.insert(ATLAS_MATERIAL.into(), material);
+    Ok(assets.with_tile_set(path, set))
+}
+
+/// Stands a model on the ground in front of the camera, at a size that fits the view.
+fn put_on_show(scene: &mut Scene, path: &Path) -> Result<Assets> {
+    const SHOWN_SIZE: f64 = 3.0;
+    scene.objects.push(Object { file: Some(path.to_owned()), ..Object::new(ObjectShape::Model, None) });
+    let assets = Assets::load(scene)?;
+    let (low, high) = assets.model(path).context("the model was not loaded")?.bounds();
+    let scale = (SHOWN_SIZE / (high - low).max_element()).clamp(1e-4, 1e4);
+    if let Some(object) = scene.objects.last_mut() {
+        (object.scale, object.center) = (Some(scale), Some(DVec3::NEG_Z - scale * low.midpoint(high).with_y(low.y)));
+    }
+    scene.check().map_err(|message| files::Error::new(path, message))?;
+    Ok(assets)
+}

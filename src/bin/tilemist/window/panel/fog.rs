@@ -1,0 +1,69 @@
+//! The panel's section on fog.
+
+use super::widgets::{amount, choice, color, pick, slider, vector};
+use clap::ValueEnum;
+use egui::Ui;
+use tilemist::scene::{FogMethod, FogQuality, HeightFog, Noise, Rgb, Scene, Volume, VolumeMode};
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
+    let mut side_by_side = !scene.display.fog_panels.is_empty();
+    if ui.checkbox(&mut side_by_side, "all methods side by side").changed() {
+        scene.display.fog_panels = if side_by_side { FogMethod::value_variants().to_vec() } else { Vec::new() };
+    }
+    let (fog, ahead) = (&mut scene.fog, scene.camera.position - 6.0 * scene.camera.axes().z_axis);
+    if !side_by_side {
+        choice(ui, "method", &mut fog.method, FogMethod::value_variants());
+    }
+    choice(ui, "quality", &mut fog.quality, FogQuality::value_variants());
+    ui.checkbox(&mut fog.multiple_scattering, "multiple scattering");
+
+    ui.separator();
+    let mut hazy = fog.height.is_some();
+    if ui.checkbox(&mut hazy, "height fog").changed() {
+        let haze = HeightFog {
+            base: 0.0,
+            scale_height: 8.0,
+            extinction: Rgb([0.02; 3]),
+            albedo: Rgb::WHITE,
+            anisotropy: 0.3,
+            emission: Rgb::BLACK,
+        };
+        fog.height = hazy.then_some(haze);
+    }
+    if let Some(height) = &mut fog.height {
+        amount(ui, "scale height", &mut height.scale_height, 0.1..=1000.0);
+        optics(ui, &mut height.extinction, &mut height.albedo, &mut height.anisotropy, &mut height.emission);
+    }
+
+    ui.separator();
+    ui.label("volumes");
+    let cloud =
+        || Volume { core: Some(1.2), noise: Some(Noise::default()), ..Volume::sphere(ahead, 2.5, Rgb([1.5; 3])) };
+    pick(ui, &mut fog.volumes, picked, cloud)
+        .into_iter()
+        .for_each(|picked| ui.push_id("volume", |ui| volume(ui, picked)).inner);
+}
+
+fn volume(ui: &mut Ui, volume: &mut Volume) {
+    vector(ui, "centre", &mut volume.center);
+    vector(ui, "rotation", &mut volume.rotation);
+    volume.size.iter_mut().for_each(|size| vector(ui, "size", size));
+    for (label, length) in [("radius", &mut volume.radius), ("height", &mut volume.height), ("core", &mut volume.core)]
+    {
+        length.iter_mut().for_each(|length| _ = amount(ui, label, length, 0.05..=100.0));
+    }
+    if let Some(extinction) = volume.extinction.as_mut().filter(|_| volume.mode != VolumeMode::Carve) {
+        optics(ui, extinction, &mut volume.albedo, &mut volume.anisotropy, &mut volume.emission);
+    }
+    if let Some(noise) = &mut volume.noise {
+        slider(ui, "noise", &mut noise.amount, 0.0..=1.0);
+        amount(ui, "noise size", &mut noise.size, 0.1..=100.0);
+    }
+}
+
+fn optics(ui: &mut Ui, extinction: &mut Rgb, albedo: &mut Rgb, anisotropy: &mut f32, emission: &mut Rgb) {
+    color(ui, "extinction", extinction, 20.0);
+    color(ui, "albedo", albedo, 1.0);
+    color(ui, "emission", emission, 20.0);
+    slider(ui, "anisotropy", anisotropy, -0.95..=0.95);
+}

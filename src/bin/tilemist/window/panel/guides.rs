@@ -1,0 +1,83 @@
+//! What is written over the picture itself: notices, key help, and the labels of comparisons.
+
+use super::widgets::{choice, in_words};
+use crate::window::actions::KEYS;
+use crate::window::session::Session;
+use egui::{Align2, Area, Color32, Context, Frame, Id, Pos2, Sense, Ui, vec2};
+use tilemist::scene::Scene;
+
+/// Seconds for which news is shown. An error stays until there is other news.
+const NEWS_TIME: u64 = 4;
+
+fn label_at(
+    context: &Context,
+    id: impl std::hash::Hash + std::fmt::Debug,
+    place: Pos2,
+    pivot: Align2,
+    contents: impl FnOnce(&mut Ui),
+) {
+    Area::new(Id::new(id))
+        .fixed_pos(place)
+        .pivot(pivot)
+        .show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
+}
+
+pub fn notices(context: &Context, session: &Session) {
+    let notice =
+        session.notice.as_ref().filter(|notice| notice.is_error || notice.since.elapsed().as_secs() < NEWS_TIME);
+    let (screen, progress) = (context.content_rect(), session.progress());
+    if notice.is_none() && progress.is_none() {
+        return;
+    }
+    label_at(context, "notice", screen.center_top() + vec2(0.0, 10.0), Align2::CENTER_TOP, |ui| {
+        ui.set_max_width(0.5 * screen.width());
+        if let Some((text, share)) = progress {
+            ui.add(egui::ProgressBar::new(share).text(text).desired_width(240.0).animate(true));
+        }
+        if let Some(notice) = notice {
+            ui.colored_label(if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GRAY }, &notice.text);
+        }
+    });
+}
+
+pub fn help(context: &Context, shown: &mut bool) {
+    let movement =
+        [("W A S D", "move"), ("Q E", "down and up"), ("Shift", "hurry"), ("drag", "look"), ("wheel", "speed")];
+    egui::Window::new("Keys").open(shown).anchor(Align2::CENTER_CENTER, [0.0; 2]).resizable(false).show(
+        context,
+        |ui| {
+            egui::Grid::new("keys").striped(true).show(ui, |ui| {
+                for (key, meaning) in movement.into_iter().chain(KEYS.map(|(_, key, _, meaning)| (key, meaning))) {
+                    ui.strong(key);
+                    ui.label(meaning);
+                    ui.end_row();
+                }
+            });
+            ui.label("Drop a photo, tile set, glTF file or scene on the window to open it.");
+        },
+    );
+}
+
+/// Names each panel of fog, and gives a split ground its handle and its two choices.
+pub fn comparison(context: &Context, scene: &mut Scene) {
+    let (screen, grid) = (context.content_rect(), scene.display.panel_grid());
+    for (method, index) in scene.display.fog_panels.iter().zip(0..) {
+        let foot = vec2(((index % grid.x) as f32 + 0.5) / grid.x as f32, (index / grid.x + 1) as f32 / grid.y as f32);
+        label_at(context, ("panel", index), screen.lerp_inside(foot) - vec2(0.0, 6.0), Align2::CENTER_BOTTOM, |ui| {
+            ui.add(egui::Label::new(in_words(method)).extend());
+        });
+    }
+    let Some(compare) = &mut scene.display.compare else { return };
+    let (names, foot) = (Vec::from_iter(scene.materials.keys().cloned()), screen.lerp_inside(vec2(compare.split, 1.0)));
+    context.layer_painter(egui::LayerId::background()).vline(foot.x, screen.y_range(), (1.5, Color32::WHITE));
+    label_at(context, "left", foot + vec2(-8.0, -8.0), Align2::RIGHT_BOTTOM, |ui| {
+        choice(ui, "left", &mut compare.left, &names)
+    });
+    label_at(context, "right", foot + vec2(8.0, -8.0), Align2::LEFT_BOTTOM, |ui| {
+        choice(ui, "right", &mut compare.right, &names)
+    });
+    label_at(context, "handle", Pos2::new(foot.x, screen.center().y), Align2::CENTER_CENTER, |ui| {
+        let handle = ui.add(egui::Label::new("⏴ drag ⏵").extend().selectable(false).sense(Sense::drag()));
+        compare.split = (compare.split + handle.drag_delta().x / screen.width()).clamp(0.0, 1.0);
+    });
+}

@@ -1,0 +1,40 @@
+//! The panel's sections on the sun, the sky and lamps.
+
+use super::widgets::{amount, color, pick, slider, vector};
+use egui::Ui;
+use glam::DVec3;
+use tilemist::scene::{Light, Rgb, Scene, Sun};
+
+pub fn sun(ui: &mut Ui, scene: &mut Scene) {
+    let mut shines = scene.sun.is_some();
+    if ui.checkbox(&mut shines, "sun").changed() {
+        scene.sun = shines.then_some(Sun { direction: DVec3::new(0.5, -0.6, 0.6), irradiance: Rgb([3.0; 3]) });
+    }
+    if let Some(sun) = &mut scene.sun {
+        let toward = -sun.direction.normalize();
+        let (mut bearing, mut elevation) = (toward.x.atan2(-toward.z).to_degrees(), toward.y.asin().to_degrees());
+        if slider(ui, "bearing", &mut bearing, -180.0..=180.0) | slider(ui, "elevation", &mut elevation, 0.0..=89.0) {
+            let (bearing, elevation) = (bearing.to_radians(), elevation.to_radians());
+            sun.direction =
+                -DVec3::new(bearing.sin() * elevation.cos(), elevation.sin(), -bearing.cos() * elevation.cos());
+        }
+        color(ui, "irradiance", &mut sun.irradiance, 100.0);
+        slider(ui, "atmosphere", &mut scene.sky.atmosphere, 0.0..=5.0);
+    }
+    color(ui, "sky", &mut scene.sky.color, 10.0);
+    color(ui, "ambient", &mut scene.sky.ambient, 10.0);
+}
+
+pub fn lamps(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
+    let ahead = scene.camera.position - 3.0 * scene.camera.axes().z_axis;
+    let Some(light) = pick(ui, &mut scene.lights, picked, || Light::point(ahead, Rgb([8.0, 6.0, 3.0]))) else { return };
+    vector(ui, "position", &mut light.position);
+    color(ui, "intensity", &mut light.intensity, 1000.0);
+    amount(ui, "radius", &mut light.radius, 0.01..=5.0);
+    if let (Some((mut inner, mut outer)), Some(direction)) = (light.cone(), &mut light.direction) {
+        vector(ui, "direction", direction);
+        if slider(ui, "inner angle", &mut inner, 0.0..=90.0) | slider(ui, "outer angle", &mut outer, 1.0..=90.0) {
+            (light.inner_angle, light.outer_angle) = (Some(inner.min(outer)), Some(outer));
+        }
+    }
+}

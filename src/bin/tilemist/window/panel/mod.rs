@@ -1,0 +1,131 @@
+//! The panel. It edits a copy of the scene, which the session takes if it has changed and is sound.
+
+mod fog;
+mod guides;
+mod lights;
+mod materials;
+mod probe;
+mod widgets;
+
+use super::actions::{Action, OVERLAYS};
+use super::resolution::Resolution;
+use super::session::Session;
+use egui::{Slider, Ui};
+use glam::UVec2;
+use tilemist::builtin;
+use tilemist::host::Queue;
+use tilemist::render::Probe;
+use tilemist::scene::Scene;
+use widgets::{choice, section};
+
+/// What the panel shows and sets that is not part of the scene.
+pub struct Machine<'a> {
+    pub queue: &'a Queue,
+    pub vsync: &'a mut bool,
+    pub resolution: &'a mut Resolution,
+    pub size: UVec2,
+}
+
+#[derive(Default)]
+pub struct Panel {
+    pub is_hidden: bool,
+    pub shows_help: bool,
+    /// What the pixel under the pointer samples.
+    pub probe: Option<Probe>,
+    material: String,
+    light: usize,
+    volume: usize,
+}
+
+impl Panel {
+    /// The probe serves scenes that spell out a sampler.
+    pub fn wants_probe(&self, scene: &Scene) -> bool {
+        !self.is_hidden && scene.materials.values().any(|material| material.sampler.is_some())
+    }
+
+    pub fn show(&mut self, context: &egui::Context, session: &mut Session, machine: &mut Machine) -> Vec<Action> {
+        let (mut draft, mut actions) = (session.scene.clone(), Vec::new());
+        guides::notices(context, session);
+        guides::help(context, &mut self.shows_help);
+        if self.is_hidden {
+            return actions;
+        }
+        guides::comparison(context, &mut draft);
+        if self.wants_probe(&draft) {
+            probe::show(context, self.probe.as_ref(), &draft, machine.queue.gpu());
+        }
+        let window = egui::Window::new("tilemist").default_pos([10.0, 10.0]).default_width(270.0).resizable(false);
+        window.show(context, |ui| {
+            egui::ScrollArea::vertical()
+                .max_height(context.content_rect().height() - 80.0)
+                .min_scrolled_height(context.content_rect().height() - 80.0)
+                .show(ui, |ui| {
+                    scenes(ui, session, &mut actions);
+                    section(ui, "View", |ui| view(ui, &mut draft, machine));
+                    section(ui, "Materials", |ui| materials::show(ui, &mut draft, &mut self.material));
+                    section(ui, "Sun and sky", |ui| lights::sun(ui, &mut draft));
+                    section(ui, "Lights", |ui| lights::lamps(ui, &mut draft, &mut self.light));
+                    section(ui, "Fog", |ui| fog::show(ui, &mut draft, &mut self.volume));
+                    timings(ui, machine);
+                });
+        });
+        if draft != session.scene {
+            session.edit(draft, "");
+        }
+        actions
+    }
+}
+
+fn scenes(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
+    ui.horizontal_wrapped(|ui| {
+        for name in builtin::scene_names() {
+            if ui.selectable_label(session.name() == name, name).clicked() {
+                session.open(name.as_ref());
+            }
+        }
+    });
+    ui.horizontal_wrapped(|ui| {
+        let buttons = [
+            ("New tiling", Action::Reseed),
+            ("Save", Action::SaveScene),
+            ("Screenshot", Action::Screenshot),
+            ("Keys", Action::Help),
+        ];
+        actions.extend(buttons.into_iter().filter(|(label, _)| ui.button(*label).clicked()).map(|(_, action)| action));
+    });
+}
+
+fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
+    choice(ui, "overlay", &mut scene.display.overlay, &OVERLAYS);
+    widgets::amount(ui, "exposure", &mut scene.camera.exposure, 0.01..=100.0);
+    widgets::slider(ui, "field of view", &mut scene.camera.fov, 5.0..=130.0);
+    if ui
+        .add(
+            Slider::new(&mut machine.resolution.scale, 0.2..=1.0)
+                .clamping(egui::SliderClamping::Edits)
+                .text("resolution"),
+        )
+        .changed()
+    {
+        machine.resolution.automatic = false;
+    }
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut scene.display.antialias, "antialias");
+        ui.checkbox(machine.vsync, "vsync");
+    });
+}
+
+fn timings(ui: &mut Ui, machine: &Machine) {
+    let times = machine.queue.times();
+    let whole: f64 = times.iter().filter(|time| time.depth == 0).map(|time| time.milliseconds).sum();
+    egui::CollapsingHeader::new(format!("GPU time: {whole:.2} ms")).id_salt("timings").show(ui, |ui| {
+        for time in times.iter().filter(|time| time.depth < 3) {
+            ui.monospace(format!("{:24}{:8.2}", "  ".repeat(time.depth as usize) + time.name, time.milliseconds));
+        }
+        ui.label(format!("{} MiB on {}", machine.queue.gpu().memory_use().used >> 20, machine.queue.adapter().name));
+    });
+    let rendered = machine.resolution.apply(machine.size);
+    if machine.resolution.automatic && rendered != machine.size {
+        ui.weak(format!("Software driver: rendering at {}×{}", rendered.x, rendered.y));
+    }
+}

@@ -1,0 +1,80 @@
+//! TOML, with errors that give the line and the likely spelling.
+
+use super::{Error, Result};
+use serde::de::DeserializeOwned;
+use std::path::Path;
+use toml::de::{DeTable, DeValue};
+
+/// A value that is well formed but makes no sense.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// The keys and array indices that lead to it.
+    pub keys: Vec<String>,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(key: &str, message: impl Into<String>) -> Self {
+        Self { keys: vec![key.to_owned()], message: message.into() }
+    }
+
+    /// The same fault, seen from the table or array that holds it under `key`.
+    pub fn under(mut self, key: impl ToString) -> Self {
+        self.keys.insert(0, key.to_string());
+        self
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "`{}` {}", self.keys.join("."), self.message)
+    }
+}
+
+/// Parses `text` and has `check` judge the result. `newest` is the last `version` of the format that is known.
+pub(crate) fn parse_toml<T: DeserializeOwned>(
+    text: &str,
+    path: &Path,
+    newest: u32,
+    check: impl FnOnce(&T) -> std::result::Result<(), Fault>,
+) -> Result<T> {
+    let error = |offset: Option<usize>, message| {
+        let line = offset.map(|offset| text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1);
+        Error { path: path.to_owned(), line, message }
+    };
+    let malformed =
+        |cause: toml::de::Error| error(cause.span().map(|span| span.start), with_suggestion(cause.message()));
+    let tree = DeTable::parse(text).map_err(malformed)?;
+    // Looked at first: a newer file would otherwise fail on some key that is not the real cause.
+    if let Some(version) = tree.get_ref().get("version")
+        && version.get_ref().as_integer().and_then(|number| number.as_str().parse::<u64>().ok()) > Some(newest.into())
+    {
+        let message = format!("is in a format newer than version {newest}: update tilemist to open it");
+        return Err(error(Some(version.span().start), message));
+    }
+    let value = T::deserialize(toml::Deserializer::from(tree)).map_err(malformed)?;
+    check(&value).map_err(|fault| error(offset_of(text, &fault.keys), fault.to_string()))?;
+    Ok(value)
+}
+
+/// Where the value under `keys` starts or, if it is absent, the nearest table round it.
+fn offset_of(text: &str, keys: &[String]) -> Option<usize> {
+    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+    let (mut value, mut offset) = (&root, None);
+    for key in keys {
+        let Some(inner) = value.get(key.as_str()).or_else(|| value.get(key.parse::<usize>().ok()?)) else { break };
+        (value, offset) = (inner.get_ref(), Some(inner.span().start));
+    }
+    offset
+}
+
+/// serde puts the unknown word, and then all the known ones, in backticks.
+fn with_suggestion(message: &str) -> String {
+    let mut words = message.split('`').skip(1).step_by(2);
+    match words.next().filter(|_| message.starts_with("unknown")).and_then(|typed| crate::closest(typed, words)) {
+        Some(meant) => format!("{}; did you mean `{meant}`?", message.split(", expected").next().unwrap_or(message)),
+        None => message.to_owned(),
+    }
+    .replace("unknown field", "unknown key")
+    .replace("missing field", "missing key")
+}

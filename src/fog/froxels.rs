@@ -1,0 +1,65 @@
+//! The compute passes that fill the grid and apply it.
+
+use super::Pass;
+use super::layout::{CullBindings, PassBindings, WorldBindings};
+use crate::gpu::program::{Program, Shader, shader};
+use crate::gpu::{Result, State};
+
+/// A pass that has the grid and the picture in set 1.
+pub(super) const fn grid_pass(name: &'static str, shaders: &'static [Shader]) -> Program {
+    Program::new(name, shaders, &[WorldBindings::LAYOUT, PassBindings::LAYOUT])
+}
+
+pub(super) static BIN: Program =
+    Program::new("fog bin", &[shader!("fog/bin.comp")], &[WorldBindings::LAYOUT, CullBindings::LAYOUT]);
+pub(super) static GLOW: Program =
+    Program::new("fog glow", &[shader!("fog/glow.comp")], &[WorldBindings::LAYOUT, CullBindings::LAYOUT]);
+pub(super) static PATHS: Program = grid_pass("fog paths", &[shader!("fog/paths.comp")]);
+pub(super) static LIGHT: Program = grid_pass("fog light", &[shader!("fog/light.comp")]);
+pub(super) static INTEGRATE: Program = grid_pass("fog integrate", &[shader!("fog/integrate.comp")]);
+pub(super) static APPLY: Program = grid_pass("fog apply", &[shader!("fog/apply.comp")]);
+
+impl Pass<'_> {
+    /// Sorts volumes and lamps into the regions that they reach.
+    pub(super) fn bin(&mut self) -> Result<()> {
+        let _scope = self.commands.scope(c"fog bin");
+        let pipeline = self.pipelines.compute(&BIN, &[])?;
+        // The last frame may still be reading the sets.
+        self.commands.barrier(State::ShaderRead, State::ComputeStorage);
+        let sets = self.grid.shape.sets(self.world.frame.lamp_count);
+        self.commands.bind(&pipeline, &[&self.grid.world_set, &self.grid.cull_set]).dispatch_line(sets);
+        self.commands.barrier(State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+
+    /// Gives each volume one colour.
+    pub(super) fn glow(&mut self) -> Result<()> {
+        if self.world.volumes.is_empty() {
+            return Ok(());
+        }
+        let _scope = self.commands.scope(c"fog glow");
+        let pipeline = self.pipelines.compute(&GLOW, &[self.world.features])?;
+        // An earlier method in this frame may still be reading the colours.
+        self.commands.barrier(State::ShaderRead, State::ComputeStorage);
+        self.commands
+            .bind(&pipeline, &[&self.grid.world_set, &self.grid.cull_set])
+            .dispatch_line(self.world.frame.volume_count);
+        self.commands.barrier(State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+
+    pub(super) fn froxels(&mut self) -> Result<()> {
+        let (features, shape) = (self.world.features, self.grid.shape);
+        let paths = self.pipelines.compute(&PATHS, &[])?;
+        let light = self.pipelines.compute(&LIGHT, &[features])?;
+        let integrate = self.pipelines.compute(&INTEGRATE, &[features, true.into()])?;
+
+        self.glow()?;
+        self.grid.begin_writing(&self.commands);
+        self.on_grid(c"fog paths", &paths, shape.columns.extend(1));
+        self.on_grid(c"fog fill and light", &light, shape.froxels());
+        self.on_grid(c"fog integrate", &integrate, shape.columns.extend(1));
+        self.grid.end_writing(&self.commands);
+        self.on_picture(c"fog apply", &APPLY)
+    }
+}

@@ -1,0 +1,141 @@
+//! Fog worked out on the surfaces, as the first Unreal did: at vertices, or in fog maps.
+
+use super::Pass;
+use super::canvas::{self, Canvas, Drawing};
+use super::layout::WorldBindings;
+use crate::gpu::constants::{FOG_MAP_DETAIL, FOG_SKY_BOX};
+use crate::gpu::descriptors::{Storage, bindings};
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Buffer, Depth, DescriptorSet, Raster, Result, State};
+use crate::scene::{Object, ObjectShape, rotation};
+use ash::vk;
+use glam::{DMat3, DVec3, Mat3, Mat4, Vec3, Vec4};
+
+const SKY_CELLS: u32 = 48;
+const GROUND_CELLS: u32 = 160;
+/// Ground cells are half a metre wide under the eye and grow to cover this many metres each way.
+const GROUND_REACH: f32 = 1e5;
+const GROUND_SPREAD: f32 = 11.0;
+
+shader_struct! {
+    struct FogPatch { center: Vec3, spread: f32, across: Vec3, is_sky: u32, down: Vec3, _padding: u32 }
+}
+
+shader_struct! {
+    struct FogPatchRun { projection: Mat4, first_patch: u32, patch_count: u32, cells: u32, first_texel: u32 }
+}
+
+bindings! {
+    struct PatchBindings { patches: Storage<FogPatch>, maps: Storage<Vec4> }
+}
+
+const SETS: &[&[crate::gpu::descriptors::Binding]] = &[WorldBindings::LAYOUT, PatchBindings::LAYOUT];
+pub(super) static MAPS: Program = Program::new("fog maps", &[shader!("fog/maps.comp")], SETS).push::<FogPatchRun>();
+pub(super) static DRAW: Program =
+    Program::new("fog patches", &[shader!("fog/patch.vert"), shader!("fog/patch.frag")], SETS).push::<FogPatchRun>();
+
+impl FogPatchRun {
+    fn texels(&self) -> u32 {
+        self.patch_count * (self.cells * FOG_MAP_DETAIL + 1).pow(2)
+    }
+}
+
+pub(super) struct PatchBuffers {
+    patches: Buffer,
+    maps: Buffer,
+    set: DescriptorSet,
+}
+
+impl Pass<'_> {
+    pub(super) fn patches(
+        &mut self,
+        canvas: &Canvas,
+        kept: &mut Option<PatchBuffers>,
+        objects: &[Object],
+        from_maps: bool,
+    ) -> Result<()> {
+        let (commands, grid) = (self.commands, self.grid);
+        let (patches, runs) = tessellate(objects, self.frame.view.eye, self.frame.view.projection());
+        let texels = if from_maps { runs.iter().map(FogPatchRun::texels).sum::<u32>() as usize } else { 1 };
+        let (patch_bytes, map_bytes) = (size_of_val(patches.as_slice()), 2 * size_of::<Vec4>() * texels);
+        kept.take_if(|buffers| buffers.patches.size() < patch_bytes || buffers.maps.size() < map_bytes);
+        let buffers = crate::gpu::made_once(kept, || {
+            let storage = |name, size| Buffer::new(commands.gpu(), name, size, vk::BufferUsageFlags::STORAGE_BUFFER);
+            let (patches, maps) = (storage("fog patches", patch_bytes)?, storage("fog maps", map_bytes)?);
+            let bindings = PatchBindings { patches: (&patches).into(), maps: (&maps).into() };
+            Ok(PatchBuffers { set: DescriptorSet::new(commands.gpu(), "fog patches", bindings)?, patches, maps })
+        })?;
+        let (sets, constants) = ([&grid.world_set, &buffers.set], [self.world.features, from_maps.into()]);
+
+        self.glow()?;
+        commands.barrier(State::ShaderRead, State::TransferWrite);
+        commands.update_buffer(&buffers.patches, &patches);
+        commands.barrier(State::TransferWrite, State::ShaderRead);
+        if from_maps {
+            let _scope = commands.scope(c"fog maps");
+            let pipeline = self.pipelines.compute(&MAPS, &constants)?;
+            for run in &runs {
+                commands.barrier(State::ShaderRead, State::ComputeStorage);
+                commands.bind(&pipeline, &sets).push(run).dispatch_line(run.texels());
+                commands.barrier(State::ComputeStorage, State::ShaderRead);
+            }
+        }
+        let raster =
+            Raster { colors: &[canvas::FORMAT; 2], depth: Depth::Write(canvas::DEPTH_FORMAT), ..Default::default() };
+        let pipeline = self.pipelines.graphics(&DRAW, &constants, raster)?;
+        canvas.paint(self, Drawing::Patches, || {
+            runs.iter().for_each(|run| {
+                commands.bind(&pipeline, &sets).push(run).draw(6 * run.cells * run.cells, 0..run.patch_count)
+            });
+        })
+    }
+}
+
+/// The sky, the ground and every box, as patches relative to the eye.
+fn tessellate(objects: &[Object], eye: DVec3, projection: Mat4) -> (Vec<FogPatch>, Vec<FogPatchRun>) {
+    let sky = faces(Vec3::ZERO, Mat3::IDENTITY * FOG_SKY_BOX).map(|face| FogPatch { is_sky: 1, ..face }).collect();
+    // Centred on a whole metre, so that the vertices do not swim with every step.
+    let center = (eye.round().with_y(0.0) - eye).as_vec3();
+    let ground = FogPatch {
+        center,
+        spread: GROUND_SPREAD,
+        across: Vec3::X * GROUND_REACH,
+        down: Vec3::Z * GROUND_REACH,
+        ..Default::default()
+    };
+    let grounds =
+        objects.iter().find(|object| object.shape == ObjectShape::Ground).map(|_| ground).into_iter().collect();
+    let boxes = objects.iter().filter(|object| object.shape == ObjectShape::Box).flat_map(|object| {
+        let axes =
+            DMat3::from_quat(rotation(object.rotation)) * DMat3::from_diagonal(object.size.unwrap_or_default() / 2.0);
+        faces((object.center.unwrap_or_default() - eye).as_vec3(), axes.as_mat3())
+    });
+    let boxes: Vec<_> = boxes.collect();
+    // Many boxes get fewer cells each, so that their maps stay within some 40 MB.
+    let box_cells = ((1 << 17) / boxes.len().max(1) as u32).isqrt().clamp(1, 16);
+
+    let (mut patches, mut runs, mut first_texel) = (Vec::new(), Vec::new(), 0);
+    for (group, cells) in [(boxes, box_cells), (grounds, GROUND_CELLS), (sky, SKY_CELLS)] {
+        let run = FogPatchRun {
+            projection,
+            first_patch: patches.len() as u32,
+            patch_count: group.len() as u32,
+            cells,
+            first_texel,
+        };
+        first_texel += run.texels();
+        patches.extend(group);
+        runs.push(run);
+    }
+    (patches, runs)
+}
+
+/// The six faces of the box whose half axes are the columns of `axes`.
+fn faces(center: Vec3, axes: Mat3) -> impl Iterator<Item = FogPatch> {
+    (0..6).map(move |face| FogPatch {
+        center: center + axes.col(face % 3) * if face < 3 { 1.0 } else { -1.0 },
+        across: axes.col((face + 1) % 3),
+        down: axes.col((face + 2) % 3),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,67 @@
+//! The fog's resources that do not depend on the size of the picture.
+
+use super::layout::{FogFrame, FogLamp, FogVolume};
+use super::textures::{self, DensityPicture};
+use super::world::World;
+use crate::gpu::constants::{FOG_MOST_LAMPS, FOG_MOST_VOLUMES};
+use crate::gpu::{Buffer, Commands, Image, ImageInfo, Result, Sampler, SamplerInfo, State};
+use ash::vk;
+use glam::{UVec2, Vec4};
+
+pub(super) struct Shared {
+    pub frame: Buffer,
+    pub volumes: Buffer,
+    pub lamps: Buffer,
+    pub glows: Buffer,
+    pub noise: Image,
+    pub pictures: Image,
+    /// Bound in place of shadow maps that the host does not have; never read.
+    pub no_sun_shadows: Image,
+    pub no_lamp_shadows: Image,
+    pub exact: Sampler,
+    pub clamped: Sampler,
+    pub repeating: Sampler,
+    /// For a shadow map in which 0, or 1, is nearest to the light.
+    pub shadow_samplers: [Sampler; 2],
+}
+
+impl Shared {
+    pub fn new(commands: &Commands, pictures: &[DensityPicture]) -> Result<Self> {
+        let gpu = commands.gpu();
+        let storage = |name, size: usize, count: u32| {
+            Buffer::new(gpu, name, size * count as usize, vk::BufferUsageFlags::STORAGE_BUFFER)
+        };
+        let shadow_sampler = |compare| {
+            Sampler::with(gpu, "shadow sampler", SamplerInfo { compare: Some(compare), ..SamplerInfo::LINEAR })
+        };
+        let unused = ImageInfo::flat(vk::Format::D16_UNORM, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
+        let shared = Self {
+            frame: Buffer::new(gpu, "fog frame", size_of::<FogFrame>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?,
+            volumes: storage("fog volumes", size_of::<FogVolume>(), FOG_MOST_VOLUMES)?,
+            lamps: storage("fog lamps", size_of::<FogLamp>(), FOG_MOST_LAMPS)?,
+            glows: storage("fog volume glows", size_of::<Vec4>(), FOG_MOST_VOLUMES)?,
+            noise: textures::upload_noise(commands)?,
+            pictures: textures::upload_pictures(commands, pictures)?,
+            no_sun_shadows: Image::new(gpu, "absent sun shadows", unused.array(1))?,
+            no_lamp_shadows: Image::new(gpu, "absent lamp shadows", unused)?,
+            exact: Sampler::with(gpu, "fog depth sampler", SamplerInfo::EXACT)?,
+            clamped: Sampler::with(gpu, "fog grid sampler", SamplerInfo::LINEAR)?,
+            repeating: Sampler::with(gpu, "fog noise sampler", SamplerInfo { mips: None, ..SamplerInfo::TRILINEAR })?,
+            shadow_samplers: [
+                shadow_sampler(vk::CompareOp::LESS_OR_EQUAL)?,
+                shadow_sampler(vk::CompareOp::GREATER_OR_EQUAL)?,
+            ],
+        };
+        commands.discard(&[&shared.no_sun_shadows, &shared.no_lamp_shadows], State::Undefined, State::ShaderRead);
+        Ok(shared)
+    }
+
+    pub fn upload(&self, commands: &Commands, world: &World) {
+        // The last frame may still be reading these.
+        commands.barrier(State::ShaderRead, State::TransferWrite);
+        commands.update_buffer(&self.frame, &[world.frame]);
+        commands.update_buffer(&self.volumes, &world.volumes);
+        commands.update_buffer(&self.lamps, &world.lamps);
+        commands.barrier(State::TransferWrite, State::ShaderRead);
+    }
+}

@@ -1,0 +1,133 @@
+//! Barriers between a few named states.
+
+use super::{Commands, Image};
+use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
+
+/// One way of using a resource: the stages that do it, their accesses, and an image's layout meanwhile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Never used yet.
+    Undefined,
+    /// The source of a copy or blit.
+    TransferRead,
+    /// The destination of a copy, blit or buffer update.
+    TransferWrite,
+    /// Read and written by compute shaders, as a storage image or buffer.
+    ComputeStorage,
+    /// Read by any shader: sampled, uniform or read-only storage.
+    ShaderRead,
+    /// Read as vertices, indices or indirect draw parameters.
+    DrawInput,
+    /// A colour attachment.
+    ColorTarget,
+    /// A depth attachment.
+    DepthTarget,
+    /// Read through mapped memory.
+    HostRead,
+    /// With the presentation engine.
+    Present,
+}
+
+impl State {
+    /// The layout that an image has in this state.
+    pub fn layout(self) -> Layout {
+        self.meaning().2
+    }
+
+    fn meaning(self) -> (Stage, Access, Layout) {
+        match self {
+            Self::Undefined => (Stage::NONE, Access::NONE, Layout::UNDEFINED),
+            Self::TransferRead => (Stage::TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL),
+            Self::TransferWrite => (Stage::TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
+            Self::ComputeStorage => {
+                (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE, Layout::GENERAL)
+            }
+            Self::ShaderRead => (
+                Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER,
+                Access::SHADER_READ | Access::UNIFORM_READ,
+                Layout::SHADER_READ_ONLY_OPTIMAL,
+            ),
+            Self::DrawInput => (
+                Stage::DRAW_INDIRECT | Stage::VERTEX_INPUT,
+                Access::INDIRECT_COMMAND_READ | Access::INDEX_READ | Access::VERTEX_ATTRIBUTE_READ,
+                Layout::UNDEFINED,
+            ),
+            Self::ColorTarget => (
+                Stage::COLOR_ATTACHMENT_OUTPUT,
+                Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,
+                Layout::COLOR_ATTACHMENT_OPTIMAL,
+            ),
+            Self::DepthTarget => (
+                Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS,
+                Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+            ),
+            Self::HostRead => (Stage::HOST, Access::HOST_READ, Layout::GENERAL),
+            // The swapchain's semaphores are waited for and signalled at this stage, and the barrier chains to them.
+            Self::Present => (Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::PRESENT_SRC_KHR),
+        }
+    }
+}
+
+impl Commands<'_> {
+    /// Makes all use of the kind `to` wait for, and see, all earlier use of the kind `from`. It serves
+    /// buffers, and images that keep their layout.
+    pub fn barrier(&self, from: State, to: State) {
+        let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.meaning(), to.meaning());
+        let barriers = [vk::MemoryBarrier2::default()
+            .src_stage_mask(src_stage)
+            .src_access_mask(src_access)
+            .dst_stage_mask(dst_stage)
+            .dst_access_mask(dst_access)];
+        self.depend(&vk::DependencyInfo::default().memory_barriers(&barriers));
+    }
+
+    /// Moves an image from one state to another, keeping its contents.
+    pub fn transition(&self, image: &Image, from: State, to: State) {
+        self.transition_range(image.raw(), image.info().whole(), from, to);
+    }
+
+    /// Moves some levels or layers of any image from one state to another, keeping their contents.
+    pub fn transition_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
+        self.depend(&vk::DependencyInfo::default().image_memory_barriers(&[image_barrier(image, range, from, to)]));
+    }
+
+    /// Moves images that are about to be overwritten. It waits for their last use, `from`, but drops their
+    /// contents, so it is also right for images that were never used.
+    pub fn discard(&self, images: &[&Image], from: State, to: State) {
+        for image in images {
+            self.discard_range(image.raw(), image.info().whole(), from, to);
+        }
+    }
+
+    /// [`discard`](Self::discard), for some levels or layers of any image.
+    pub fn discard_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
+        let barrier = image_barrier(image, range, from, to).old_layout(Layout::UNDEFINED);
+        self.depend(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]));
+    }
+
+    fn depend(&self, dependency: &vk::DependencyInfo) {
+        // SAFETY: the command buffer is recording, outside any rendering.
+        unsafe { self.gpu().synchronization.cmd_pipeline_barrier2(self.raw(), dependency) };
+    }
+}
+
+fn image_barrier(
+    image: vk::Image,
+    range: vk::ImageSubresourceRange,
+    from: State,
+    to: State,
+) -> vk::ImageMemoryBarrier2<'static> {
+    let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.meaning(), to.meaning());
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(src_stage)
+        .src_access_mask(src_access)
+        .dst_stage_mask(dst_stage)
+        .dst_access_mask(dst_access)
+        .old_layout(old_layout)
+        .new_layout(new_layout)
+        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+        .image(image)
+        .subresource_range(range)
+}

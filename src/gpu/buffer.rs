@@ -1,0 +1,119 @@
+//! Buffers, and the ways that bytes get in and out of them.
+
+use super::owned::Memory;
+use super::{Commands, During, Gpu, Owned, Result};
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::MemoryLocation;
+use std::sync::Arc;
+
+/// The most that one `vkCmdUpdateBuffer` may carry.
+const UPDATE_LIMIT: usize = 65536;
+
+/// A buffer with its memory.
+pub struct Buffer {
+    buffer: Owned<vk::Buffer>,
+    memory: Memory,
+    size: usize,
+}
+
+impl Buffer {
+    /// A buffer in device memory, which transfers may also read and write.
+    pub fn new(gpu: &Arc<Gpu>, name: &str, size: usize, usage: vk::BufferUsageFlags) -> Result<Self> {
+        let transfers = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
+        Self::in_memory(gpu, name, size, usage | transfers, MemoryLocation::GpuOnly)
+    }
+
+    /// A host-visible buffer that holds `parts` end to end, for a transfer to read.
+    pub fn staging(gpu: &Arc<Gpu>, name: &str, parts: &[&[u8]]) -> Result<Self> {
+        let size = parts.iter().map(|part| part.len()).sum();
+        let mut buffer =
+            Self::in_memory(gpu, name, size, vk::BufferUsageFlags::TRANSFER_SRC, MemoryLocation::CpuToGpu)?;
+        let mapped = buffer.memory.allocation.mapped_slice_mut().ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED);
+        let mapped = mapped.during("map a staging buffer")?;
+        let mut start = 0;
+        for part in parts {
+            mapped[start..start + part.len()].copy_from_slice(part);
+            start += part.len();
+        }
+        Ok(buffer)
+    }
+
+    /// A host-visible buffer for a transfer to write, and [`read`](Self::read) to read.
+    pub fn readback(gpu: &Arc<Gpu>, name: &str, size: usize) -> Result<Self> {
+        Self::in_memory(gpu, name, size, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)
+    }
+
+    /// A device buffer, and the copy that fills it. Follow with a barrier from `State::TransferWrite`.
+    pub fn filled<T: Pod>(commands: &Commands, name: &str, data: &[T], usage: vk::BufferUsageFlags) -> Result<Self> {
+        let staging = Self::staging(commands.gpu(), &format!("{name} (staging)"), &[bytemuck::cast_slice(data)])?;
+        let buffer = Self::new(commands.gpu(), name, staging.size, usage)?;
+        commands.copy_buffer(&staging, &buffer);
+        Ok(buffer)
+    }
+
+    fn in_memory(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        // Vulkan has no empty buffers.
+        let size = size.max(4);
+        let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
+        // SAFETY: the create-info is complete, and the memory is made for this buffer's requirements.
+        unsafe {
+            let buffer = Owned::new(gpu, name, |device| device.create_buffer(&info, None))?;
+            let memory =
+                Memory::new(gpu, name, gpu.device.get_buffer_memory_requirements(buffer.raw()), location, true)?;
+            let allocation = &memory.allocation;
+            gpu.device
+                .bind_buffer_memory(buffer.raw(), allocation.memory(), allocation.offset())
+                .during("bind memory")?;
+            Ok(Self { buffer, memory, size })
+        }
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::Buffer {
+        self.buffer.raw()
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Copies out a readback buffer; any other kind gives nothing. The commands that wrote it must have
+    /// ended with a barrier to `State::HostRead`, and have finished.
+    pub fn read<T: Pod>(&self) -> Vec<T> {
+        let mapped = self.memory.allocation.mapped_slice();
+        mapped
+            .map(|bytes| bytes[..self.size].chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+            .unwrap_or_default()
+    }
+}
+
+impl Commands<'_> {
+    /// Writes the start of `buffer` as a transfer. The data travels in the command buffer, so frames in
+    /// flight need no copies of their own.
+    ///
+    /// # Panics
+    /// If the data does not fit.
+    pub fn update_buffer<T: Pod>(&self, buffer: &Buffer, data: &[T]) {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        assert!(bytes.len() <= buffer.size && bytes.len().is_multiple_of(4));
+        for (index, chunk) in bytes.chunks(UPDATE_LIMIT).enumerate() {
+            // SAFETY: the range was checked above, and the command buffer is recording.
+            unsafe { self.device().cmd_update_buffer(self.raw(), buffer.raw(), (index * UPDATE_LIMIT) as u64, chunk) };
+        }
+    }
+
+    /// Copies as much of `source` as fits in `destination`, as a transfer.
+    pub fn copy_buffer(&self, source: &Buffer, destination: &Buffer) {
+        let region = vk::BufferCopy::default().size(source.size.min(destination.size) as u64);
+        // SAFETY: the region lies in both buffers, and the command buffer is recording.
+        unsafe { self.device().cmd_copy_buffer(self.raw(), source.raw(), destination.raw(), &[region]) };
+    }
+}

@@ -1,0 +1,75 @@
+//! A command buffer that is being recorded, and the scope that labels and times each pass.
+
+use super::{Gpu, Timer};
+use ash::vk;
+use std::ffi::CStr;
+use std::sync::Arc;
+
+/// A command buffer that someone else began, and will end and submit.
+#[derive(Clone, Copy)]
+pub struct Commands<'a> {
+    gpu: &'a Arc<Gpu>,
+    raw: vk::CommandBuffer,
+    timer: Option<&'a Timer>,
+}
+
+impl<'a> Commands<'a> {
+    /// Borrows a command buffer.
+    ///
+    /// # Safety
+    /// `raw` must be a primary command buffer of the `Gpu`'s device, recording and outside any rendering
+    /// whenever the library is given it. Command buffers must go to one graphics and compute queue, all
+    /// of them, in the order that they were recorded: a pass relies on what earlier ones left behind.
+    pub unsafe fn new(gpu: &'a Arc<Gpu>, raw: vk::CommandBuffer) -> Self {
+        Self { gpu, raw, timer: None }
+    }
+
+    /// Times every scope from here on with `timer`, whose last use must have finished.
+    pub fn timed(self, timer: &'a Timer) -> Self {
+        timer.reset(&self);
+        Self { timer: Some(timer), ..self }
+    }
+
+    /// Opens a pass: a debug label and a pair of timestamps, closed when the result is dropped. Scopes nest.
+    pub fn scope(&self, name: &'static CStr) -> Scope<'a> {
+        if let Some(debug) = &self.gpu.debug {
+            // SAFETY: the command buffer is recording.
+            unsafe { debug.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(name)) };
+        }
+        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self, name)) }
+    }
+
+    /// The device's wrapper.
+    pub fn gpu(&self) -> &'a Arc<Gpu> {
+        self.gpu
+    }
+
+    /// The device.
+    pub fn device(&self) -> &'a ash::Device {
+        &self.gpu.device
+    }
+
+    /// The handle.
+    pub fn raw(&self) -> vk::CommandBuffer {
+        self.raw
+    }
+}
+
+/// An open pass; see [`Commands::scope`].
+#[must_use = "the pass ends when this is dropped"]
+pub struct Scope<'a> {
+    commands: Commands<'a>,
+    slot: Option<u32>,
+}
+
+impl Drop for Scope<'_> {
+    fn drop(&mut self) {
+        if let (Some(timer), Some(slot)) = (self.commands.timer, self.slot) {
+            timer.close(&self.commands, slot);
+        }
+        if let Some(debug) = &self.commands.gpu.debug {
+            // SAFETY: `scope` began this label in the same command buffer.
+            unsafe { debug.cmd_end_debug_utils_label(self.commands.raw) };
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The borrowed device, its allocator, and the queue of objects that wait to be destroyed.
+
+use super::owned::Garbage;
+use super::{Error, Result};
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use std::any::Any;
+use std::collections::{HashMap, VecDeque};
+use std::ffi::CString;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// gpu-allocator's own default, 256 MiB a block, is more than a whole scene needs.
+const MEMORY_BLOCK: u64 = 8 << 20;
+
+/// A device that someone else made, with all of [`Requirements`](super::Requirements) enabled.
+pub struct BorrowedDevice {
+    /// The instance that the device came from.
+    pub instance: ash::Instance,
+    /// The physical device.
+    pub physical_device: vk::PhysicalDevice,
+    /// The logical device.
+    pub device: ash::Device,
+    /// Whether the instance has `VK_EXT_debug_utils` enabled, for names and labels.
+    pub debug_utils: bool,
+    /// Used for every pipeline. May be null.
+    pub pipeline_cache: vk::PipelineCache,
+    /// Dropped after the last object of the library is destroyed: a place for whatever owns the device.
+    pub owner: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// Device memory that the library holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryUse {
+    /// Bytes in live resources.
+    pub used: u64,
+    /// Bytes taken from the driver.
+    pub reserved: u64,
+}
+
+/// The library's view of a device. Every resource keeps it alive.
+pub struct Gpu {
+    pub(crate) device: ash::Device,
+    pub(crate) rendering: khr::dynamic_rendering::Device,
+    pub(crate) synchronization: khr::synchronization2::Device,
+    pub(crate) debug: Option<ext::debug_utils::Device>,
+    pub(crate) limits: vk::PhysicalDeviceLimits,
+    allocator: Mutex<Allocator>,
+    retired: Mutex<VecDeque<(u64, Garbage)>>,
+    frame: AtomicU64,
+    creations: AtomicU64,
+    failing_creation: AtomicU64,
+    replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
+    // Last, so that the device outlives the allocator.
+    pub(crate) borrowed: BorrowedDevice,
+}
+
+impl Gpu {
+    /// Borrows a device.
+    ///
+    /// # Safety
+    /// The handles must be valid and belong together. The device must outlive the `Gpu` and all that is
+    /// made from it, and must have finished the library's commands when the last of those is dropped.
+    pub unsafe fn new(borrowed: BorrowedDevice) -> Result<Arc<Self>> {
+        let BorrowedDevice { instance, device, physical_device, .. } = &borrowed;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.clone(),
+            device: device.clone(),
+            physical_device: *physical_device,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(MEMORY_BLOCK, MEMORY_BLOCK),
+        })
+        .map_err(|cause| Error::Allocation { name: "the allocator".into(), cause })?;
+        Ok(Arc::new(Self {
+            device: device.clone(),
+            rendering: khr::dynamic_rendering::Device::new(instance, device),
+            synchronization: khr::synchronization2::Device::new(instance, device),
+            debug: borrowed.debug_utils.then(|| ext::debug_utils::Device::new(instance, device)),
+            // SAFETY: the caller vouches for the handles.
+            limits: unsafe { instance.get_physical_device_properties(*physical_device) }.limits,
+            allocator: Mutex::new(allocator),
+            retired: Mutex::default(),
+            frame: AtomicU64::new(0),
+            creations: AtomicU64::new(0),
+            failing_creation: AtomicU64::new(u64::MAX),
+            replaced_shaders: Mutex::default(),
+            borrowed,
+        }))
+    }
+
+    /// Starts frame number `frame`, and destroys what was dropped in frames before `oldest_running`.
+    /// A program that never calls this frees everything when the `Gpu` goes.
+    ///
+    /// # Safety
+    /// Frame numbers must not decrease, and the device must have finished all frames before `oldest_running`.
+    pub unsafe fn begin_frame(&self, frame: u64, oldest_running: u64) {
+        self.frame.store(frame, Ordering::Relaxed);
+        let mut retired = lock(&self.retired);
+        while let Some((_, garbage)) = retired.pop_front_if(|(last_use, _)| *last_use < oldest_running) {
+            // SAFETY: the last frame that could use the object has finished.
+            unsafe { garbage.destroy(self) };
+        }
+    }
+
+    /// Destroys all that has been dropped.
+    ///
+    /// # Safety
+    /// The device must be idle, with no command buffer recorded and not yet submitted.
+    pub(crate) unsafe fn destroy_retired(&self) {
+        // SAFETY: no frame is running.
+        unsafe { self.begin_frame(self.frame.load(Ordering::Relaxed), u64::MAX) };
+    }
+
+    /// The device, for recording commands of your own.
+    pub fn device(&self) -> &ash::Device {
+        &self.device
+    }
+
+    /// How much device memory the library holds now.
+    pub fn memory_use(&self) -> MemoryUse {
+        let report = self.allocator().generate_report();
+        MemoryUse { used: report.total_allocated_bytes, reserved: report.total_capacity_bytes }
+    }
+
+    /// How many Vulkan objects and allocations the library has made. It stands still in a steady frame.
+    pub fn creations(&self) -> u64 {
+        self.creations.load(Ordering::Relaxed)
+    }
+
+    /// Makes the creation with this number, as [`creations`](Self::creations) counts, fail as if memory had
+    /// run out. For testing error paths.
+    pub fn fail_creation(&self, number: u64) {
+        self.failing_creation.store(number, Ordering::Relaxed);
+    }
+
+    /// Compiles every shader under `folder`, a checkout's shaders/. If all compile, pipelines made from now on
+    /// use them in place of the embedded ones. Their interfaces must not have changed.
+    #[cfg(feature = "shaderc")]
+    pub fn reload_shaders(&self, folder: &std::path::Path) -> Result<()> {
+        let sources = super::glsl::read_sources(folder).and_then(|sources| super::glsl::compile_all(folder, &sources));
+        *lock(&self.replaced_shaders) =
+            sources.map_err(|error| Error::Unsupported(error.to_string()))?.into_iter().collect();
+        Ok(())
+    }
+
+    pub(super) fn replaced_shader(&self, name: &str) -> Option<Vec<u8>> {
+        lock(&self.replaced_shaders).get(name).cloned()
+    }
+
+    pub(super) fn count_creation(&self) -> ash::prelude::VkResult<()> {
+        let fails = self.creations.fetch_add(1, Ordering::Relaxed) == self.failing_creation.load(Ordering::Relaxed);
+        if fails { Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) } else { Ok(()) }
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        lock(&self.allocator)
+    }
+
+    pub(super) fn retire(&self, garbage: Garbage) {
+        lock(&self.retired).push_back((self.frame.load(Ordering::Relaxed), garbage));
+    }
+
+    pub(crate) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+        let BorrowedDevice { instance, physical_device, .. } = &self.borrowed;
+        // SAFETY: the handles are valid for as long as `self` lives.
+        unsafe { instance.get_physical_device_format_properties(*physical_device, format) }.optimal_tiling_features
+    }
+
+    /// Names an object for RenderDoc and the validation layer.
+    pub(crate) fn set_name(&self, handle: impl vk::Handle, name: &str) {
+        if let Some(debug) = &self.debug {
+            let name = CString::new(name).unwrap_or_default();
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+            // SAFETY: the handle was just made on this device. A name that does not stick harms nothing.
+            let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+        }
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: the contract of `new` has the device finished by now.
+        unsafe { self.destroy_retired() };
+    }
+}
+
+/// Takes a lock even if its last holder panicked, so that no `Drop` panics in turn.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

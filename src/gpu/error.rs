@@ -1,0 +1,53 @@
+//! What can go wrong on the GPU's side.
+
+use ash::vk;
+
+/// A failure of the driver, or a request that the device cannot meet.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A Vulkan call failed.
+    #[error("could not {action}: {result:?}{}", advice(*result))]
+    Vulkan {
+        /// What was being done.
+        action: String,
+        /// What the driver answered.
+        result: vk::Result,
+    },
+    /// Memory ran out.
+    #[error("could not allocate memory for {name}: {cause}; try a smaller size or smaller textures")]
+    Allocation {
+        /// The resource that needed it.
+        name: String,
+        /// What the allocator answered.
+        cause: gpu_allocator::AllocationError,
+    },
+    /// The request is past a limit of the device or of this library.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+/// The result of work on the GPU.
+pub type Result<T> = std::result::Result<T, Error>;
+
+fn advice(result: vk::Result) -> &'static str {
+    match result {
+        vk::Result::ERROR_DEVICE_LOST => {
+            "; the GPU was reset or removed: start again, with a lighter scene if it recurs"
+        }
+        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+            "; memory ran out: try a smaller size or smaller textures"
+        }
+        _ => "",
+    }
+}
+
+/// Says what a failed Vulkan call was for.
+pub(crate) trait During<T> {
+    fn during(self, action: &str) -> Result<T>;
+}
+
+impl<T> During<T> for ash::prelude::VkResult<T> {
+    fn during(self, action: &str) -> Result<T> {
+        self.map_err(|result| Error::Vulkan { action: action.to_owned(), result })
+    }
+}

@@ -1,0 +1,52 @@
+//! Thin owning wrappers over ash.
+//!
+//! Nothing here submits, presents or waits. Every wrapper frees itself: dropping it hands its Vulkan
+//! objects to the [`Gpu`], which destroys them once the frames that may use them have finished.
+
+mod barrier;
+mod buffer;
+mod commands;
+mod context;
+pub(crate) mod descriptors;
+mod error;
+#[cfg(feature = "shaderc")]
+mod glsl;
+mod image;
+mod mips;
+mod owned;
+mod pipeline;
+pub(crate) mod program;
+mod rendering;
+mod requirements;
+mod sampler;
+mod texture;
+mod timing;
+mod variants;
+
+pub use barrier::State;
+pub use buffer::Buffer;
+pub use commands::{Commands, Scope};
+pub use context::{BorrowedDevice, Gpu, MemoryUse};
+pub use descriptors::DescriptorSet;
+pub use error::{Error, Result};
+pub use image::{Image, ImageInfo, is_srgb};
+pub use owned::Owned;
+pub use requirements::{Features, Requirements};
+pub use sampler::{Sampler, SamplerInfo};
+pub use texture::{Encoding, TextureLoader};
+pub use timing::{PassTime, Timer};
+
+pub(crate) use error::During;
+pub(crate) use image::create_view;
+pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
+pub(crate) use rendering::{Bound, Load, Target};
+pub(crate) use variants::{Pipelines, made_once};
+
+/// The constants that the shaders declare, copied by build.rs.
+#[allow(dead_code, clippy::all)]
+pub(crate) mod constants {
+    include!(concat!(env!("OUT_DIR"), "/shader_constants.rs"));
+}
+
+#[cfg(test)]
+pub(crate) use mips::PROGRAM as MIP_PROGRAM;

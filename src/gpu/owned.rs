@@ -1,0 +1,106 @@
+//! Ownership of Vulkan handles and memory: made with a name, retired on drop.
+
+use super::{During, Error, Gpu, Result};
+use ash::prelude::VkResult;
+use ash::vk::{self, Handle};
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+use std::sync::Arc;
+
+/// A Vulkan object that is destroyed once it is dropped and the frames in flight have finished.
+pub struct Owned<H: Handle + Copy> {
+    gpu: Arc<Gpu>,
+    handle: H,
+}
+
+impl<H: Handle + Copy> Owned<H> {
+    pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, create: impl FnOnce(&ash::Device) -> VkResult<H>) -> Result<Self> {
+        let handle = gpu.count_creation().and_then(|()| create(&gpu.device)).during(&format!("create {name}"))?;
+        gpu.set_name(handle, name);
+        Ok(Self { gpu: gpu.clone(), handle })
+    }
+
+    /// The handle, valid until the frame in which `self` is dropped has finished.
+    pub fn raw(&self) -> H {
+        self.handle
+    }
+
+    pub(crate) fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+}
+
+impl<H: Handle + Copy> Drop for Owned<H> {
+    fn drop(&mut self) {
+        self.gpu.retire(Garbage::Object(H::TYPE, self.handle.as_raw()));
+    }
+}
+
+/// The memory behind one buffer or image.
+pub(super) struct Memory {
+    gpu: Arc<Gpu>,
+    pub allocation: Allocation,
+}
+
+impl Memory {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Self> {
+        gpu.count_creation().during(&format!("allocate {name}"))?;
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let allocation = gpu
+            .allocator()
+            .allocate(&AllocationCreateDesc { name, requirements, location, linear, allocation_scheme })
+            .map_err(|cause| Error::Allocation { name: name.to_owned(), cause })?;
+        Ok(Self { gpu: gpu.clone(), allocation })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.gpu.retire(Garbage::Memory(std::mem::take(&mut self.allocation)));
+    }
+}
+
+pub(super) enum Garbage {
+    Object(vk::ObjectType, u64),
+    Memory(Allocation),
+}
+
+impl Garbage {
+    /// # Safety
+    /// The device must no longer use the object.
+    pub unsafe fn destroy(self, gpu: &Gpu) {
+        let (kind, raw) = match self {
+            Self::Object(kind, raw) => (kind, raw),
+            Self::Memory(allocation) => {
+                return gpu.allocator().free(allocation).unwrap_or_else(|error| log::error!("freeing memory: {error}"));
+            }
+        };
+        let device = &gpu.device;
+        // SAFETY: `Owned` made the handle on this device, recorded its type, and gave it up.
+        unsafe {
+            match kind {
+                vk::ObjectType::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
+                vk::ObjectType::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
+                vk::ObjectType::DESCRIPTOR_POOL => device.destroy_descriptor_pool(Handle::from_raw(raw), None),
+                vk::ObjectType::DESCRIPTOR_SET_LAYOUT => {
+                    device.destroy_descriptor_set_layout(Handle::from_raw(raw), None)
+                }
+                vk::ObjectType::IMAGE => device.destroy_image(Handle::from_raw(raw), None),
+                vk::ObjectType::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
+                vk::ObjectType::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),
+                vk::ObjectType::PIPELINE_LAYOUT => device.destroy_pipeline_layout(Handle::from_raw(raw), None),
+                vk::ObjectType::QUERY_POOL => device.destroy_query_pool(Handle::from_raw(raw), None),
+                vk::ObjectType::SAMPLER => device.destroy_sampler(Handle::from_raw(raw), None),
+                vk::ObjectType::SEMAPHORE => device.destroy_semaphore(Handle::from_raw(raw), None),
+                vk::ObjectType::SHADER_MODULE => device.destroy_shader_module(Handle::from_raw(raw), None),
+                _ => log::error!("leaked a {kind:?}: it needs an arm in Garbage::destroy"),
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Compute and graphics pipelines.
+
+use super::descriptors::set_layout;
+use super::program::{Program, Shader};
+use super::{Error, Gpu, Owned, Result};
+use ash::vk;
+use std::io::Cursor;
+use std::sync::Arc;
+
+pub(super) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
+);
+
+/// How a fragment meets what its colour targets hold.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Blend {
+    #[default]
+    Replace,
+    /// Premultiplied alpha, over what is there.
+    Over,
+}
+
+/// How a fragment meets the depth target. Depth is reversed throughout: 1 is near and 0 is far.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Depth {
+    #[default]
+    Unused,
+    Write(vk::Format),
+    /// For shadow maps: pushed from the light by its slope, and clamped so that no caster is clipped away.
+    Caster(vk::Format),
+}
+
+/// The fixed-function state of a graphics pipeline. Viewport and scissor are dynamic, and no face is culled.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Raster<'a> {
+    pub colors: &'a [vk::Format],
+    pub blend: Blend,
+    pub depth: Depth,
+    /// The stride and attributes of vertex buffer 0, if the vertex shader reads one.
+    pub vertices: Option<(u32, &'a [vk::VertexInputAttributeDescription])>,
+}
+
+pub(crate) struct Pipeline {
+    pub(super) pipeline: Owned<vk::Pipeline>,
+    pub(super) layout: Owned<vk::PipelineLayout>,
+    pub(super) bind_point: vk::PipelineBindPoint,
+    _set_layouts: Vec<Owned<vk::DescriptorSetLayout>>,
+}
+
+impl Pipeline {
+    /// `constants` are the specialization constants, in order of their IDs.
+    pub fn compute(gpu: &Arc<Gpu>, program: &Program, constants: &[u32]) -> Result<Self> {
+        Self::new(gpu, program, constants, vk::PipelineBindPoint::COMPUTE, |stages, layout| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            // SAFETY: the reflection test shows that the layout covers what the shader uses.
+            unsafe { gpu.device.create_compute_pipelines(gpu.borrowed.pipeline_cache, &[info], None) }
+        })
+    }
+
+    pub fn graphics(gpu: &Arc<Gpu>, program: &Program, constants: &[u32], raster: Raster) -> Result<Self> {
+        let (stride, attributes) = raster.vertices.unwrap_or_default();
+        let buffers: Vec<_> =
+            raster.vertices.iter().map(|_| vk::VertexInputBindingDescription::default().stride(stride)).collect();
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let multisample =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let (depth, rasterization) = (raster.depth.test(), raster.depth.rasterization());
+        let attachments = vec![raster.blend.state(); raster.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(raster.colors)
+            .depth_attachment_format(raster.depth.format());
+
+        Self::new(gpu, program, constants, vk::PipelineBindPoint::GRAPHICS, |stages, layout| {
+            let info = vk::GraphicsPipelineCreateInfo::default()
+                .stages(stages)
+                .vertex_input_state(&vertex_input)
+                .input_assembly_state(&assembly)
+                .viewport_state(&viewport)
+                .rasterization_state(&rasterization)
+                .multisample_state(&multisample)
+                .depth_stencil_state(&depth)
+                .color_blend_state(&blend)
+                .dynamic_state(&dynamic)
+                .layout(layout)
+                .push_next(&mut rendering);
+            // SAFETY: the reflection test shows that the layout covers what the shaders use.
+            unsafe { gpu.device.create_graphics_pipelines(gpu.borrowed.pipeline_cache, &[info], None) }
+        })
+    }
+
+    fn new(
+        gpu: &Arc<Gpu>,
+        program: &Program,
+        constants: &[u32],
+        bind_point: vk::PipelineBindPoint,
+        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Created,
+    ) -> Result<Self> {
+        let set_layouts =
+            program.sets.iter().map(|set| set_layout(gpu, program.name, set)).collect::<Result<Vec<_>>>()?;
+        let raw_layouts: Vec<_> = set_layouts.iter().map(Owned::raw).collect();
+        let ranges: Vec<_> = (program.push.iter())
+            .map(|push| vk::PushConstantRange::default().stage_flags(ALL_STAGES).size(push.size as u32))
+            .collect();
+        let layout_info =
+            vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_layouts).push_constant_ranges(&ranges);
+        // SAFETY: the create-info is complete.
+        let layout =
+            Owned::new(gpu, program.name, |device| unsafe { device.create_pipeline_layout(&layout_info, None) })?;
+
+        let entries: Vec<_> = (0..constants.len() as u32)
+            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
+            .collect();
+        let specialization =
+            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+        let modules = program.shaders.iter().map(|shader| shader_module(gpu, shader)).collect::<Result<Vec<_>>>()?;
+        let stages: Vec<_> = (program.shaders.iter().zip(&modules))
+            .map(|(shader, module)| {
+                vk::PipelineShaderStageCreateInfo::default()
+                    .stage(stage_of(shader))
+                    .module(module.raw())
+                    .name(c"main")
+                    .specialization_info(&specialization)
+            })
+            .collect();
+        let pipeline = Owned::new(gpu, program.name, |_| {
+            create(&stages, layout.raw()).map(|made| made[0]).map_err(|(_, error)| error)
+        })?;
+        Ok(Self { pipeline, layout, bind_point, _set_layouts: set_layouts })
+    }
+}
+
+type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+
+fn stage_of(shader: &Shader) -> vk::ShaderStageFlags {
+    match shader.name.rsplit('.').next() {
+        Some("vert") => vk::ShaderStageFlags::VERTEX,
+        Some("frag") => vk::ShaderStageFlags::FRAGMENT,
+        _ => vk::ShaderStageFlags::COMPUTE,
+    }
+}
+
+fn shader_module(gpu: &Arc<Gpu>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+    // Embedded bytes are not aligned as words, so they are copied.
+    let words =
+        ash::util::read_spv(&mut Cursor::new(gpu.replaced_shader(shader.name).as_deref().unwrap_or(shader.spirv)))
+            .map_err(|error| Error::Unsupported(format!("{} is not SPIR-V: {error}", shader.name)))?;
+    let info = vk::ShaderModuleCreateInfo::default().code(&words);
+    // SAFETY: the code is what shaderc produced.
+    Owned::new(gpu, shader.name, |device| unsafe { device.create_shader_module(&info, None) })
+}
+
+impl Blend {
+    fn state(self) -> vk::PipelineColorBlendAttachmentState {
+        vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .blend_enable(matches!(self, Self::Over))
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+    }
+}
+
+impl Depth {
+    pub(super) fn format(self) -> vk::Format {
+        match self {
+            Self::Unused => vk::Format::UNDEFINED,
+            Self::Write(format) | Self::Caster(format) => format,
+        }
+    }
+
+    fn test(self) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+        let used = !matches!(self, Self::Unused);
+        vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(used)
+            .depth_write_enable(used)
+            .depth_compare_op(vk::CompareOp::GREATER)
+    }
+
+    fn rasterization(self) -> vk::PipelineRasterizationStateCreateInfo<'static> {
+        let casts = matches!(self, Self::Caster(_));
+        vk::PipelineRasterizationStateCreateInfo::default()
+            .line_width(1.0)
+            .depth_clamp_enable(casts)
+            .depth_bias_enable(casts)
+            .depth_bias_constant_factor(-2.0)
+            .depth_bias_slope_factor(-1.0)
+    }
+}

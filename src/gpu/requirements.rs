@@ -1,0 +1,92 @@
+//! What the library needs of a device, as data.
+
+use ash::vk;
+use std::ffi::CStr;
+
+/// What a device must offer, and its creator enable, before it is lent to a [`Gpu`](super::Gpu).
+pub struct Requirements;
+
+/// The feature structures to chain into `VkDeviceCreateInfo`.
+pub struct Features {
+    /// For `pEnabledFeatures`.
+    pub core: vk::PhysicalDeviceFeatures,
+    /// For the `pNext` chain.
+    pub dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures<'static>,
+    /// For the `pNext` chain.
+    pub synchronization2: vk::PhysicalDeviceSynchronization2Features<'static>,
+}
+
+impl Requirements {
+    /// The lowest version of instance and device. Not 1.3: under RenderDoc many drivers report 1.2.
+    pub const API_VERSION: u32 = vk::API_VERSION_1_2;
+    /// Device extensions to enable.
+    pub const EXTENSIONS: [&'static CStr; 2] = [ash::khr::dynamic_rendering::NAME, ash::khr::synchronization2::NAME];
+    /// Every command buffer given to the library must be for a queue that can do both.
+    pub const QUEUE: vk::QueueFlags =
+        vk::QueueFlags::from_raw(vk::QueueFlags::GRAPHICS.as_raw() | vk::QueueFlags::COMPUTE.as_raw());
+    /// Storage buffers, and storage images, that one shader stage may see.
+    const STORAGE_DESCRIPTORS: u32 = 8;
+
+    /// The features to enable.
+    pub fn features() -> Features {
+        Features {
+            core: vk::PhysicalDeviceFeatures::default().sampler_anisotropy(true).depth_clamp(true),
+            dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true),
+            synchronization2: vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true),
+        }
+    }
+
+    /// Names whatever `device` lacks. It is fit for use if the list is empty.
+    ///
+    /// # Safety
+    /// `device` must come from `instance`.
+    pub unsafe fn missing(instance: &ash::Instance, device: vk::PhysicalDevice) -> Vec<String> {
+        // SAFETY: the caller vouches for the handle, and these calls only read.
+        let (properties, features, extensions, depth) = unsafe {
+            (
+                instance.get_physical_device_properties(device),
+                instance.get_physical_device_features(device),
+                instance.enumerate_device_extension_properties(device).unwrap_or_default(),
+                instance.get_physical_device_format_properties(device, vk::Format::D32_SFLOAT),
+            )
+        };
+        shortfalls(&properties, &features, &extensions, depth.optimal_tiling_features)
+    }
+}
+
+fn shortfalls(
+    properties: &vk::PhysicalDeviceProperties,
+    features: &vk::PhysicalDeviceFeatures,
+    extensions: &[vk::ExtensionProperties],
+    depth: vk::FormatFeatureFlags,
+) -> Vec<String> {
+    let limits = &properties.limits;
+    let storage = limits.max_per_stage_descriptor_storage_buffers.min(limits.max_per_stage_descriptor_storage_images);
+    let needs = [
+        ("Vulkan 1.2", properties.api_version >= Requirements::API_VERSION),
+        ("samplerAnisotropy", features.sampler_anisotropy == vk::TRUE),
+        ("depthClamp", features.depth_clamp == vk::TRUE),
+        ("D32_SFLOAT depth attachments", depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)),
+        ("8 storage buffers and 8 storage images a stage", storage >= Requirements::STORAGE_DESCRIPTORS),
+    ];
+    let offered = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+    let absent = Requirements::EXTENSIONS.into_iter().filter(|name| !offered(*name));
+    let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(name, _)| name.to_owned());
+    unmet.chain(absent.map(|name| name.to_string_lossy().into_owned())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_device_is_told_all_that_it_lacks() {
+        let properties = vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_1);
+        let features = vk::PhysicalDeviceFeatures::default().depth_clamp(true);
+        let extension = vk::ExtensionProperties::default().extension_name(ash::khr::synchronization2::NAME).unwrap();
+        let missing =
+            shortfalls(&properties, &features, &[extension], vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        let storage = "8 storage buffers and 8 storage images a stage";
+        assert_eq!(missing, ["Vulkan 1.2", "samplerAnisotropy", storage, "VK_KHR_dynamic_rendering"]);
+    }
+}

@@ -1,0 +1,45 @@
+//! Things that are made when they are first needed, and then kept.
+
+use super::program::Program;
+use super::{Gpu, Pipeline, Raster, Result};
+use ash::vk;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// Pipelines by program and specialization constants. A scene compiles only the variants that it uses.
+pub(crate) struct Pipelines {
+    gpu: Arc<Gpu>,
+    made: HashMap<Key, Arc<Pipeline>>,
+}
+
+/// The program's name, its constants, and the formats of its targets.
+type Key = (&'static str, Vec<u32>, Vec<vk::Format>);
+
+impl Pipelines {
+    pub fn new(gpu: &Arc<Gpu>) -> Self {
+        Self { gpu: gpu.clone(), made: HashMap::new() }
+    }
+
+    pub fn compute(&mut self, program: &Program, constants: &[u32]) -> Result<Arc<Pipeline>> {
+        self.get((program.name, constants.to_vec(), Vec::new()), |gpu| Pipeline::compute(gpu, program, constants))
+    }
+
+    /// Apart from its formats, a program must always come with the same `raster`.
+    pub fn graphics(&mut self, program: &Program, constants: &[u32], raster: Raster) -> Result<Arc<Pipeline>> {
+        let formats = raster.colors.iter().copied().chain([raster.depth.format()]).collect();
+        self.get((program.name, constants.to_vec(), formats), |gpu| Pipeline::graphics(gpu, program, constants, raster))
+    }
+
+    fn get(&mut self, key: Key, make: impl FnOnce(&Arc<Gpu>) -> Result<Pipeline>) -> Result<Arc<Pipeline>> {
+        if !self.made.contains_key(&key) {
+            self.made.insert(key.clone(), Arc::new(make(&self.gpu)?));
+        }
+        Ok(self.made[&key].clone())
+    }
+}
+
+/// What `slot` holds, made first if it is empty.
+pub(crate) fn made_once<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
+    let value = slot.take().map_or_else(make, Ok)?;
+    Ok(slot.insert(value))
+}

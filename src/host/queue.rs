@@ -1,0 +1,194 @@
+//! Submitting frames, paced by one timeline semaphore.
+
+use super::{Adapter, Instance, Result, Surface};
+use crate::gpu::{self, Commands, During, Gpu, Owned, PassTime, Timer};
+use ash::vk;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The CPU records one frame while the GPU draws the one before.
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
+struct Slot {
+    pool: Owned<vk::CommandPool>,
+    buffer: vk::CommandBuffer,
+    timer: Timer,
+}
+
+/// The binary semaphores that tie a frame to a swapchain image.
+#[derive(Clone, Copy)]
+pub(super) struct Presentation {
+    pub acquired: vk::Semaphore,
+    pub drawn: vk::Semaphore,
+}
+
+/// A device and its one queue. Dropping it waits for the device.
+pub struct Queue {
+    gpu: Arc<Gpu>,
+    adapter: Adapter,
+    raw: vk::Queue,
+    /// Reaches a frame's number when that frame has finished.
+    timeline: Owned<vk::Semaphore>,
+    slots: Vec<Slot>,
+    submitted: u64,
+    times: Vec<PassTime>,
+}
+
+impl Queue {
+    /// Opens the best device that `wanted` matches: see [`Adapter::choose`]. With a surface, it can present.
+    pub fn open(
+        instance: &Arc<Instance>,
+        surface: Option<&Surface>,
+        wanted: Option<&str>,
+        cache_folder: Option<&Path>,
+    ) -> Result<Self> {
+        let adapter = Adapter::choose(&Adapter::list(instance, surface)?, wanted)?.clone();
+        let gpu = super::device::open(instance, &adapter, surface.is_some(), cache_folder)?;
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let timeline_info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: the device was made with this queue and with timeline semaphores.
+        let (raw, timeline) = unsafe {
+            let timeline = Owned::new(&gpu, "frame timeline", |device| device.create_semaphore(&timeline_info, None))?;
+            (gpu.device.get_device_queue(adapter.queue_family, 0), timeline)
+        };
+        let slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(&gpu, &adapter)).collect::<gpu::Result<_>>()?;
+        Ok(Self { gpu, adapter, raw, timeline, slots, submitted: 0, times: Vec::new() })
+    }
+
+    /// Has `record` fill a command buffer, and submits it. It waits only for the frame before last.
+    pub fn submit<T>(&mut self, record: impl FnOnce(&Commands) -> gpu::Result<T>) -> gpu::Result<T> {
+        self.submit_frame(None, record)?
+    }
+
+    /// As [`submit`](Self::submit), and then waits for it to finish.
+    pub fn run<T>(&mut self, record: impl FnOnce(&Commands) -> gpu::Result<T>) -> gpu::Result<T> {
+        let result = self.submit(record)?;
+        self.finish()?;
+        Ok(result)
+    }
+
+    /// Waits for every frame, and frees all that has been dropped.
+    pub fn finish(&mut self) -> gpu::Result<()> {
+        self.wait_for(self.submitted)?;
+        // SAFETY: no frame is running.
+        unsafe { self.gpu.begin_frame(self.submitted, self.submitted + 1) };
+        Ok(())
+    }
+
+    /// The passes of the last frame that was waited for.
+    pub fn times(&self) -> &[PassTime] {
+        &self.times
+    }
+
+    /// The device's wrapper.
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
+    /// Which device it is.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// A pool of short-lived command buffers, for code that submits to the queue by itself.
+    pub fn command_pool(&self, name: &str) -> gpu::Result<Owned<vk::CommandPool>> {
+        command_pool(&self.gpu, &self.adapter, name)
+    }
+
+    /// The queue's handle.
+    pub fn raw(&self) -> vk::Queue {
+        self.raw
+    }
+
+    /// Waits until the next frame's resources are free, and returns which of the slots it will use.
+    pub(super) fn wait_for_slot(&mut self) -> gpu::Result<usize> {
+        let frame = self.submitted + 1;
+        self.wait_for(frame.saturating_sub(FRAMES_IN_FLIGHT as u64))?;
+        Ok(frame as usize % FRAMES_IN_FLIGHT)
+    }
+
+    /// The outer result is that of submitting, and the inner that of `record`. What `record` managed is
+    /// submitted even if it failed, since the resources that it made count on those commands.
+    pub(super) fn submit_frame<T>(
+        &mut self,
+        presentation: Option<Presentation>,
+        record: impl FnOnce(&Commands) -> T,
+    ) -> gpu::Result<T> {
+        let (index, frame) = (self.wait_for_slot()?, self.submitted + 1);
+        let (slot, device) = (&self.slots[index], &self.gpu.device);
+        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the frame that last used this slot has finished, and so have all before it.
+        let commands = unsafe {
+            self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
+            device
+                .reset_command_pool(slot.pool.raw(), vk::CommandPoolResetFlags::empty())
+                .during("reset a command pool")?;
+            device.begin_command_buffer(slot.buffer, &begin).during("begin a command buffer")?;
+            Commands::new(&self.gpu, slot.buffer).timed(&slot.timer)
+        };
+        let recorded = record(&commands);
+
+        let at_output = |semaphore| {
+            vk::SemaphoreSubmitInfo::default()
+                .semaphore(semaphore)
+                .stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT)
+        };
+        let finished = at_output(self.timeline.raw()).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS).value(frame);
+        let waits = Vec::from_iter(presentation.map(|presentation| at_output(presentation.acquired)));
+        let signals = Vec::from_iter(
+            presentation.map(|presentation| at_output(presentation.drawn)).into_iter().chain([finished]),
+        );
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(slot.buffer)];
+        let submit = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(&waits)
+            .command_buffer_infos(&buffers)
+            .signal_semaphore_infos(&signals);
+        // SAFETY: the buffer was begun above, and `&mut self` keeps the queue to this thread.
+        unsafe {
+            device
+                .end_command_buffer(slot.buffer)
+                .and_then(|()| self.gpu.synchronization.queue_submit2(self.raw, &[submit], vk::Fence::null()))
+        }
+        .during("submit a frame")
+        .inspect_err(|_| slot.timer.forget())?;
+        self.submitted = frame;
+        Ok(recorded)
+    }
+
+    fn wait_for(&mut self, frame: u64) -> gpu::Result<()> {
+        let (semaphores, values) = ([self.timeline.raw()], [frame]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: a frame with this number has been submitted, or it is 0.
+        unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }.during("wait for a frame")?;
+        let times = self.slots[frame as usize % FRAMES_IN_FLIGHT].timer.read()?;
+        if !times.is_empty() {
+            self.times = times;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // SAFETY: `&mut self` keeps the queue to this thread. If the device is lost, its work has ended anyway.
+        let _ = unsafe { self.gpu.device.device_wait_idle() };
+    }
+}
+
+impl Slot {
+    fn new(gpu: &Arc<Gpu>, adapter: &Adapter) -> gpu::Result<Self> {
+        let pool = command_pool(gpu, adapter, "frame commands")?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
+        // SAFETY: the pool was just made.
+        let buffer = unsafe { gpu.device.allocate_command_buffers(&info) }.during("allocate a command buffer")?[0];
+        Ok(Self { pool, buffer, timer: Timer::new(gpu, adapter.timestamp_bits)? })
+    }
+}
+
+fn command_pool(gpu: &Arc<Gpu>, adapter: &Adapter, name: &str) -> gpu::Result<Owned<vk::CommandPool>> {
+    let info = vk::CommandPoolCreateInfo::default()
+        .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+        .queue_family_index(adapter.queue_family);
+    // SAFETY: the create-info is complete.
+    Owned::new(gpu, name, |device| unsafe { device.create_command_pool(&info, None) })
+}

@@ -1,0 +1,150 @@
+//! Acquiring, drawing into and presenting a window's images.
+
+use super::queue::{FRAMES_IN_FLIGHT, Presentation};
+use super::{Queue, Surface};
+use crate::gpu::{Commands, During, Gpu, ImageInfo, Owned, Result, State};
+use crate::render::Output;
+use ash::{khr, vk};
+use glam::UVec2;
+use std::sync::Arc;
+
+struct Presentable {
+    image: vk::Image,
+    view: Owned<vk::ImageView>,
+    /// Belongs to the image and not to a frame: only acquiring the image again shows that its present is done.
+    drawn: Owned<vk::Semaphore>,
+}
+
+/// A window's swapchain, which remakes itself as the window changes.
+pub struct Swapchain {
+    gpu: Arc<Gpu>,
+    functions: khr::swapchain::Device,
+    raw: vk::SwapchainKHR,
+    info: ImageInfo,
+    images: Vec<Presentable>,
+    acquired: Vec<Owned<vk::Semaphore>>,
+    /// The window size and vsync that it suits; nothing once it is known to be stale.
+    made_for: Option<(UVec2, bool)>,
+    surface: Surface,
+}
+
+impl Swapchain {
+    /// The real swapchain is made by the first [`draw`](Self::draw).
+    pub fn new(queue: &Queue, surface: Surface) -> Result<Self> {
+        let gpu = queue.gpu().clone();
+        let format = surface.swapchain_info(queue.adapter().raw(), UVec2::ONE, true)?.image_format;
+        Ok(Self {
+            functions: khr::swapchain::Device::new(&gpu.borrowed.instance, &gpu.device),
+            raw: vk::SwapchainKHR::null(),
+            info: ImageInfo::flat(format, UVec2::ZERO, vk::ImageUsageFlags::COLOR_ATTACHMENT),
+            images: Vec::new(),
+            acquired: (0..FRAMES_IN_FLIGHT).map(|_| semaphore(&gpu, "image acquired")).collect::<Result<_>>()?,
+            made_for: None,
+            surface,
+            gpu,
+        })
+    }
+
+    /// The format of its images.
+    pub fn format(&self) -> vk::Format {
+        self.info.format
+    }
+
+    /// Has `record` draw into the window's next image, and presents it. Returns false, having drawn nothing,
+    /// if the window has no area or changed under us.
+    pub fn draw(
+        &mut self,
+        queue: &mut Queue,
+        window: UVec2,
+        vsync: bool,
+        record: impl FnOnce(&Commands, Output) -> Result<()>,
+    ) -> Result<bool> {
+        if window.min_element() == 0 || self.made_for != Some((window, vsync)) && !self.remake(window, vsync)? {
+            return Ok(false);
+        }
+        let acquired = self.acquired[queue.wait_for_slot()?].raw();
+        // SAFETY: the frame that last waited on this semaphore has finished.
+        let answer = unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) };
+        // A suboptimal image has still been acquired, so it is drawn and presented before anything is remade.
+        let Some(index) = self.note_staleness(answer).during("acquire a window image")? else { return Ok(false) };
+
+        let Presentable { image, view, drawn } = &self.images[index as usize];
+        let output = Output { view: view.raw(), format: self.info.format, size: self.info.size(0) };
+        let recorded = queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands| {
+            commands.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
+            let recorded = record(commands, output);
+            commands.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
+            recorded
+        })?;
+
+        let (waits, swapchains, indices) = ([drawn.raw()], [self.raw], [index]);
+        let info =
+            vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
+        // SAFETY: the image was acquired, and the frame that signals the semaphore has been submitted.
+        let answer = unsafe { self.functions.queue_present(queue.raw(), &info) };
+        self.note_staleness(answer.map(|suboptimal| ((), suboptimal))).during("present")?;
+        recorded.map(|()| true)
+    }
+
+    fn note_staleness<T>(&mut self, answer: ash::prelude::VkResult<(T, bool)>) -> ash::prelude::VkResult<Option<T>> {
+        let (value, stale) = match answer {
+            Ok((value, suboptimal)) => (Some(value), suboptimal),
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => (None, true),
+            Err(error) => return Err(error),
+        };
+        self.made_for.take_if(|_| stale);
+        Ok(value)
+    }
+
+    fn remake(&mut self, window: UVec2, vsync: bool) -> Result<bool> {
+        self.made_for = None;
+        // Nothing tells when a present is done with its semaphore, so this is the one place that waits for all.
+        // SAFETY: the caller holds the only queue.
+        unsafe { self.gpu.device.device_wait_idle() }.during("wait for the device")?;
+        let create_info =
+            self.surface.swapchain_info(self.gpu.borrowed.physical_device, window, vsync)?.old_swapchain(self.raw);
+        let size = UVec2::new(create_info.image_extent.width, create_info.image_extent.height);
+        if size.min_element() == 0 {
+            return Ok(false);
+        }
+        // SAFETY: the choices are among those that the surface has just offered.
+        let created = unsafe { self.functions.create_swapchain(&create_info, None) };
+        self.destroy();
+        let Some(raw) = self.note_staleness(created.map(|raw| (raw, false))).during("create the swapchain")? else {
+            return Ok(false);
+        };
+        (self.raw, self.info) = (raw, ImageInfo::flat(create_info.image_format, size, create_info.image_usage));
+
+        // SAFETY: the swapchain was just made. It may have more images than were asked for.
+        for image in unsafe { self.functions.get_swapchain_images(self.raw) }.during("list the window's images")? {
+            self.gpu.set_name(image, "window image");
+            let view = crate::gpu::create_view(&self.gpu, "window image", image, self.info, self.info.whole())?;
+            self.images.push(Presentable { image, view, drawn: semaphore(&self.gpu, "image drawn")? });
+        }
+        self.made_for = Some((window, vsync));
+        Ok(true)
+    }
+
+    /// The device must be idle.
+    fn destroy(&mut self) {
+        self.images.clear();
+        // SAFETY: nothing is running. The views go first, since they are of the swapchain's images.
+        unsafe {
+            self.gpu.destroy_retired();
+            self.functions.destroy_swapchain(std::mem::take(&mut self.raw), None);
+        }
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        // SAFETY: frames are submitted only inside `draw` and the queue's own calls. A lost device is idle too.
+        let _ = unsafe { self.gpu.device.device_wait_idle() };
+        self.destroy();
+    }
+}
+
+fn semaphore(gpu: &Arc<Gpu>, name: &str) -> Result<Owned<vk::Semaphore>> {
+    // SAFETY: the default create-info is complete.
+    Owned::new(gpu, name, |device| unsafe { device.create_semaphore(&Default::default(), None) })
+}

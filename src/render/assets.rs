@@ -1,0 +1,170 @@
+//! The files that a scene names, read into memory. There is no Vulkan here, so any thread may load them.
+
+use super::model::Model;
+use crate::files::{self, AtPath, Error, Result};
+use crate::fog::DensityPicture;
+use crate::scene::{DensityTexture, Layout, Material, Object, Scene};
+use crate::tiles::{FloorPlan, Map, Picture, TileSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// What a material is painted with.
+pub(super) enum Paint {
+    Picture(Picture),
+    Tiles(Arc<TileSet>),
+}
+
+/// All the keys of a material that decide its paint.
+#[derive(Clone, PartialEq)]
+struct PaintKey {
+    files: [Option<PathBuf>; 4],
+    layout: Layout,
+}
+
+impl PaintKey {
+    fn of(material: &Material) -> Option<Self> {
+        let files =
+            [&material.texture, &material.normal_map, &material.roughness_map, &material.tiles].map(Clone::clone);
+        files.iter().any(Option::is_some).then(|| Self { files, layout: material.chosen_layout() })
+    }
+}
+
+/// What a scene's files hold. Cloning is cheap.
+#[derive(Clone, Default)]
+pub struct Assets {
+    tile_sets: Vec<(PathBuf, Arc<TileSet>)>,
+    floor_plans: Vec<(PathBuf, Arc<FloorPlan>)>,
+    pub(super) models: Vec<(PathBuf, Arc<Model>)>,
+    paints: Vec<(PaintKey, Arc<Paint>)>,
+    pub(super) density_pictures: Arc<Vec<DensityPicture>>,
+    density_textures: Vec<DensityTexture>,
+}
+
+impl Assets {
+    /// Reads every file that `scene` names.
+    pub fn load(scene: &Scene) -> Result<Self> {
+        Self::default().updated(scene)
+    }
+
+    /// As [`load`](Self::load), but what `self` already holds is shared and not read again.
+    pub fn updated(&self, scene: &Scene) -> Result<Self> {
+        let mut assets = Self::default();
+        for material in scene.materials.values() {
+            let Some(key) = PaintKey::of(material) else { continue };
+            if let Some(path) = material.tiles.as_ref().filter(|path| assets.tile_set(path).is_none()) {
+                let set = self.tile_set(path).cloned().map_or_else(|| TileSet::open(path).map(Arc::new), Ok)?;
+                assets.tile_sets.push((path.clone(), set));
+            }
+            if assets.paint(material).is_none() {
+                let paint =
+                    self.paint(material).cloned().map_or_else(|| assets.make_paint(material).map(Arc::new), Ok)?;
+                assets.paints.push((key, paint));
+            }
+        }
+        for object in &scene.objects {
+            if let Some(path) = &object.file {
+                let model = assets
+                    .model(path)
+                    .or(self.model(path))
+                    .cloned()
+                    .map_or_else(|| Model::open(path).map(Arc::new), Ok)?;
+                let names: Vec<_> =
+                    model.materials.iter().map(|own| &own.name).filter(|name| !name.is_empty()).collect();
+                if let Some(unknown) = object.materials.keys().find(|name| !names.contains(name)) {
+                    return Err(Error::new(path, format!("has no material \"{unknown}\", only {names:?}")));
+                }
+                assets.models.extend(assets.model(path).is_none().then(|| (path.clone(), model)));
+            }
+            if let Some((path, set)) = plan_path(scene, object).and_then(|path| Some((path, assets.tile_set(path)?))) {
+                assets.floor_plans.push((path.clone(), Arc::new(FloorPlan::of(set).at(path)?)));
+            }
+        }
+        assets.density_textures = scene.fog.density_textures().into_iter().cloned().collect();
+        assets.density_pictures = match assets.density_textures == self.density_textures {
+            true => self.density_pictures.clone(),
+            false => Arc::new(assets.density_textures.iter().map(DensityPicture::open).collect::<Result<_>>()?),
+        };
+        Ok(assets)
+    }
+
+    /// Assets that hold one tile set, which a scene may then name as `path`.
+    pub fn with_tile_set(mut self, path: &Path, set: TileSet) -> Self {
+        self.tile_sets.insert(0, (path.to_owned(), Arc::new(set)));
+        self
+    }
+
+    /// Whether it holds all that `scene` names.
+    pub fn covers(&self, scene: &Scene) -> bool {
+        scene.materials.values().all(|material| PaintKey::of(material).is_none() || self.paint(material).is_some())
+            && scene.objects.iter().flat_map(|object| &object.file).all(|path| self.model(path).is_some())
+            && scene
+                .objects
+                .iter()
+                .filter_map(|object| plan_path(scene, object))
+                .all(|path| self.floor_plan(path).is_some())
+            && scene.fog.density_textures().into_iter().eq(&self.density_textures)
+    }
+
+    /// The tile set that a material names as `path`.
+    pub fn tile_set(&self, path: &Path) -> Option<&Arc<TileSet>> {
+        named(&self.tile_sets, path)
+    }
+
+    /// The model that an object names as `path`.
+    pub fn model(&self, path: &Path) -> Option<&Arc<Model>> {
+        named(&self.models, path)
+    }
+
+    pub(super) fn floor_plan(&self, path: &Path) -> Option<&Arc<FloorPlan>> {
+        named(&self.floor_plans, path)
+    }
+
+    pub(super) fn paint(&self, material: &Material) -> Option<&Arc<Paint>> {
+        let key = PaintKey::of(material)?;
+        self.paints.iter().find(|(held, _)| *held == key).map(|(_, paint)| paint)
+    }
+
+    fn make_paint(&self, material: &Material) -> Result<Paint> {
+        if let Some((path, set)) = material.tiles.as_ref().and_then(|path| Some((path, self.tile_set(path)?))) {
+            return paint_of_tiles(set, material.chosen_layout()).at(path);
+        }
+        let path =
+            material.texture.as_ref().ok_or_else(|| Error::new(Path::new("material"), "has maps but no texture"))?;
+        let mut picture = Picture::from_color(files::read_picture(path)?);
+        for (map, path) in [(Map::Normal, &material.normal_map), (Map::Roughness, &material.roughness_map)] {
+            if let Some(path) = path {
+                picture.set_map(map, files::read_picture(path)?).at(path)?;
+            }
+        }
+        Ok(Paint::Picture(picture))
+    }
+}
+
+fn named<'a, T>(list: &'a [(PathBuf, T)], path: &Path) -> Option<&'a T> {
+    list.iter().find(|(held, _)| held == path).map(|(_, item)| item)
+}
+
+fn plan_path<'a>(scene: &'a Scene, object: &Object) -> Option<&'a PathBuf> {
+    scene.materials.get(&object.dungeon.as_ref()?.plan)?.tiles.as_ref()
+}
+
+fn paint_of_tiles(set: &Arc<TileSet>, layout: Layout) -> std::result::Result<Paint, String> {
+    Ok(match layout {
+        Layout::Wang => Paint::Tiles(set.clone()),
+        Layout::Variants => Paint::Tiles(Arc::new(crate::tiles::bake::variants(set)?)),
+        Layout::Repeat => Paint::Picture(set.repeating_tile()?.picture.clone()),
+        Layout::Atlas | Layout::Hex => {
+            let grid = set.wrapping().ok_or("has no tiling that wraps, so it can only be laid as \"wang\"")?;
+            let size = grid.size.as_u64vec2() * set.tile_size().as_u64vec2();
+            if size.max_element() > files::MOST_SIDE.into() {
+                return Err(format!(
+                    "would make a {}x{} atlas, but the limit is {} a side",
+                    size.x,
+                    size.y,
+                    files::MOST_SIDE
+                ));
+            }
+            Paint::Picture(set.assemble(&grid))
+        }
+    })
+}

@@ -1,0 +1,78 @@
+//! Gathers the uses of meshes into instances, and the instances into as few draws as their materials allow.
+
+use super::mesh::Mesh;
+use crate::gpu::program::shader_struct;
+use crate::scene::Mapping;
+use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3, Vec4};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Objects within the same square of this many tiles share a pattern, which so runs on from one to the next.
+const PATTERN_STEP: f64 = 256.0;
+
+shader_struct! {
+    pub(super) struct Instance { to_world: [Vec4; 3], pattern_scale: Vec3, cell_x: i32, pattern_offset: Vec3, cell_y: i32 }
+}
+
+impl Instance {
+    /// `span` is the metres that a tile of its material covers.
+    pub fn new(placement: DAffine3, anchor: DVec3, span: DVec2, mapping: Mapping) -> Self {
+        let rows = (DMat4::from_translation(-anchor) * DMat4::from(placement)).transpose().as_mat4();
+        let (span, axes) = (DVec3::new(span.x, span.y, span.x), placement.matrix3);
+        // The cell is near the object, so the index map holds it whenever the object is near the eye.
+        let cell = if mapping == Mapping::Uv {
+            DVec3::ZERO
+        } else {
+            (placement.translation / span / PATTERN_STEP).round() * PATTERN_STEP
+        };
+        Self {
+            to_world: [rows.x_axis, rows.y_axis, rows.z_axis],
+            pattern_scale: (DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()) / span)
+                .as_vec3(),
+            pattern_offset: (placement.translation / span - cell).as_vec3(),
+            cell_x: cell.x as i64 as i32,
+            cell_y: cell.z as i64 as i32,
+        }
+    }
+}
+
+/// Instances of one mesh with one material.
+#[derive(Clone)]
+pub(super) struct Draw {
+    pub mesh: Arc<Mesh>,
+    pub material: String,
+    /// Nothing for the terrain, which has a shader of its own.
+    pub mapping: Option<Mapping>,
+    /// What glows is the shell of a lamp, and must not shut its light in.
+    pub casts_shadow: bool,
+    pub instances: Range<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Batches {
+    /// In the order that they were first met.
+    batches: Vec<(Draw, Vec<Instance>)>,
+    places: BTreeMap<(*const Mesh, String), usize>,
+}
+
+impl Batches {
+    /// The draw's own range of instances is ignored.
+    pub fn add(&mut self, draw: Draw, instance: Instance) {
+        let place = *self.places.entry((Arc::as_ptr(&draw.mesh), draw.material.clone())).or_insert_with(|| {
+            self.batches.push((draw, Vec::new()));
+            self.batches.len() - 1
+        });
+        self.batches[place].1.push(instance);
+    }
+
+    pub fn finish(self) -> (Vec<Draw>, Vec<Instance>) {
+        let mut all = Vec::new();
+        let settle = |(draw, instances): (Draw, Vec<Instance>)| {
+            let first = all.len() as u32;
+            all.extend(instances);
+            Draw { instances: first..all.len() as u32, ..draw }
+        };
+        (self.batches.into_iter().map(settle).collect(), all)
+    }
+}

@@ -1,0 +1,83 @@
+//! Shadow maps for every point and spot light, in one atlas. The more faces there are, the smaller each is.
+
+use super::casters::Casters;
+use super::geometry::Geometry;
+use crate::fog::{LampAtlas, LampFaces};
+use crate::gpu::{Commands, Gpu, Image, ImageInfo, Load, Pipelines, Result, State, Target};
+use crate::scene::Light;
+use ash::vk;
+use glam::{Mat4, UVec2};
+use std::sync::Arc;
+
+const FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+/// The largest image that every device has.
+const ATLAS_TEXELS: u32 = 4096;
+const LARGEST_FACE: u32 = 1024;
+
+pub(super) struct LampShadows {
+    pub image: Image,
+    pub atlas: LampAtlas,
+    /// What each face was last drawn with: its matrix, and the geometry's revision.
+    drawn: Vec<(Mat4, u64)>,
+}
+
+/// How the faces of `lights`, of which there is at least one, are best arranged.
+pub(super) fn atlas_for(lights: &[Light]) -> LampAtlas {
+    let count: u32 = lights.iter().map(|light| LampFaces::of(light).count()).sum();
+    let across = (count - 1).isqrt() + 1;
+    // Many lights are rounded up, so that one more or fewer seldom calls for a new image.
+    let faces =
+        if across <= 4 { UVec2::new(across, count.div_ceil(across)) } else { UVec2::splat(across.next_multiple_of(2)) };
+    LampAtlas { faces, face_texels: (ATLAS_TEXELS / faces.x).min(LARGEST_FACE) }
+}
+
+impl LampShadows {
+    pub fn new(gpu: &Arc<Gpu>, atlas: LampAtlas) -> Result<Self> {
+        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+        let image = Image::new(gpu, "lamp shadows", ImageInfo::flat(FORMAT, atlas.faces * atlas.face_texels, usage))?;
+        Ok(Self { image, atlas, drawn: Vec::new() })
+    }
+
+    /// Redraws the faces that have changed, and leaves the image in `State::ShaderRead`.
+    pub fn update(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        geometry: &Geometry,
+        lights: &[Light],
+    ) -> Result<()> {
+        let _scope = commands.scope(c"lamp shadows");
+        let casters = Casters::new(pipelines, geometry, FORMAT)?;
+        let LampAtlas { faces, face_texels } = self.atlas;
+        let contents = lights.iter().flat_map(|light| {
+            let (own, from_anchor) =
+                (LampFaces::of(light), Mat4::from_translation((geometry.anchor - light.position).as_vec3()));
+            (0..own.count()).map(move |face| (own.to_clip(face, face_texels) * from_anchor, geometry.revision))
+        });
+        let before = std::mem::replace(&mut self.drawn, contents.collect());
+        if before == self.drawn {
+            return Ok(());
+        }
+
+        commands.transition(
+            &self.image,
+            if before.is_empty() { State::Undefined } else { State::ShaderRead },
+            State::DepthTarget,
+        );
+        commands.render(
+            Target { size: self.image.size(), colors: &[], depth: Some(self.image.view()), load: Load::Keep },
+            || {
+                for (face, contents) in
+                    self.drawn.iter().enumerate().filter(|(face, contents)| before.get(*face) != Some(contents))
+                {
+                    let corner = UVec2::new(face as u32 % faces.x, face as u32 / faces.x) * face_texels;
+                    commands.set_viewport(corner, UVec2::splat(face_texels));
+                    commands.clear_depth(corner, UVec2::splat(face_texels));
+                    casters.draw(commands, contents.0);
+                }
+            },
+        );
+        commands.transition(&self.image, State::DepthTarget, State::ShaderRead);
+        Ok(())
+    }
+}

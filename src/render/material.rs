@@ -1,0 +1,226 @@
+//! A material on the GPU: its textures, its sampler and its parameters, behind one descriptor set.
+
+use super::assets::Paint;
+use crate::gpu::constants::*;
+use crate::gpu::descriptors::{Sampled, Uniform, bindings};
+use crate::gpu::program::shader_struct;
+use crate::gpu::{
+    Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader,
+};
+use crate::scene::{Filter, Layout, Material, Mips, TexelFilter, Wrap};
+use crate::tiles::{Map, Picture, Texel, Tile};
+use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
+use ash::vk;
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use std::sync::Arc;
+
+shader_struct! {
+    pub(super) struct MaterialParameters {
+        tiling: WangLayout,
+        mean: Vec4,
+        tint: Vec3, finish: f32,
+        eye_cell: IVec2, eye_in_cell: Vec2,
+        per_metre: Vec2, bump: f32, inspection: u32,
+        uv_offset: Vec2, lod_bias: f32, number: u32,
+    }
+}
+
+shader_struct! {
+    pub(super) struct MaterialBlock { material: MaterialParameters }
+}
+
+bindings! {
+    pub(super) struct MaterialBindings { block: Uniform<MaterialBlock>, index_map: Sampled, colors: Sampled, details: Sampled, labels: Sampled }
+}
+
+/// The sampler that a material with a plain `texture` gets.
+pub fn sampler_info(material: &Material) -> SamplerInfo {
+    let settings = material.sampler.unwrap_or_default();
+    let filter = |filter| if filter == TexelFilter::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
+    SamplerInfo {
+        magnify: filter(settings.magnify),
+        minify: filter(settings.minify),
+        mips: match settings.mips {
+            Mips::None => None,
+            Mips::Nearest => Some(vk::SamplerMipmapMode::NEAREST),
+            Mips::Linear => Some(vk::SamplerMipmapMode::LINEAR),
+        },
+        wrap: settings.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            Wrap::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
+            Wrap::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            Wrap::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
+        }),
+        border: vk::BorderColor::FLOAT_OPAQUE_BLACK,
+        anisotropy: material.anisotropy,
+        lod_bias: settings.lod_bias,
+        compare: None,
+    }
+}
+
+/// A material of the scene or of one of its models, with what this frame asks of it.
+pub(super) struct Wanted<'a> {
+    pub name: &'a str,
+    pub material: &'a Material,
+    pub paint: Option<&'a Arc<Paint>>,
+    /// The width of one tile in texels, if the paint was made from tiles.
+    pub tile_width: Option<u32>,
+    /// One of the shaders' `INSPECT_` values, or 0.
+    pub inspection: u32,
+}
+
+impl Wanted<'_> {
+    fn sampling(&self) -> (SamplerInfo, Option<bool>) {
+        (sampler_info(self.material), self.material.filter.map(|filter| filter == Filter::Crisp))
+    }
+}
+
+enum Textures {
+    Tiled(Box<Tiling>),
+    Plain(Box<Atlas>, Sampler),
+}
+
+pub(super) struct GpuMaterial {
+    paint: Option<Arc<Paint>>,
+    sampling: (SamplerInfo, Option<bool>),
+    textures: Textures,
+    block: Buffer,
+    _labels: (Image, Sampler),
+    pub set: DescriptorSet,
+    /// Tells this one from any that was made before it.
+    pub generation: u64,
+    /// The specialization constant `KIND`.
+    pub kind: u32,
+    /// The metres that its picture or tile spans.
+    pub span: DVec2,
+}
+
+impl GpuMaterial {
+    pub fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+        let (gpu, name, sampling @ (info, crisp)) = (commands.gpu(), wanted.name, wanted.sampling());
+        let plain = |picture: &Picture| {
+            Ok((
+                Textures::Plain(
+                    Box::new(Atlas::new(commands, loader, name, &[picture])?),
+                    Sampler::with(gpu, name, info)?,
+                ),
+                vec![0],
+            ))
+        };
+        let (textures, labels) = match wanted.paint.map(Arc::as_ref) {
+            Some(Paint::Tiles(set)) => {
+                let tiling =
+                    Tiling::with_loader(commands, loader, name, set, Sampling { anisotropy: info.anisotropy, crisp })?;
+                (Textures::Tiled(Box::new(tiling)), set.tiles().iter().map(packed_labels).collect())
+            }
+            Some(Paint::Picture(picture)) => plain(picture)?,
+            // Every binding must hold something, so even a flat colour has a texel.
+            None => plain(&Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel::default()))?,
+        };
+        let labels_info =
+            ImageInfo::flat(vk::Format::R32_UINT, UVec2::new(labels.len() as u32, 1), vk::ImageUsageFlags::SAMPLED);
+        let labels = Image::filled(commands, "tile labels", labels_info, &[bytemuck::cast_slice(&labels)])?;
+        commands.transition(&labels, State::TransferWrite, State::ShaderRead);
+        let exact = Sampler::with(gpu, "index sampler", SamplerInfo::EXACT)?;
+
+        let (atlas, sampler, index_map) = match &textures {
+            Textures::Tiled(tiling) => (tiling.atlas(), &tiling.atlas_sampler, tiling.index_map().image()),
+            Textures::Plain(atlas, sampler) => (atlas.as_ref(), sampler, &labels),
+        };
+        let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        let bindings = MaterialBindings {
+            block: (&block).into(),
+            index_map: Sampled::new(index_map, &exact),
+            colors: Sampled::new(atlas.colors(), sampler),
+            details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), sampler),
+            labels: Sampled::new(&labels, &exact),
+        };
+        let (set, paint, generation) =
+            (DescriptorSet::new(gpu, name, bindings)?, wanted.paint.cloned(), gpu.creations());
+        Ok(Self {
+            paint,
+            sampling,
+            textures,
+            block,
+            _labels: (labels, exact),
+            set,
+            generation,
+            kind: 0,
+            span: DVec2::ONE,
+        })
+    }
+
+    /// Whether its resources can serve; all else about a material may change from frame to frame.
+    pub fn serves(&self, wanted: &Wanted) -> bool {
+        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr) && self.sampling == wanted.sampling()
+    }
+
+    /// Settles its kind and span, and moves its index map with the eye.
+    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, eye: DVec3) {
+        let pattern = match (&self.textures, &self.paint) {
+            (_, None) => PATTERN_FLAT,
+            (Textures::Tiled(_), _) => PATTERN_WANG,
+            _ if wanted.material.chosen_layout() == Layout::Hex => PATTERN_HEX,
+            _ => PATTERN_REPEAT,
+        };
+        let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
+        self.kind = pattern + u32::from(detailed) * PATTERN_DETAILED + u32::from(inspected) * PATTERN_INSPECTED;
+        // `size` is a tile's width. Tiles keep their texels square, and an atlas laid whole keeps their scale.
+        self.span = wanted.material.size
+            * wanted.tile_width.map_or(DVec2::ONE, |width| self.atlas().colors().size().as_dvec2() / f64::from(width));
+        if let Textures::Tiled(tiling) = &mut self.textures {
+            tiling.follow(commands, (eye.xz() / self.span).floor().as_i64vec2(), wanted.material.seed);
+        }
+    }
+
+    /// Records the write of its parameters, as a transfer.
+    pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
+        let (material, place) = (wanted.material, eye.xz() / self.span);
+        let plain = WangLayout {
+            rule: glam::UVec4::new(WANG_MAPPED, 1, 1, 1),
+            seed: material.seed,
+            tile_texels: self.atlas().colors().size().as_vec2(),
+            anisotropy: material.anisotropy,
+            crisp: (material.filter == Some(Filter::Crisp)).into(),
+            ..Default::default()
+        };
+        let (tint, finish) = match material.glow > 0.0 {
+            true => (material.color.vec() * material.glow * radiance_scale, FINISH_GLOWING),
+            false => (material.color.vec(), material.roughness.unwrap_or(FINISH_MATT)),
+        };
+        let parameters = MaterialParameters {
+            tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
+            mean: self.atlas().mean(),
+            tint,
+            finish,
+            eye_cell: place.floor().as_i64vec2().as_ivec2(),
+            eye_in_cell: place.fract_gl().as_vec2(),
+            per_metre: self.span.recip().as_vec2(),
+            bump: material.bump,
+            inspection: wanted.inspection,
+            uv_offset: material.uv_offset.into(),
+            lod_bias: self.sampling.0.lod_bias,
+            number,
+        };
+        commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);
+    }
+
+    pub fn tiling(&self) -> Option<&Tiling> {
+        if let Textures::Tiled(tiling) = &self.textures { Some(tiling) } else { None }
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        match &self.textures {
+            Textures::Tiled(tiling) => tiling.atlas(),
+            Textures::Plain(atlas, _) => atlas,
+        }
+    }
+}
+
+fn packed_labels(tile: &Tile) -> u32 {
+    [tile.labels.edges, tile.labels.corners]
+        .as_flattened()
+        .iter()
+        .rev()
+        .fold(0, |bits, color| bits << 4 | u32::from(color & 15))
+}

@@ -1,0 +1,84 @@
+//! Keeps the GPU's materials in step with those of the scene and its models.
+
+use super::Shot;
+use super::material::{GpuMaterial, Wanted};
+use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
+use crate::gpu::{Commands, Error, Result, State, TextureLoader};
+use crate::scene::{Material, Overlay, Show};
+use std::collections::BTreeMap;
+
+pub(super) struct Materials {
+    loader: TextureLoader,
+    by_name: BTreeMap<String, GpuMaterial>,
+}
+
+impl Materials {
+    pub fn new(commands: &Commands) -> Result<Self> {
+        Ok(Self { loader: TextureLoader::new(commands.gpu())?, by_name: BTreeMap::new() })
+    }
+
+    /// Uploads those that are new or changed, moves the index maps, and writes every material's parameters.
+    /// While `probing`, surfaces write their texture coordinates in place of their looks.
+    pub fn update(&mut self, commands: &Commands, shot: &Shot, probing: bool) -> Result<()> {
+        let _scope = commands.scope(c"materials");
+        if !shot.assets.covers(shot.scene) {
+            return Err(Error::Unsupported(
+                "the scene names files that are not among the assets: load them again".into(),
+            ));
+        }
+        let (wanted, eye) = (wanted(shot, probing), shot.scene.camera.position);
+        self.by_name.retain(|name, made| wanted.get(name.as_str()).is_some_and(|wanted| made.serves(wanted)));
+        for (name, wanted) in &wanted {
+            if !self.by_name.contains_key(*name) {
+                self.by_name.insert((*name).to_owned(), GpuMaterial::new(commands, &self.loader, wanted)?);
+            }
+        }
+        self.by_name.values_mut().zip(wanted.values()).for_each(|(made, wanted)| made.follow(commands, wanted, eye));
+        // The last frame may still be reading the parameters.
+        commands.barrier(State::ShaderRead, State::TransferWrite);
+        for ((made, wanted), number) in self.by_name.values().zip(wanted.values()).zip(0..) {
+            made.upload(commands, wanted, number, eye, shot.radiance_scale());
+        }
+        commands.barrier(State::TransferWrite, State::ShaderRead);
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Result<&GpuMaterial> {
+        self.by_name.get(name).ok_or_else(|| Error::Unsupported(format!("the scene has no material \"{name}\"")))
+    }
+
+    /// The material that the shaders know by this number.
+    pub fn numbered(&self, number: usize) -> Option<(&String, &GpuMaterial)> {
+        self.by_name.iter().nth(number)
+    }
+}
+
+/// The materials that something is drawn with. A scene may hold more, to switch to.
+fn wanted<'a>(shot: &Shot<'a>, probing: bool) -> BTreeMap<&'a str, Wanted<'a>> {
+    let Shot { scene, assets, .. } = *shot;
+    let inspection = |material: &Material| match (material.show, scene.display.overlay) {
+        _ if probing => INSPECT_PROBE,
+        (Some(Show::Lod), _) => INSPECT_LOD,
+        (Some(Show::Pyramid), _) => INSPECT_PYRAMID,
+        (None, Overlay::EdgeColors) if material.tiles.is_some() => INSPECT_EDGES,
+        (None, Overlay::IndexMap) if material.tiles.is_some() => INSPECT_NUMBERS,
+        _ => 0,
+    };
+    let compared = scene.display.compare.iter().flat_map(|compare| [&compare.left, &compare.right]);
+    let names: std::collections::BTreeSet<_> =
+        scene.objects.iter().flat_map(|object| object.material_names().map(|(_, name)| name)).chain(compared).collect();
+    let of_scene = names
+        .into_iter()
+        .filter_map(|name| scene.materials.get_key_value(name))
+        .map(|(name, material)| (name, material, assets.paint(material)));
+    let of_models = assets
+        .models
+        .iter()
+        .flat_map(|(_, model)| &model.materials)
+        .map(|own| (&own.key, &own.material, own.paint.as_ref()));
+    let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
+        let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
+        (name.as_str(), Wanted { name, material, paint, tile_width, inspection: inspection(material) })
+    };
+    of_scene.chain(of_models).map(describe).collect()
+}

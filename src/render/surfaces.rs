@@ -1,0 +1,152 @@
+//! The surface pass: rasterises the scene and samples its materials. It does no lighting.
+
+use super::geometry::{Geometry, GeometryBindings};
+use super::instances::Draw;
+use super::material::MaterialBindings;
+use super::materials::Materials;
+use super::mesh::Vertex;
+use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
+use crate::gpu::descriptors::Binding;
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
+use crate::scene::{Layer, ObjectShape, Scene};
+use glam::{UVec2, Vec4};
+use std::sync::Arc;
+
+shader_struct! {
+    struct TerrainLayers { ranges: [Vec4; 2] }
+}
+
+const MATERIAL: &[Binding] = MaterialBindings::LAYOUT;
+const SETS: &[&[Binding]] = &[GeometryBindings::LAYOUT, MATERIAL];
+pub(super) static GROUND: Program =
+    Program::new("ground", &[shader!("render/ground.vert"), shader!("render/ground.frag")], SETS);
+pub(super) static MESH: Program =
+    Program::new("mesh", &[shader!("render/mesh.vert"), shader!("render/mesh.frag")], SETS);
+pub(super) static TERRAIN: Program = Program::new(
+    "terrain",
+    &[shader!("render/mesh.vert"), shader!("render/terrain.frag")],
+    &[GeometryBindings::LAYOUT, MATERIAL, MATERIAL, MATERIAL],
+)
+.push::<TerrainLayers>();
+
+const FOR_GROUND: Raster = Raster {
+    colors: &[COLOR_FORMAT; 2],
+    blend: crate::gpu::Blend::Replace,
+    depth: Depth::Write(DEPTH_FORMAT),
+    vertices: None,
+};
+const FOR_MESHES: Raster = Raster { vertices: Some((Vertex::STRIDE, Vertex::ATTRIBUTES)), ..FOR_GROUND };
+
+/// One draw with all that it binds. Pipelines are found first, since nothing may fail inside a rendering.
+struct Step<'a> {
+    pipeline: Arc<Pipeline>,
+    sets: Vec<&'a DescriptorSet>,
+    subject: Subject<'a>,
+}
+
+enum Subject<'a> {
+    Mesh(&'a Draw),
+    Terrain(&'a Draw, TerrainLayers),
+    /// Between two shares of the picture's width.
+    Ground([f32; 2]),
+}
+
+pub(super) struct Surfaces<'a> {
+    steps: Vec<Step<'a>>,
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(
+        pipelines: &mut Pipelines,
+        scene: &Scene,
+        geometry: &'a Geometry,
+        materials: &'a Materials,
+    ) -> Result<Self> {
+        let mut steps = Vec::new();
+        for draw in &geometry.draws {
+            let material = materials.get(&draw.material)?;
+            let sets = vec![&geometry.set, &material.set];
+            steps.push(match draw.mapping {
+                Some(mapping) => Step {
+                    pipeline: pipelines.graphics(&MESH, &[material.kind, mapping as u32], FOR_MESHES)?,
+                    sets,
+                    subject: Subject::Mesh(draw),
+                },
+                None => terrain_step(pipelines, scene, draw, sets, materials)?,
+            });
+        }
+        // What is endless goes last, so that it is not textured where something stands in front of it.
+        steps.sort_by_key(|step| matches!(step.subject, Subject::Terrain(..)));
+        let ground = scene
+            .objects
+            .iter()
+            .find(|object| object.shape == ObjectShape::Ground)
+            .and_then(|ground| ground.material.as_ref());
+        let bands = match &scene.display.compare {
+            Some(compare) => vec![(&compare.left, [0.0, compare.split]), (&compare.right, [compare.split, 1.0])],
+            None => Vec::from_iter(ground.map(|name| (name, [0.0, 1.0]))),
+        };
+        for (name, band) in bands {
+            let material = materials.get(name)?;
+            let pipeline = pipelines.graphics(&GROUND, &[material.kind], FOR_GROUND)?;
+            steps.push(Step { pipeline, sets: vec![&geometry.set, &material.set], subject: Subject::Ground(band) });
+        }
+        Ok(Self { steps })
+    }
+
+    /// Draws the pixels from `low` up to `high`, and leaves the targets in `State::ShaderRead`.
+    pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
+        let _scope = commands.scope(c"surfaces");
+        commands.discard(&[&targets.colors, &targets.normals], State::ShaderRead, State::ColorTarget);
+        commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
+        let (size, colors) = (targets.depth.size(), [targets.colors.view(), targets.normals.view()]);
+        commands.render(Target { size, colors: &colors, depth: Some(targets.depth.view()), load: Load::Clear }, || {
+            commands.set_scissor(low, high - low);
+            for Step { pipeline, sets, subject } in &self.steps {
+                let bound = commands.bind(pipeline, sets);
+                match subject {
+                    Subject::Mesh(draw) => draw.mesh.draw(bound, draw.instances.clone()),
+                    Subject::Terrain(draw, layers) => draw.mesh.draw(bound.push(layers), draw.instances.clone()),
+                    Subject::Ground(band) => {
+                        let [left, right] = band.map(|share| ((share * size.x as f32) as u32).clamp(low.x, high.x));
+                        commands.set_scissor(low.with_x(left), (high - low).with_x(right - left));
+                        bound.draw(3, 0..1);
+                    }
+                }
+            }
+        });
+        commands.transition(&targets.colors, State::ColorTarget, State::ShaderRead);
+        commands.transition(&targets.normals, State::ColorTarget, State::ShaderRead);
+        commands.transition(&targets.depth, State::DepthTarget, State::ShaderRead);
+    }
+}
+
+fn terrain_step<'a>(
+    pipelines: &mut Pipelines,
+    scene: &Scene,
+    draw: &'a Draw,
+    mut sets: Vec<&'a DescriptorSet>,
+    materials: &'a Materials,
+) -> Result<Step<'a>> {
+    const ANYWHERE: [f32; 2] = [-1e6, -1e6 + 1.0];
+    let layers: Vec<&Layer> = scene.objects.iter().flat_map(|object| &object.layers).collect();
+    let (mut constants, mut push) =
+        (vec![materials.get(&draw.material)?.kind, layers.len() as u32], TerrainLayers::default());
+    for (index, range) in push.ranges.iter_mut().enumerate() {
+        // A set that no layer uses must still be bound.
+        let material = materials.get(layers.get(index).map_or(&draw.material, |layer| &layer.material))?;
+        let [slope, height] = layers
+            .get(index)
+            .map_or([None; 2], |layer| [layer.slope, layer.height])
+            .map(|range| range.unwrap_or(ANYWHERE));
+        *range = Vec4::new(slope[0], slope[1], height[0], height[1]);
+        constants.push(material.kind);
+        sets.push(&material.set);
+    }
+    Ok(Step {
+        pipeline: pipelines.graphics(&TERRAIN, &constants, FOR_MESHES)?,
+        sets,
+        subject: Subject::Terrain(draw, push),
+    })
+}

@@ -1,0 +1,65 @@
+//! The `[display]` table: antialiasing, and the views that explain and compare.
+
+use super::FogMethod;
+use serde::{Deserialize, Serialize};
+
+/// Something drawn over the picture to show how it is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Overlay {
+    /// Just the picture.
+    #[default]
+    None,
+    /// Each tile's edge and corner colours, on the surfaces.
+    EdgeColors,
+    /// A hue for each tile number, on the surfaces and as a map round the camera.
+    IndexMap,
+    /// The layers of the atlas.
+    Atlas,
+    /// The froxel that each surface lies in.
+    FroxelSlices,
+}
+
+/// Two materials on the ground, one each side of an upright line.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Compare {
+    /// The material to the left.
+    pub left: String,
+    /// The material to the right.
+    pub right: String,
+    /// Where the line is, from 0 at the left to 1.
+    pub split: f32,
+}
+
+/// How the picture is presented.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Display {
+    /// Smooth the edges of geometry in the finished picture.
+    pub antialias: bool,
+    /// What to draw over it.
+    pub overlay: Overlay,
+    /// Show the view once for each of these methods, in a grid.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fog_panels: Vec<FogMethod>,
+    /// Split the ground between two materials.
+    pub compare: Option<Compare>,
+}
+
+impl Default for Display {
+    fn default() -> Self {
+        Self { antialias: true, overlay: Overlay::None, fog_panels: Vec::new(), compare: None }
+    }
+}
+
+impl Display {
+    /// Panels across and down.
+    pub fn panel_grid(&self) -> glam::UVec2 {
+        let count = self.fog_panels.len().max(1) as u32;
+        let across = (count - 1).isqrt() + 1;
+        // Seven fit better as four by two than as three by three.
+        let across = if count.div_ceil(across + 1) < count.div_ceil(across) && count > 6 { across + 1 } else { across };
+        glam::UVec2::new(across, count.div_ceil(across))
+    }
+}

@@ -1,0 +1,125 @@
+//! The sky, the sun and lamps.
+
+use super::values::{
+    AMOUNTS, Checked, LENGTHS, Motion, PLACES, Rgb, direction, is_default, keys_of_shape, require, within,
+};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// What lies behind everything, and the light that comes from all round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Sky {
+    /// Radiance behind everything. It lights nothing.
+    pub color: Rgb,
+    /// Radiance that arrives everywhere from all sides.
+    pub ambient: Rgb,
+    /// Adds the blue, the sunset and the sun's disc of an Earth-like atmosphere, scaled by this.
+    pub atmosphere: f32,
+}
+
+impl Sky {
+    pub(super) fn check(&self) -> Checked {
+        within("color", self.color, AMOUNTS)?;
+        within("ambient", self.ambient, AMOUNTS)?;
+        within("atmosphere", self.atmosphere, AMOUNTS)
+    }
+}
+
+/// Parallel light from far away.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sun {
+    /// The way the light travels, of any length.
+    pub direction: DVec3,
+    /// On a surface that faces it, before fog.
+    pub irradiance: Rgb,
+}
+
+impl Sun {
+    pub(super) fn check(&self) -> Checked {
+        direction("direction", self.direction)?;
+        within("irradiance", self.irradiance, AMOUNTS)
+    }
+}
+
+/// A point light or, with a direction, a spot light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Light {
+    /// Where it is.
+    pub position: DVec3,
+    /// Irradiance is this over the distance squared.
+    pub intensity: Rgb,
+    /// Closer than this, irradiance grows no further.
+    #[serde(default = "Light::default_radius")]
+    pub radius: f32,
+    /// Where its light has faded to nothing. By default, where it would no longer show.
+    pub range: Option<f32>,
+    /// The axis of a spot.
+    pub direction: Option<DVec3>,
+    /// The half angle within which a spot is at full strength, in degrees. 0 if absent.
+    pub inner_angle: Option<f32>,
+    /// The half angle at which a spot ends. 45 if absent.
+    pub outer_angle: Option<f32>,
+    /// Position and direction are relative to the camera: X right, Y up and −Z ahead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub follows_camera: bool,
+    /// How it moves.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motion: Motion,
+}
+
+impl Light {
+    /// Exposed irradiance that changes a white surface by about one level of 255.
+    const FAINTEST: f32 = 1e-3;
+
+    /// A point light with every other key at its default.
+    pub fn point(position: DVec3, intensity: Rgb) -> Self {
+        let (radius, motion) = (Self::default_radius(), Motion::default());
+        let (range, direction, inner_angle, outer_angle) = (None, None, None, None);
+        Self { position, intensity, radius, range, direction, inner_angle, outer_angle, follows_camera: false, motion }
+    }
+
+    fn default_radius() -> f32 {
+        0.1
+    }
+
+    /// A spot's inner and outer half angles, in degrees.
+    pub fn cone(&self) -> Option<(f32, f32)> {
+        self.direction.map(|_| (self.inner_angle.unwrap_or(0.0), self.outer_angle.unwrap_or(45.0)))
+    }
+
+    /// The same light at a moment, in the world, standing still and with its range settled.
+    pub fn placed(&self, camera: &super::Camera, time: f64) -> Self {
+        let (axes, origin) = if self.follows_camera { (camera.axes(), camera.position) } else { Default::default() };
+        let unseen_beyond = (self.intensity.vec().max_element() * camera.exposure / Self::FAINTEST).sqrt();
+        Self {
+            position: origin + axes * (self.position + self.motion.offset(time)),
+            direction: self.direction.map(|direction| (axes * (self.motion.turn(time) * direction)).normalize()),
+            range: self.range.or(Some(unseen_beyond.clamp(4.0 * self.radius, 1e8))),
+            follows_camera: false,
+            motion: Motion::default(),
+            ..*self
+        }
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        within("position", self.position, PLACES)?;
+        within("intensity", self.intensity, AMOUNTS)?;
+        within("radius", self.radius, LENGTHS)?;
+        within("range", self.range, LENGTHS)?;
+        self.motion.check().map_err(|fault| fault.under("motion"))?;
+        let (Some(axis), Some((inner, outer))) = (self.direction, self.cone()) else {
+            let keys = [
+                ("inner_angle", self.inner_angle.is_some(), false),
+                ("outer_angle", self.outer_angle.is_some(), false),
+            ];
+            return keys_of_shape("a light with no `direction`", &keys);
+        };
+        direction("direction", axis)?;
+        within("inner_angle", inner, 0.0..=180.0)?;
+        within("outer_angle", outer, 0.1..=180.0)?;
+        require(inner <= outer, "inner_angle", "is wider than `outer_angle`")
+    }
+}

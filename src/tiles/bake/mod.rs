@@ -1,0 +1,144 @@
+//! From one photo to a tile set. docs/baking.md explains the steps.
+
+mod cut;
+mod design;
+mod lighting;
+mod pattern;
+mod quilt;
+mod seam;
+mod search;
+mod source;
+mod straighten;
+mod survey;
+
+pub use design::Design;
+pub use source::Source;
+
+use super::{Labels, Picture, Tile, TileSet};
+use crate::files::MOST_SIDE;
+use glam::{UVec2, Vec2};
+use pattern::Pattern;
+use rayon::prelude::*;
+
+/// The shortest side of a photo that can be baked.
+pub const SMALLEST_PHOTO: u32 = 128;
+/// The shortest side of a baked tile.
+pub const SMALLEST_TILE: u32 = 32;
+/// The most texels in all the tiles of a baked set: 81 tiles of 1024², and a little over.
+pub const MOST_TEXELS: u64 = 90 << 20;
+/// Patches are matched, and cuts found, on tiles of at most this size.
+const WORKING_TILE: f32 = 384.0;
+
+/// How to bake. The defaults are chosen to suit the photo.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// By default corner tiles in three colours, or in two if the tiles are very large.
+    pub design: Option<Design>,
+    /// The side of a tile in texels. A regular pattern is scaled a little to fit it.
+    pub tile: Option<u32>,
+    /// Equal seeds give equal bytes.
+    pub seed: u64,
+}
+
+/// What a bake is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Looking for a pattern and evening out the light.
+    Studying,
+    /// Making the strips along the edges.
+    Edges,
+    /// Filling the tiles.
+    Tiles,
+}
+
+/// Told the stage, and how many of how many pieces of it are done.
+pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
+
+/// Bakes `photo`, or says why it cannot be baked.
+pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<TileSet, String> {
+    let UVec2 { x: width, y: height } = photo.size();
+    if width.min(height) < SMALLEST_PHOTO {
+        return Err(format!(
+            "is {width}x{height}, which is too small to bake: it needs {SMALLEST_PHOTO} pixels each way"
+        ));
+    }
+    let largest_tile = width.min(height) * 2 / 3;
+    if let Some(tile) = options.tile.filter(|tile| !(SMALLEST_TILE..=largest_tile).contains(tile)) {
+        return Err(format!("has room for tiles of {SMALLEST_TILE} to {largest_tile} pixels, not {tile}"));
+    }
+    let chosen_labels = options.design.map(|design| design.labels(options.seed)).transpose()?;
+
+    progress(Stage::Studying, 0, 1);
+    photo = straighten::straightened(&photo).unwrap_or(photo);
+    let pattern = Pattern::of(&photo);
+    if pattern.contrast < 0.5 {
+        return Err("is too flat to bake: it has no detail, so give the material a plain `color`".into());
+    }
+    let natural = natural_tile(&pattern, photo.size(), options.tile);
+    let tile = options.tile.map_or(natural.round().as_uvec2(), UVec2::splat);
+    if options.tile.is_some() && natural.distance(tile.as_vec2()) > 0.5 {
+        photo = straighten::scaled(&photo, tile.as_vec2() / natural);
+    }
+    let fits = |count: usize| {
+        let side = (count as u32 - 1).isqrt() + 1;
+        count as u64 * u64::from(tile.element_product()) <= MOST_TEXELS && side * tile.max_element() <= MOST_SIDE
+    };
+    let labels = chosen_labels.map_or_else(|| Design::Corners(if fits(81) { 3 } else { 2 }).labels(0), Ok)?;
+    if !fits(labels.len()) || tile.cmpgt(photo.size()).any() {
+        return Err(format!(
+            "{} tiles of {}x{} are past the limit of {MOST_TEXELS} texels: ask for fewer colours or smaller tiles",
+            labels.len(),
+            tile.x,
+            tile.y
+        ));
+    }
+
+    lighting::flatten(&mut photo, 0.35 * tile.max_element() as f32);
+    let mut quarry = search::Quarry::new(&photo, tile, pattern.is_regular(), options.seed);
+    let mut tiles = quilt::quilt(&mut quarry, &labels, tile, progress);
+    if !pattern.is_regular() {
+        lighting::cancel_lattice(&mut tiles);
+    }
+    TileSet::new(tiles)
+}
+
+/// The size of tile, in the photo's texels, that suits its features and spans whole repeats of its pattern.
+fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>) -> Vec2 {
+    let side = photo.min_element();
+    let wanted = asked.unwrap_or_else(|| {
+        if pattern.is_regular() {
+            return (side * 2 / 5).min(1536);
+        }
+        // Small tiles leave more of the photo to choose from, but a cut needs room to go round a feature.
+        let (roomy, cramped) = ((20.0 * pattern.grain) as u32, (4.0 * pattern.grain) as u32);
+        let usual = roomy.next_power_of_two().clamp(512, 1024).min(1 << (side / 3).ilog2());
+        usual.max(cramped.next_power_of_two().min(1 << (side * 3 / 5).min(1024).ilog2()))
+    }) as f32;
+    let [across, down] = [0, 1].map(|axis| pattern.repeat_near(axis, wanted));
+    // An axis with no repeat of its own keeps the tile square.
+    let size = Vec2::new(across.or(down).unwrap_or(wanted), down.or(across).unwrap_or(wanted));
+    // A fine weave may be found only at short shifts, so its repeat is multiplied up.
+    let size = size * (0.6 * wanted / size).ceil();
+    size.min(photo.as_vec2() * 0.75)
+}
+
+fn working_scale(tile: UVec2) -> f32 {
+    (tile.max_element() as f32 / WORKING_TILE).ceil().recip()
+}
+
+/// Tiles that all have the border of one that repeats, round the insides of others: the usual alternative
+/// to Wang tiles, for comparison.
+pub fn variants(set: &TileSet) -> Result<TileSet, String> {
+    const MOST_VARIANTS: usize = 16;
+    let (border, size) = (&set.repeating_tile()?.picture, set.tile_size());
+    if size.min_element() < 16 {
+        return Err("has tiles too small to make variants of: that takes 16 pixels each way".into());
+    }
+    let working = seam::working_size(size, working_scale(size)).max(UVec2::splat(16));
+    let insides = set.tiles().par_iter().step_by(set.tiles().len().div_ceil(MOST_VARIANTS));
+    TileSet::new(
+        insides
+            .map(|tile| Tile::new(Labels::default(), seam::join(seam::Opening::Inside, border, &tile.picture, working)))
+            .collect(),
+    )
+}

@@ -1,0 +1,158 @@
+//! Chooses where in the photo each patch comes from.
+
+use super::seam::{self, Opening};
+use super::survey::Survey;
+use crate::random::Random;
+use crate::tiles::field::Field;
+use crate::tiles::{Grid, Picture};
+use glam::{IVec2, UVec2, Vec2, Vec4};
+use rayon::prelude::*;
+
+/// A tile is at most this many texels wide on the coarsest level of the search.
+const COARSEST_TILE: u32 = 48;
+/// Places that are tried on that level.
+const TRIALS: usize = 2500;
+/// The best few are then aligned texel by texel, and have their cuts tried.
+const FINALISTS: usize = 8;
+
+pub(super) struct Quarry<'a> {
+    photo: &'a Picture,
+    /// From the photo to the finest level.
+    pub scale: f32,
+    levels: Vec<Field<Vec4>>,
+    survey: Survey,
+    /// A regular pattern must line up, whatever else it costs.
+    regular: bool,
+    random: Random,
+}
+
+/// The texels of a canvas that a patch should resemble, on one level.
+struct Template {
+    size: UVec2,
+    /// Offsets into that level of the photo, with values less the photo's mean.
+    samples: Vec<(usize, Vec4)>,
+    mean: Vec4,
+}
+
+impl<'a> Quarry<'a> {
+    pub fn new(photo: &'a Picture, tile: UVec2, regular: bool, seed: u64) -> Self {
+        let scale = super::working_scale(tile);
+        let count =
+            (seam::working_size(tile, scale).max_element().div_ceil(COARSEST_TILE)).next_power_of_two().ilog2() + 1;
+        let finest = seam::features(photo, seam::working_size(photo.size(), scale));
+        let levels: Vec<_> =
+            std::iter::successors(Some(finest), |level| Some(level.halved())).take(count as usize).collect();
+        Self { photo, scale, survey: Survey::new(&levels), levels, regular, random: Random::new(seed, 0) }
+    }
+
+    /// A patch with a lattice point at its middle. In a regular pattern it is in phase with `first`.
+    pub fn corner(&mut self, size: UVec2, first: Option<&Picture>, exposure: f32) -> Picture {
+        let like = first.filter(|_| self.regular);
+        self.take(size, like.map(|canvas| (canvas, None)), exposure)
+    }
+
+    /// The patch that best fills an opening in `canvas`.
+    pub fn fill(&mut self, canvas: &Picture, opening: Opening, exposure: f32) -> Picture {
+        self.take(canvas.size(), Some((canvas, Some(opening))), exposure)
+    }
+
+    fn take(&mut self, size: UVec2, like: Option<(&Picture, Option<Opening>)>, exposure: f32) -> Picture {
+        let room = self.photo.size() - size;
+        let places: Vec<_> = (0..TRIALS)
+            .map(|_| UVec2::from(room.to_array().map(|most| self.random.below(most as usize + 1) as u32)))
+            .collect();
+        let opening = like.and_then(|(_, opening)| opening);
+        let level_size = |level: usize| self.on_level(size, level).max(UVec2::ONE).min(self.levels[level].size);
+        let canvases: Vec<_> = like
+            .iter()
+            .flat_map(|(canvas, _)| (0..self.levels.len()).map(|level| seam::features(canvas, level_size(level))))
+            .collect();
+        let templates: Vec<_> =
+            canvases.iter().zip(&self.levels).map(|(canvas, level)| Template::new(canvas, opening, level)).collect();
+
+        // Only the middle of a corner's patch, and most of any other, ends up in a tile.
+        let (coarsest, inset) = (self.levels.len() - 1, if opening.is_some() { size / 16 } else { size / 4 });
+        let footprint =
+            |place: UVec2| (self.on_level(place + inset, coarsest), self.on_level(size - 2 * inset, coarsest));
+        let penalty = |place: UVec2| self.survey.penalty(footprint(place).0, footprint(place).1, exposure);
+        let strictness = if self.regular { 4.0 } else { 1.0 };
+        let score = |place: UVec2, level: usize| {
+            penalty(place)
+                + templates.get(level).map_or(0.0, |template| strictness * self.mismatch(template, place, level))
+        };
+
+        let mut ranked: Vec<_> = places.par_iter().map(|place| (score(*place, coarsest), *place)).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut finalists: Vec<UVec2> = Vec::new();
+        for (_, place) in ranked {
+            if finalists.len() < FINALISTS
+                && finalists.iter().all(|other| other.chebyshev_distance(place) > size.max_element() / 16)
+            {
+                finalists.push(place);
+            }
+        }
+        let judge = |place: &UVec2| {
+            let (place, level) = (self.aligned(&templates, *place, room), 1.min(coarsest));
+            let cut_badness = opening.map_or(0.0, |opening| {
+                seam::best_cut(opening, &canvases[level], &self.crop(place, canvases[level].size, level)).1
+            });
+            (score(place, level) + 3.0 * cut_badness, place)
+        };
+        let judged: Vec<_> = finalists.par_iter().map(judge).collect();
+        let place = judged.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(UVec2::ZERO, |(_, place)| place);
+
+        let (corner, cells) = footprint(place);
+        self.survey.mark_used(corner, cells, exposure);
+        self.photo.crop(place, size)
+    }
+
+    /// Nudges a place, on each level from the coarsest, to where it matches best.
+    fn aligned(&self, templates: &[Template], place: UVec2, room: UVec2) -> UVec2 {
+        templates.iter().enumerate().rev().fold(place, |place, (level, template)| {
+            let step = (f32::from(1_u8 << level) / self.scale).round() as i32;
+            let nudged = Grid::cells(UVec2::splat(3))
+                .map(|cell| (place.as_ivec2() + (cell.as_ivec2() - 1) * step).clamp(IVec2::ZERO, room.as_ivec2()));
+            let scored = nudged.map(|place| (self.mismatch(template, place.as_uvec2(), level), place.as_uvec2()));
+            scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(place, |(_, place)| place)
+        })
+    }
+
+    /// 0 for a copy and 1 for something unrelated. Dividing by both energies keeps dull patches from winning.
+    fn mismatch(&self, template: &Template, place: UVec2, level: usize) -> f32 {
+        let (field, corner) = (&self.levels[level], self.corner_on_level(place, template.size, level));
+        let values = &field.values[(corner.y * field.size.x + corner.x) as usize..];
+        let (difference, energy) =
+            template.samples.iter().fold((Vec4::ZERO, Vec4::ZERO), |(difference, energy), (offset, wanted)| {
+                let found = values[*offset] - template.mean;
+                (difference + (found - wanted) * (found - wanted), energy + found * found + wanted * wanted)
+            });
+        difference.element_sum() / (energy.element_sum() + 1.0)
+    }
+
+    fn crop(&self, place: UVec2, size: UVec2, level: usize) -> Field<Vec4> {
+        let corner = self.corner_on_level(place, size, level);
+        Field::from_fn(size, |at| self.levels[level][corner + at])
+    }
+
+    fn corner_on_level(&self, place: UVec2, size: UVec2, level: usize) -> UVec2 {
+        self.on_level(place, level).min(self.levels[level].size - size)
+    }
+
+    fn on_level(&self, texels: UVec2, level: usize) -> UVec2 {
+        let scale: Vec2 = self.levels[level].size.as_vec2() / self.photo.size().as_vec2();
+        (texels.as_vec2() * scale).round().as_uvec2()
+    }
+}
+
+impl Template {
+    fn new(canvas: &Field<Vec4>, opening: Option<Opening>, photo: &Field<Vec4>) -> Self {
+        let mean = canvas.mean();
+        let contested =
+            Grid::cells(canvas.size).filter(|at| opening.is_none_or(|opening| opening.is_contested(*at, canvas.size)));
+        // On fine levels a scattering of texels tells as much as all of them.
+        let stride = (canvas.values.len() / 4096) | 1;
+        let samples =
+            contested.step_by(stride).map(|at| ((at.y * photo.size.x + at.x) as usize, canvas[at] - mean)).collect();
+        Self { size: canvas.size, samples, mean }
+    }
+}

@@ -1,0 +1,145 @@
+//! The index map: the number of the tile in each cell near the camera.
+
+use super::relay::Relay;
+use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_MAPPED};
+use crate::gpu::descriptors::{R32uiStorage, bindings};
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Result, State};
+use crate::tiles::{Grid, Rule, TileSet};
+use ash::vk;
+use glam::{I64Vec2, IVec2, UVec2, UVec4};
+
+bindings! {
+    struct HashBindings { index_map: R32uiStorage }
+}
+
+shader_struct! {
+    struct HashRegion { rule: UVec4, corner: IVec2, size: UVec2, seed: u32 }
+}
+
+pub(super) const HASH: Program =
+    Program::new("wang hash", &[shader!("wang/hash.comp")], &[HashBindings::LAYOUT]).push::<HashRegion>();
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// Its top left cell.
+    pub corner: I64Vec2,
+    /// Cells across and down.
+    pub size: UVec2,
+}
+
+enum Method {
+    Hash { pipeline: Pipeline, set: DescriptorSet },
+    Relay(Box<Relay>),
+}
+
+/// A square image of tile numbers that wraps: cell c is at texel c modulo its side.
+pub struct IndexMap {
+    image: Image,
+    method: Method,
+    /// As the shaders' `WangRule`.
+    pub(super) rule: UVec4,
+    /// The first cell and the seed of what the image holds.
+    contents: Option<(I64Vec2, u32)>,
+}
+
+impl IndexMap {
+    /// A map of `side` cells each way, a power of two. It holds nothing until [`cover`](Self::cover) is recorded.
+    pub fn new(commands: &Commands, tiles: &TileSet, side: u32) -> Result<Self> {
+        if !side.is_power_of_two() {
+            return Err(Error::Unsupported(format!("an index map's side must be a power of two, not {side}")));
+        }
+        let gpu = commands.gpu();
+        let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
+        let image =
+            Image::new(gpu, "wang index map", ImageInfo::flat(vk::Format::R32_UINT, UVec2::splat(side), usage))?;
+        commands.transition(&image, State::Undefined, State::ShaderRead);
+        let (method, rule) = match tiles.rule() {
+            Rule::Complete(shape) => {
+                let set = DescriptorSet::new(gpu, "wang hash", HashBindings { index_map: (&image).into() })?;
+                let kind = if shape.corners { WANG_CORNERS } else { WANG_EDGES };
+                let rule = UVec4::new(kind, shape.horizontal, shape.vertical, shape.variants);
+                (Method::Hash { pipeline: Pipeline::compute(gpu, &HASH, &[])?, set }, rule)
+            }
+            Rule::Incomplete(neighbours) => (
+                Method::Relay(Box::new(Relay::new(commands, tiles, neighbours, &image)?)),
+                UVec4::new(WANG_MAPPED, 1, 1, 1),
+            ),
+        };
+        Ok(Self { image, method, rule, contents: None })
+    }
+
+    /// Keeps the map round `cell`. It moves in steps of a sixteenth of its side, so most frames record nothing.
+    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) -> Vec<Region> {
+        let step = I64Vec2::splat(i64::from(self.side() / 16).max(1));
+        self.cover(commands, (cell + step / 2).div_euclid(step) * step - i64::from(self.side() / 2), seed)
+    }
+
+    /// Makes the map hold the cells from `corner` on, and returns the regions that had to be laid for that.
+    /// The image is in `State::ShaderRead` before and after.
+    pub fn cover(&mut self, commands: &Commands, corner: I64Vec2, seed: u32) -> Vec<Region> {
+        let held = self.contents.replace((corner, seed)).filter(|(_, old_seed)| *old_seed == seed);
+        let regions = newly_covered(held.map(|(old_corner, _)| old_corner), corner, self.side());
+        if regions.is_empty() {
+            return regions;
+        }
+        let _scope = commands.scope(c"wang index map");
+        for region in &regions {
+            // Waits for the frames that still sample the cells about to be replaced.
+            commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
+            match &self.method {
+                Method::Hash { pipeline, set } => {
+                    // Cells wrap round at the ends of i32, and so does the hash.
+                    let push =
+                        HashRegion { rule: self.rule, corner: region.corner.as_ivec2(), size: region.size, seed };
+                    commands.bind(pipeline, &[set]).push(&push).dispatch_over(region.size.extend(1));
+                }
+                Method::Relay(relay) => relay.lay(commands, *region, seed),
+            }
+            commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
+        }
+        regions
+    }
+
+    /// Records a copy of the map for [`read`](Self::read).
+    pub fn read_back(&self, commands: &Commands) -> Result<Buffer> {
+        self.image.read_back(commands, State::ShaderRead, 0)
+    }
+
+    /// The cells of `region`, which the map must have covered, from a finished [`read_back`](Self::read_back).
+    pub fn read(&self, copy: &Buffer, region: Region) -> Grid {
+        let (texels, side) = (copy.read::<u32>(), i64::from(self.side()));
+        Grid::from_fn(region.size, |cell| {
+            let texel = (region.corner + cell.as_i64vec2()).rem_euclid(I64Vec2::splat(side));
+            texels[(texel.y * side + texel.x) as usize]
+        })
+    }
+
+    /// The image: `R32_UINT`, never to be filtered.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// The first cell that it holds.
+    pub fn corner(&self) -> I64Vec2 {
+        self.contents.map_or(I64Vec2::ZERO, |(corner, _)| corner)
+    }
+
+    /// Cells each way.
+    pub fn side(&self) -> u32 {
+        self.image.size().x
+    }
+}
+
+/// What a square at `new` covers that one at `old` did not: a strip of columns and a strip of rows.
+fn newly_covered(old: Option<I64Vec2>, new: I64Vec2, side: u32) -> Vec<Region> {
+    let whole = I64Vec2::splat(side.into());
+    let Some(old) = old.filter(|old| (new - *old).abs().cmplt(whole).all()) else {
+        return vec![Region { corner: new, size: UVec2::splat(side) }];
+    };
+    let (moved, fresh) = ((new - old).abs().as_uvec2(), I64Vec2::select(new.cmpgt(old), old + whole, new));
+    let columns = Region { corner: I64Vec2::new(fresh.x, new.y), size: UVec2::new(moved.x, side) };
+    let rows = Region { corner: I64Vec2::new(new.x.max(old.x), fresh.y), size: UVec2::new(side - moved.x, moved.y) };
+    [columns, rows].into_iter().filter(|region| region.size.min_element() > 0).collect()
+}

@@ -1,0 +1,19 @@
+//! Wang tiles on the GPU: the index map that a compute shader writes, and the atlas that it points into.
+//!
+//! [`Tiling`] has both, and the descriptor set through which shaders/include/wang.glsl samples them.
+
+mod atlas;
+mod index_map;
+mod relay;
+
+pub use atlas::Atlas;
+pub use index_map::{IndexMap, Region};
+pub use tiling::{Sampling, Tiling};
+
+mod tiling;
+
+pub(crate) use tiling::WangLayout;
+
+#[cfg(test)]
+pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 4] =
+    [&index_map::HASH, &relay::START, &relay::ROUND, &relay::KEEP];

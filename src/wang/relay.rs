@@ -1,0 +1,135 @@
+//! Lays an incomplete set without end.
+//!
+//! The ground starts as copies of one legal tiling. Then, in several rounds, small windows are laid afresh
+//! inside their own rims, with the windows shifted each round. A cell depends only on cells near it, so any
+//! region can be laid alone, given a margin.
+
+use super::Region;
+use crate::gpu::constants::RELAY_WINDOW;
+use crate::gpu::descriptors::{R32uiStorage, Storage, bindings};
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Pipeline, Result, State};
+use crate::tiles::{Neighbours, TileSet};
+use ash::vk;
+use glam::{I64Vec2, IVec2, UVec2};
+
+/// Where each round's windows start. Between them they put every edge and corner inside a window.
+const ROUND_OFFSETS: [[i64; 2]; 6] = [[0, 0], [2, 2], [1, 3], [3, 1], [0, 2], [2, 0]];
+/// Each round can carry a change across one window.
+const MARGIN: u32 = (RELAY_WINDOW - 1) * ROUND_OFFSETS.len() as u32;
+
+shader_struct! {
+    struct RelayTile { north: u32, east: u32, south: u32, west: u32, weight: f32 }
+}
+
+shader_struct! {
+    struct RelayRegion {
+        corner: IVec2,
+        size: UVec2,
+        start_corner: IVec2,
+        offset: UVec2,
+        start_size: u32,
+        start_wraps: u32,
+        north_sides: u32,
+        seed: u32,
+        round_number: u32,
+    }
+}
+
+bindings! {
+    struct RelayBindings {
+        index_map: R32uiStorage,
+        scratch: R32uiStorage,
+        tiles: Storage<RelayTile>,
+        choices: Storage<u32>,
+        start: Storage<u32>,
+    }
+}
+
+pub(super) const START: Program =
+    Program::new("wang relay start", &[shader!("wang/relay_start.comp")], &[RelayBindings::LAYOUT])
+        .push::<RelayRegion>();
+pub(super) const ROUND: Program =
+    Program { name: "wang relay round", shaders: &[shader!("wang/relay_round.comp")], ..START };
+pub(super) const KEEP: Program =
+    Program { name: "wang relay keep", shaders: &[shader!("wang/relay_keep.comp")], ..START };
+
+pub(super) struct Relay {
+    start: Pipeline,
+    round: Pipeline,
+    keep: Pipeline,
+    set: DescriptorSet,
+    constants: RelayRegion,
+    scratch: Image,
+    _tables: [Buffer; 3],
+}
+
+impl Relay {
+    pub fn new(commands: &Commands, set: &TileSet, neighbours: &Neighbours, index_map: &Image) -> Result<Self> {
+        let gpu = commands.gpu();
+        let tiles: Vec<_> = (set.tiles().iter().zip(&neighbours.sides))
+            .map(|(tile, &[north, east, south, west])| RelayTile { north, east, south, west, weight: tile.weight })
+            .collect();
+        let [north_sides, west_sides] = neighbours.side_counts;
+        let mut choices = vec![0; (north_sides * west_sides) as usize];
+        for (number, tile) in tiles.iter().enumerate().rev() {
+            let choice = &mut choices[(tile.west * north_sides + tile.north) as usize];
+            *choice = ((*choice >> 16) + 1) << 16 | number as u32;
+        }
+
+        let storage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let tiles = Buffer::filled(commands, "wang tile sides", &tiles, storage)?;
+        let choices = Buffer::filled(commands, "wang tile choices", &choices, storage)?;
+        let start = Buffer::filled(commands, "wang starting tiling", &neighbours.start.tiles, storage)?;
+        commands.barrier(State::TransferWrite, State::ShaderRead);
+        let scratch_info =
+            ImageInfo::flat(vk::Format::R32_UINT, index_map.size() + 2 * MARGIN, vk::ImageUsageFlags::STORAGE);
+        let scratch = Image::new(gpu, "wang relay scratch", scratch_info)?;
+        let bindings = RelayBindings {
+            index_map: index_map.into(),
+            scratch: (&scratch).into(),
+            tiles: (&tiles).into(),
+            choices: (&choices).into(),
+            start: (&start).into(),
+        };
+        let (start_size, start_wraps) = (neighbours.start.size.x, neighbours.wraps.into());
+        Ok(Self {
+            start: Pipeline::compute(gpu, &START, &[])?,
+            round: Pipeline::compute(gpu, &ROUND, &[])?,
+            keep: Pipeline::compute(gpu, &KEEP, &[])?,
+            set: DescriptorSet::new(gpu, "wang relay", bindings)?,
+            constants: RelayRegion { start_size, start_wraps, north_sides, ..Default::default() },
+            scratch,
+            _tables: [tiles, choices, start],
+        })
+    }
+
+    /// Writes `region` of the index map, which must be in `State::ComputeStorage`.
+    pub fn lay(&self, commands: &Commands, region: Region, seed: u32) {
+        let (corner, size) = (region.corner - i64::from(MARGIN), region.size + 2 * MARGIN);
+        let start_corner = match self.constants.start_wraps {
+            0 => corner.clamp(I64Vec2::splat(-1 << 30), I64Vec2::splat(1 << 30)),
+            _ => corner.rem_euclid(I64Vec2::splat(self.constants.start_size.into())),
+        };
+        let push = RelayRegion {
+            corner: corner.as_ivec2(),
+            size,
+            start_corner: start_corner.as_ivec2(),
+            seed,
+            ..self.constants
+        };
+
+        commands.discard(&[&self.scratch], State::ComputeStorage, State::ComputeStorage);
+        commands.bind(&self.start, &[&self.set]).push(&push).dispatch_over(size.extend(1));
+        for (offset, round_number) in ROUND_OFFSETS.into_iter().zip(0..) {
+            let offset = (I64Vec2::from(offset) - corner).rem_euclid(I64Vec2::splat(RELAY_WINDOW.into())).as_uvec2();
+            // Each round reads the rims that the last one left.
+            commands.barrier(State::ComputeStorage, State::ComputeStorage);
+            let push = RelayRegion { offset, round_number, ..push };
+            commands.bind(&self.round, &[&self.set]).push(&push).dispatch_over((size / RELAY_WINDOW).extend(1));
+        }
+        commands.barrier(State::ComputeStorage, State::ComputeStorage);
+        let push = RelayRegion { offset: UVec2::splat(MARGIN), ..push };
+        commands.bind(&self.keep, &[&self.set]).push(&push).dispatch_over(region.size.extend(1));
+    }
+}

@@ -1,0 +1,134 @@
+//! A tile set ready to sample: atlas, index map and sampler, behind one descriptor set.
+
+use super::{Atlas, IndexMap};
+use crate::gpu::descriptors::{Sampled, Uniform, bindings};
+use crate::gpu::program::shader_struct;
+use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
+use crate::tiles::TileSet;
+use ash::vk;
+use glam::{I64Vec2, IVec2, UVec4, Vec2, Vec4};
+
+/// A million cells: beyond them a tile is far smaller than a pixel in any ordinary view.
+const MAP_SIDE: u32 = 1024;
+/// Tiles of up to this many texels are taken for pixel art.
+const LARGEST_PIXEL_ART: u32 = 64;
+
+shader_struct! {
+    pub(crate) struct WangLayout {
+        rule: UVec4,
+        map_corner: IVec2,
+        map_size: u32,
+        seed: u32,
+        tile_texels: Vec2,
+        anisotropy: f32,
+        crisp: u32,
+    }
+}
+
+shader_struct! {
+    struct TilingBlock { wang_layout: WangLayout, wang_mean: Vec4 }
+}
+
+bindings! {
+    struct TilingBindings {
+        wang_block: Uniform<TilingBlock>,
+        wang_index_map: Sampled,
+        wang_colors: Sampled,
+        wang_details: Sampled,
+    }
+}
+
+/// How an atlas is filtered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    /// 1 to 16.
+    pub anisotropy: f32,
+    /// Whether to magnify as pixel art. By default, small tiles are.
+    pub crisp: Option<bool>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { anisotropy: 16.0, crisp: None }
+    }
+}
+
+/// Everything that a fragment shader needs to cover a surface with a tile set.
+pub struct Tiling {
+    pub(crate) atlas: Atlas,
+    pub(crate) index_map: IndexMap,
+    pub(crate) atlas_sampler: Sampler,
+    pub(crate) exact_sampler: Sampler,
+    pub(crate) layout: WangLayout,
+    block: Buffer,
+    set: DescriptorSet,
+}
+
+impl Tiling {
+    /// Records the upload of `tiles`. Nothing may sample it before [`follow`](Self::follow) has been recorded.
+    pub fn new(commands: &Commands, tiles: &TileSet, sampling: Sampling) -> Result<Self> {
+        Self::with_loader(commands, &TextureLoader::new(commands.gpu())?, "wang atlas", tiles, sampling)
+    }
+
+    pub(crate) fn with_loader(
+        commands: &Commands,
+        loader: &TextureLoader,
+        name: &str,
+        tiles: &TileSet,
+        sampling: Sampling,
+    ) -> Result<Self> {
+        let gpu = commands.gpu();
+        let pictures: Vec<_> = tiles.tiles().iter().map(|tile| &tile.picture).collect();
+        let atlas = Atlas::new(commands, loader, name, &pictures)?;
+        let index_map = IndexMap::new(commands, tiles, MAP_SIDE)?;
+        // Outside its own square a tile is transparent black, so neighbours can be added up: see wang.glsl.
+        let wrap = [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2];
+        let info = SamplerInfo { wrap, anisotropy: sampling.anisotropy, ..SamplerInfo::TRILINEAR };
+        let atlas_sampler = Sampler::with(gpu, "wang atlas sampler", info)?;
+        let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::EXACT)?;
+        let block = Buffer::new(gpu, "wang layout", size_of::<TilingBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        let bindings = TilingBindings {
+            wang_block: (&block).into(),
+            wang_index_map: Sampled::new(index_map.image(), &exact_sampler),
+            wang_colors: Sampled::new(atlas.colors(), &atlas_sampler),
+            wang_details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), &atlas_sampler),
+        };
+        let layout = WangLayout {
+            rule: index_map.rule,
+            tile_texels: tiles.tile_size().as_vec2(),
+            anisotropy: info.create_info(gpu).max_anisotropy,
+            crisp: sampling.crisp.unwrap_or(tiles.tile_size().max_element() <= LARGEST_PIXEL_ART).into(),
+            ..Default::default()
+        };
+        let set = DescriptorSet::new(gpu, "wang tiling", bindings)?;
+        Ok(Self { atlas, index_map, atlas_sampler, exact_sampler, layout, block, set })
+    }
+
+    /// Keeps the index map round the camera's `cell`. Call it each frame, outside any rendering: it records
+    /// its own barriers, and nothing at all while the camera stays in its region and the seed is the same.
+    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) {
+        if self.index_map.follow(commands, cell, seed).is_empty() {
+            return;
+        }
+        self.layout =
+            WangLayout { map_corner: self.index_map.corner().as_ivec2(), map_size: MAP_SIDE, seed, ..self.layout };
+        commands.barrier(State::ShaderRead, State::TransferWrite);
+        commands.update_buffer(&self.block, &[TilingBlock { wang_layout: self.layout, wang_mean: self.atlas.mean() }]);
+        commands.barrier(State::TransferWrite, State::ShaderRead);
+    }
+
+    /// The set that wang.glsl declares when `WANG_SET` is defined. It never changes.
+    pub fn descriptor_set(&self) -> &DescriptorSet {
+        &self.set
+    }
+
+    /// The tiles' textures.
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    /// The index map.
+    pub fn index_map(&self) -> &IndexMap {
+        &self.index_map
+    }
+}
