@@ -17,6 +17,8 @@ pub mod fog;
 pub mod gpu;
 pub mod host;
 pub mod random;
+#[cfg(test)]
+mod reflection;
 pub mod render;
 pub mod scene;
 pub mod tiles;

@@ -84,11 +84,11 @@ void main() {
     if (set >= fog_first_lamp_set() + fog.lamp_count * FOG_SETS_PER_LAMP) return;
     Region region = region_of(set);
     uint used_words = 0;
-    for (uint word = 0; 32 * word < max(fog.volume_count, fog.lamp_count); word++) {
+    for (uint word = 0; word == 0 || 32 * word < max(fog.volume_count, fog.lamp_count); word++) {
         uint first = 32 * word, bits = 0;
         for (uint i = first; !region.of_lamps && i < min(first + 32, fog.volume_count); i++) {
-            bool counts = !region.for_the_eye || fog_volumes[i].is_unseen == 0;
-            bits |= uint(counts && touches(region, fog_volumes[i].center, fog_volumes[i].bound)) << (i - first);
+            bool counts = !region.for_the_eye || fog_shapes[i].is_unseen == 0;
+            bits |= uint(counts && touches(region, fog_shapes[i].center, fog_shapes[i].bound)) << (i - first);
         }
         for (uint i = first; region.of_lamps && i < min(first + 32, fog.lamp_count); i++) {
             bits |= uint(touches(region, fog_lamps[i].position, fog_lamps[i].range)) << (i - first);

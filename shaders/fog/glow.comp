@@ -13,27 +13,29 @@ const int STEPS = 4;
 void main() {
     uint volume = gl_GlobalInvocationID.x;
     if (volume >= fog.volume_count) return;
-    vec3 center = fog_volumes[volume].center;
+    vec3 center = fog_shapes[volume].center;
     float range = length(center);
     FogRay ray = FogRay(vec3(0), range > 1e-3 ? center / range : vec3(0, 0, 1));
+    ivec2 tile = fog_tile_of(fog_nearest_pixel(ray.direction));
 
     vec3 light = vec3(0), depth = vec3(0);
     FogChord chord;
     bool met = fog_chord(volume, ray, vec2(0, FOG_FAR), chord);
     vec2 whole = chord.span;
-    for (int step = 0; met && step < STEPS; step++) {
+    int step = 0;
+    if (met) do {
         // Steps lengthen with depth, since the front of a dense volume is most of what shows.
         vec2 ends = vec2(step, step + 1) / float(STEPS);
         chord.span = whole.x + (whole.y - whole.x) * ends * ends;
         FogColumn column = fog_closed_form_column(volume, chord);
         FogParcel parcel = fog_empty_parcel();
         fog_add_volume(parcel, ray.direction, volume, column, chord.span);
-        uvec2 lamps = uvec2(FOG_SLICE_LAMP_SETS + uint(fog_slice_at(column.middle)));
+        uvec2 lamps = fog_lamps_in(tile, int(fog_slice_at(column.middle)));
         light += exp(-depth) * fog_point_source(parcel, ray.direction, column.middle, lamps) * fog_mean_transmittance(fog_total_depth(parcel));
         depth += fog_total_depth(parcel);
-    }
+    } while (++step < STEPS);
 
-    float thinnest = 2.0 / fog_largest(vec3(length(fog_volumes[volume].to_x), length(fog_volumes[volume].to_y), length(fog_volumes[volume].to_z)));
+    float thinnest = 2.0 / fog_largest(vec3(length(fog_shapes[volume].to_x), length(fog_shapes[volume].to_y), length(fog_shapes[volume].to_z)));
     float column_width = range * float(fog.spacing) * length(fog.ray_right);
     glows[volume] = vec4(min(light / max(fog_opacity(depth), 1e-6), FOG_BRIGHTEST), clamp(column_width / thinnest, 1e-3, 1.0));
 }

@@ -6,8 +6,10 @@
 layout(local_size_x = FOG_TILE_COLUMNS, local_size_y = FOG_TILE_COLUMNS) in;
 
 void main() {
-    ivec2 column = ivec2(gl_GlobalInvocationID.xy), tile = ivec2(gl_WorkGroupID.xy);
-    int slice = int(gl_WorkGroupID.z);
+    uint job = gl_WorkGroupID.y * FOG_JOBS_ACROSS + gl_WorkGroupID.x;
+    if (job >= jobs[FOG_JOB_COUNT]) return;
+    int bits = int(jobs[FOG_FIRST_JOB + job]), slice = bits >> 24;
+    ivec2 tile = ivec2(bits, bits >> 12) & 4095, column = tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(column, fog.columns))) return;
     FogPath path = paths[column.y * fog.columns.x + column.x];
     // The margin allows for rounding between this pass and those that read the grid.
@@ -16,13 +18,13 @@ void main() {
 
     FogLayer layer = FogLayer(vec3(0), vec3(0), vec3(0));
     float start = fog_slice_start(float(slice)), end = min(fog_slice_start(float(slice + 1)), path.ends.z);
-    while (start < end) {
-        int leg = int(start >= path.ends.x) + int(start >= path.ends.y), bits = int(path.pixels) >> (leg == 2 ? 16 : 0);
-        ivec2 offset = leg == 0 ? ivec2(0) : ivec2(bitfieldExtract(bits, 0, 8), bitfieldExtract(bits, 8, 8));
+    if (start < end) do {
+        int leg = int(start >= path.ends.x) + int(start >= path.ends.y), pixel = int(path.pixels) >> (leg == 2 ? 16 : 0);
+        ivec2 offset = leg == 0 ? ivec2(0) : ivec2(bitfieldExtract(pixel, 0, 8), bitfieldExtract(pixel, 8, 8));
         vec3 direction = normalize(fog_view_ray(vec2(fog_column_pixel(column) + offset) + 0.5));
         float leg_end = min(end, leg == 0 ? path.ends.x : leg == 1 ? path.ends.y : path.ends.z);
-        fog_march(layer, direction, vec2(start, leg_end), fog_volumes_in(tile, slice), fog_lamps_in(tile, slice));
+        fog_march(layer, direction, vec2(start, leg_end), fog_volumes_in(tile, slice), fog_lamps_in(tile, slice), path.nearest);
         start = leg_end;
-    }
+    } while (start < end);
     store_froxel(ivec3(column, slice), layer.light, fog_opacity(layer.depth), fog_opacity(layer.textured_depth), clamp(coverage, 1e-4, 1.0));
 }

@@ -20,14 +20,14 @@ void main() {
     order[index] = FogSortKey(0.0, index);
     if (clouds == 0) return;
     uint volume = fog.carver_count + index % clouds, number = index / clouds;
-    FogVolume cloud = fog_volumes[volume];
+    FogShape cloud = fog_shapes[volume];
     vec3 half_size = 1.0 / vec3(length(cloud.to_x), length(cloud.to_y), length(cloud.to_z));
 
     // It flies straight and bounces off the bounding box, which keeps the swarm even.
     vec3 start = scatter(number, uvec3(0xd1b54a33u, 0xabc98389u, 0x8cb92ba7u));
     vec3 velocity = METRES_A_SECOND * (2.0 * scatter(number, uvec3(0xdb4f0b91u, 0xbbe05633u, 0x89e18285u)) - 1.0);
     vec3 in_shape = 4.0 * abs(fract(start + 0.25 * velocity * fog.time / half_size) - 0.5) - 1.0;
-    if (cloud.is_unseen != 0 || !fog_shape_contains(cloud.shape, in_shape)) return;
+    if (cloud.is_unseen != 0 || !fog_shape_contains(cloud.kind, in_shape)) return;
     vec3 from_center = mat3(cloud.to_x, cloud.to_y, cloud.to_z) * (in_shape * half_size * half_size);
     vec3 position = cloud.center + from_center;
 

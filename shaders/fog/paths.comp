@@ -3,23 +3,22 @@
 // can leak through it, and every pixel finds all four of its columns at least as long as its own ray.
 #include "fog/passes.glsl"
 
-layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(local_size_x = FOG_TILE_COLUMNS, local_size_y = FOG_TILE_COLUMNS) in;
 
 uint pack_offset(ivec2 offset) {
     return uint(offset.x & 255) | uint(offset.y & 255) << 8;
 }
 
-void main() {
-    ivec2 column = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(column, fog.columns))) return;
+FogPath find_path(ivec2 column) {
     ivec2 own = fog_column_pixel(column);
     ivec2 low = max(own - fog.spacing + 1, 0), high = min(own + fog.spacing, fog.size);
 
-    float own_end = scene_distance(own), farthest_end = own_end;
+    float own_end = scene_distance(own), farthest_end = own_end, nearest = own_end;
     ivec2 farthest = own;
     for (int y = low.y; y < high.y; y++) {
         for (int x = low.x; x < high.x; x++) {
             float end = scene_distance(ivec2(x, y));
+            nearest = min(nearest, end);
             if (end > farthest_end) {
                 farthest_end = end;
                 farthest = ivec2(x, y);
@@ -44,5 +43,26 @@ void main() {
         }
     }
     uint pixels = pack_offset(nearby - own) | pack_offset(farthest - own) << 16;
-    paths[column.y * fog.columns.x + column.x] = FogPath(vec3(own_end, nearby_end, farthest_end), pixels);
+    return FogPath(vec3(own_end, nearby_end, farthest_end), pixels, nearest);
+}
+
+shared uint slices_needed, first_job;
+
+// Also lists the slices of this tile that any column reaches. The others are never launched.
+void main() {
+    ivec2 column = min(ivec2(gl_GlobalInvocationID.xy), fog.columns - 1);
+    FogPath path = find_path(column);
+    if (column == ivec2(gl_GlobalInvocationID.xy)) paths[column.y * fog.columns.x + column.x] = path;
+    if (gl_LocalInvocationIndex == 0) slices_needed = 0;
+    barrier();
+    atomicMax(slices_needed, min(uint(fog_slice_at(path.ends.z) + 1e-2) + 1, uint(fog.slices)));
+    barrier();
+    if (gl_LocalInvocationIndex == 0) {
+        first_job = atomicAdd(jobs[FOG_JOB_COUNT], slices_needed);
+        atomicMax(jobs[1], (first_job + slices_needed + FOG_JOBS_ACROSS - 1) / FOG_JOBS_ACROSS);
+    }
+    barrier();
+    for (uint slice = gl_LocalInvocationIndex; slice < slices_needed; slice += FOG_TILE_COLUMNS * FOG_TILE_COLUMNS) {
+        jobs[FOG_FIRST_JOB + first_job + slice] = gl_WorkGroupID.x | gl_WorkGroupID.y << 12 | slice << 24;
+    }
 }

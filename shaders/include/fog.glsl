@@ -54,7 +54,7 @@ void fog_meet_column(inout FogNeighbours sums, ivec2 column, float weight, float
 FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     float slice = fog_slice_at(distance);
     // Transmittance is exact, along the pixel's own ray.
-    FogDepth depth = fog_depth(FogRay(vec3(0), normalize(fog_view_ray(pixel))), distance, uvec2(fog_tile_set(tile)), 0);
+    FogDepth depth = fog_depth(FogRay(vec3(0), normalize(fog_view_ray(pixel))), distance, fog_volumes_up_to(tile, int(slice)), 0);
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
     vec2 place = max(pixel - 0.5, 0.0);

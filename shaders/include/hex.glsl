@@ -7,19 +7,19 @@
 
 void hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color, bool with_details, sampler2DArray details, out vec4 detail) {
     // A skew in whole numbers, so that the grid can be counted from any cell.
-    vec2 skewed = vec2(3.0 * at.position.x - 2.0 * at.position.y, 4.0 * at.position.y), inside = fract(skewed);
-    ivec2 base = ivec2(floor(skewed)), origin = ivec2(3 * at.origin.x - 2 * at.origin.y, 4 * at.origin.y);
-    bool upper = inside.x + inside.y > 1.0;
-    ivec2 corners[3] = {base + ivec2(upper), base + ivec2(1, 0), base + ivec2(0, 1)};
-    vec3 shares = upper ? vec3(inside.x + inside.y - 1.0, 1.0 - inside.yx) : vec3(1.0 - inside.x - inside.y, inside);
-    // Each fetch keeps to corners of one class, so its shift changes only where its weight is zero.
-    int first_class = (base.x - base.y + 0x3000000) % 3;
+    const mat2 SKEW = mat2(3, 0, -2, 4);
+    ivec2 origin = ivec2(3 * at.origin.x - 2 * at.origin.y, 4 * at.origin.y);
+    // A quad shares one triangle, since some drivers take the footprint from the coordinates themselves.
+    vec2 to_middle = 0.5 - vec2(ivec2(gl_FragCoord.xy) & 1), middle = SKEW * (at.position + to_middle.x * at.dx + to_middle.y * at.dy);
+    vec4 chosen = wang_quad_max(vec4(floor(middle), fract(middle.x) + fract(middle.y) > 1.0, 0));
+    vec2 inside = SKEW * at.position - chosen.xy;
+    ivec2 base = ivec2(chosen.xy), corners[3] = {base + int(chosen.z), base + ivec2(1, 0), base + ivec2(0, 1)};
+    vec3 shares = clamp(chosen.z > 0.0 ? vec3(inside.x + inside.y - 1.0, 1.0 - inside.yx) : vec3(1.0 - inside.x - inside.y, inside), 0.01, 1.0);
 
     color = detail = vec4(0);
     float total = 0.0;
-    for (int fetch = 0; fetch < 3; fetch++) {
-        int corner = (fetch + 3 - first_class) % 3;
-        uint bits = wang_hash(origin + (corner == 0 ? corners[0] : corner == 1 ? corners[1] : corners[2]), seed, 0);
+    for (int corner = 0; corner < 3; corner++) {
+        uint bits = wang_hash(origin + corners[corner], seed, 0);
         vec3 coordinate = vec3(at.position + unpackUnorm2x16(bits), 0);
         vec4 copy = textureGrad(colors, coordinate, at.dx, at.dy);
         // A high power narrows the blend, and brighter texels win it, which keeps contrast.

@@ -108,19 +108,20 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
     vec2 first = -box.xy, count = box.zw - first + 1.0;
-    float share = 1.0 - smoothstep(1.5, 3.0, major);
-    int cells = share > 0.0 && all(lessThanEqual(count, vec2(10))) ? int(count.x * count.y) : 0;
+    float share = 1.0 - smoothstep(1.2, 2.2, major);
+    int cells = share > 0.0 && all(lessThanEqual(count, vec2(8))) ? int(count.x * count.y) : 0;
 
     color = detail = vec4(0);
-    vec2 cell = first;
-    for (int i = 0; i < cells; i++) {
-        uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
-        // The clamp only bounds the work of drivers that run this for quads which have no cell to fetch.
-        vec3 coordinate = vec3(clamp(at.position - cell, -10.0, 11.0), tile);
-        float present = float(tile != WANG_NO_TILE);
-        color += present * textureGrad(colors, coordinate, at.dx, at.dy);
-        if (with_details) detail += present * textureGrad(details, coordinate, at.dx, at.dy);
-        cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
+    if (cells > 0) {
+        vec2 cell = first, inside = at.position - first;
+        do {
+            uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
+            float present = float(tile != WANG_NO_TILE);
+            color += present * textureGrad(colors, vec3(inside, tile), at.dx, at.dy);
+            if (with_details) detail += present * textureGrad(details, vec3(inside, tile), at.dx, at.dy);
+            cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
+            inside = at.position - cell;
+        } while (--cells > 0);
     }
     float found = max(color.a, 1e-3);
     color /= found;

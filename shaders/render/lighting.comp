@@ -67,9 +67,12 @@ vec3 shade(Surface surface, float distance) {
         vec3 direct = fog.sunlight * reflectance(surface, fog.to_sun) * sun_visibility(surface, distance);
         if (fog_largest(direct) > 0.0) light += direct * exp(-fog_depth_to_sun(surface.position));
     }
-    uint lamp;
     uvec2 lamps = uvec2(fog_tile_set(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE))) + 1);
-    for (FogWalk walk = fog_walk(lamps); fog_has(FOG_HAS_LAMPS) && fog_next(walk, lamp);) light += from_lamp(surface, lamp);
+    FogWalk walk = fog_walk(lamps);
+    if (fog_has(FOG_HAS_LAMPS) && fog_has_more(walk)) do {
+        uint lamp = fog_take(walk);
+        light += from_lamp(surface, lamp);
+    } while (fog_has_more(walk));
     return light;
 }
 

@@ -63,10 +63,10 @@ fn fit(world: &World) -> (Vec3, f32) {
     let mut sums =
         [frame.height_extinction, frame.height_scattering, frame.height_emission].map(|value| value * at_eye);
     if frame.height_extinction == Vec3::ZERO {
-        let reach = world.volumes.iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
-        for volume in &world.volumes {
-            let share = (volume.bound / reach).powi(3) / (2.0 + volume.sharpness);
-            let own = [volume.extinction, volume.scattering, volume.emission];
+        let reach = world.shapes.iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
+        for ((shape, optics), profile) in world.shapes.iter().zip(&world.optics).zip(&world.profiles) {
+            let share = (shape.bound / reach).powi(3) / (2.0 + profile.sharpness);
+            let own = [optics.extinction, optics.scattering, optics.emission];
             sums = std::array::from_fn(|index| sums[index] + share * own[index]);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Pass;
 use super::layout::{CullBindings, PassBindings, WorldBindings};
+use crate::gpu::constants::FOG_JOBS_ACROSS;
 use crate::gpu::program::{Program, Shader, shader};
 use crate::gpu::{Result, State};
 
@@ -34,7 +35,7 @@ impl Pass<'_> {
 
     /// Gives each volume one colour.
     pub(super) fn glow(&mut self) -> Result<()> {
-        if self.world.volumes.is_empty() {
+        if self.world.shapes.is_empty() {
             return Ok(());
         }
         let _scope = self.commands.scope(c"fog glow");
@@ -56,8 +57,16 @@ impl Pass<'_> {
 
         self.glow()?;
         self.grid.begin_writing(&self.commands);
+        // The list of jobs starts empty, once the last frame is done with it.
+        self.commands.barrier(State::Indirect, State::TransferWrite);
+        self.commands.update_buffer(&self.grid.jobs, &[FOG_JOBS_ACROSS, 0, 1, 0]);
+        self.commands.barrier(State::TransferWrite, State::ComputeStorage);
         self.on_grid(c"fog paths", &paths, shape.columns.extend(1));
-        self.on_grid(c"fog fill and light", &light, shape.froxels());
+        {
+            let _scope = self.commands.scope(c"fog fill and light");
+            self.commands.barrier(State::ComputeStorage, State::Indirect);
+            self.commands.bind(&light, &[&self.grid.world_set, &self.grid.pass_set]).dispatch_indirect(&self.grid.jobs);
+        }
         self.on_grid(c"fog integrate", &integrate, shape.columns.extend(1));
         self.grid.end_writing(&self.commands);
         self.on_picture(c"fog apply", &APPLY)

@@ -66,6 +66,7 @@ pub(super) struct Grid {
     pub pass_set: DescriptorSet,
     /// Light, opacity and textured opacity. Between frames they are in `State::ShaderRead`.
     images: [Image; 3],
+    pub jobs: Buffer,
     _buffers: [Buffer; 2],
 }
 
@@ -90,10 +91,16 @@ impl Grid {
         let paths =
             Buffer::new(gpu, "froxel paths", size_of::<FogPath>() * shape.columns.element_product() as usize, storage)?;
 
+        let most_jobs = FOG_FIRST_JOB + shape.tiles().element_product() * shape.slices;
+        let jobs =
+            Buffer::new(gpu, "froxel jobs", 4 * most_jobs as usize, storage | vk::BufferUsageFlags::INDIRECT_BUFFER)?;
+
         let sun_sampler = &shared.shadow_samplers[usize::from(attachments.sun_depth_reversed)];
         let world = WorldBindings {
             fog: (&shared.frame).into(),
-            fog_volumes: (&shared.volumes).into(),
+            fog_shapes: (&shared.shapes).into(),
+            fog_optics: (&shared.optics).into(),
+            fog_profiles: (&shared.profiles).into(),
             fog_lamps: (&shared.lamps).into(),
             fog_sets: (&sets).into(),
             fog_glows: (&shared.glows).into(),
@@ -118,6 +125,7 @@ impl Grid {
             grid_light: (&light).into(),
             grid_opacity: (&opacity).into(),
             grid_textured: (&textured).into(),
+            jobs: (&jobs).into(),
         };
         Ok(Self {
             shape,
@@ -129,6 +137,7 @@ impl Grid {
             )?,
             pass_set: DescriptorSet::new(gpu, "fog passes", pass)?,
             images: [light, opacity, textured],
+            jobs,
             _buffers: [sets, paths],
         })
     }

@@ -5,17 +5,28 @@ use crate::gpu::program::shader_struct;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 shader_struct! {
-    pub(crate) struct FogVolume {
+    pub(crate) struct FogShape {
         center: Vec3, bound: f32,
-        to_x: Vec3, shape: u32,
+        to_x: Vec3, kind: u32,
         to_y: Vec3, is_textured: u32,
         to_z: Vec3, is_unseen: u32,
-        falloff_axes: Vec3, sharpness: f32,
+    }
+}
+
+shader_struct! {
+    pub(crate) struct FogOptics {
         extinction: Vec3, anisotropy: f32,
         scattering: Vec3, carving: f32,
-        emission: Vec3, picture: i32,
-        diffusion: Vec3, noise_amount: f32,
+        emission: Vec3, _padding: u32,
+        diffusion: Vec3, _more_padding: u32,
+    }
+}
+
+shader_struct! {
+    pub(crate) struct FogProfile {
+        falloff_axes: Vec3, sharpness: f32,
         noise_origin: Vec3, noise_frequency: f32,
+        noise_amount: f32, picture: i32, _padding: UVec2,
     }
 }
 
@@ -52,17 +63,19 @@ shader_struct! {
 }
 
 shader_struct! {
-    pub(crate) struct FogPath { ends: Vec3, pixels: u32 }
+    pub(crate) struct FogPath { ends: Vec3, pixels: u32, nearest: f32, _padding: Vec3 }
 }
 
 bindings! {
     /// Set 0 of every fog pass, and the set that other passes bind for fog.glsl.
     pub(crate) struct WorldBindings {
         fog: Uniform<FogFrame>,
-        fog_volumes: Storage<FogVolume>,
-        fog_lamps: Storage<FogLamp>,
+        fog_shapes: Uniform<FogShape>,
+        fog_optics: Uniform<FogOptics>,
+        fog_profiles: Uniform<FogProfile>,
+        fog_lamps: Uniform<FogLamp>,
+        fog_glows: Uniform<Vec4>,
         fog_sets: Storage<u32>,
-        fog_glows: Storage<Vec4>,
         fog_noise: Sampled,
         fog_pictures: Sampled,
         fog_sun_shadows: Sampled,
@@ -87,5 +100,6 @@ bindings! {
         grid_light: Rgba16fStorage,
         grid_opacity: Rgba16fStorage,
         grid_textured: Rgba16fStorage,
+        jobs: Storage<u32>,
     }
 }

@@ -1,6 +1,6 @@
 //! The fog's resources that do not depend on the size of the picture.
 
-use super::layout::{FogFrame, FogLamp, FogVolume};
+use super::layout::{FogFrame, FogLamp, FogOptics, FogProfile, FogShape};
 use super::textures::{self, DensityPicture};
 use super::world::World;
 use crate::gpu::constants::{FOG_MOST_LAMPS, FOG_MOST_VOLUMES};
@@ -10,7 +10,9 @@ use glam::{UVec2, Vec4};
 
 pub(super) struct Shared {
     pub frame: Buffer,
-    pub volumes: Buffer,
+    pub shapes: Buffer,
+    pub optics: Buffer,
+    pub profiles: Buffer,
     pub lamps: Buffer,
     pub glows: Buffer,
     pub noise: Image,
@@ -28,18 +30,19 @@ pub(super) struct Shared {
 impl Shared {
     pub fn new(commands: &Commands, pictures: &[DensityPicture]) -> Result<Self> {
         let gpu = commands.gpu();
-        let storage = |name, size: usize, count: u32| {
-            Buffer::new(gpu, name, size * count as usize, vk::BufferUsageFlags::STORAGE_BUFFER)
-        };
+        let usage = vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::STORAGE_BUFFER;
+        let array = |name, size: usize, count: u32| Buffer::new(gpu, name, size * count as usize, usage);
         let shadow_sampler = |compare| {
             Sampler::with(gpu, "shadow sampler", SamplerInfo { compare: Some(compare), ..SamplerInfo::LINEAR })
         };
         let unused = ImageInfo::flat(vk::Format::D16_UNORM, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
         let shared = Self {
             frame: Buffer::new(gpu, "fog frame", size_of::<FogFrame>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?,
-            volumes: storage("fog volumes", size_of::<FogVolume>(), FOG_MOST_VOLUMES)?,
-            lamps: storage("fog lamps", size_of::<FogLamp>(), FOG_MOST_LAMPS)?,
-            glows: storage("fog volume glows", size_of::<Vec4>(), FOG_MOST_VOLUMES)?,
+            shapes: array("fog volume shapes", size_of::<FogShape>(), FOG_MOST_VOLUMES)?,
+            optics: array("fog volume optics", size_of::<FogOptics>(), FOG_MOST_VOLUMES)?,
+            profiles: array("fog volume profiles", size_of::<FogProfile>(), FOG_MOST_VOLUMES)?,
+            lamps: array("fog lamps", size_of::<FogLamp>(), FOG_MOST_LAMPS)?,
+            glows: array("fog volume glows", size_of::<Vec4>(), FOG_MOST_VOLUMES)?,
             noise: textures::upload_noise(commands)?,
             pictures: textures::upload_pictures(commands, pictures)?,
             no_sun_shadows: Image::new(gpu, "absent sun shadows", unused.array(1))?,
@@ -60,7 +63,9 @@ impl Shared {
         // The last frame may still be reading these.
         commands.barrier(State::ShaderRead, State::TransferWrite);
         commands.update_buffer(&self.frame, &[world.frame]);
-        commands.update_buffer(&self.volumes, &world.volumes);
+        commands.update_buffer(&self.shapes, &world.shapes);
+        commands.update_buffer(&self.optics, &world.optics);
+        commands.update_buffer(&self.profiles, &world.profiles);
         commands.update_buffer(&self.lamps, &world.lamps);
         commands.barrier(State::TransferWrite, State::ShaderRead);
     }

@@ -1,7 +1,7 @@
 //! Turns a frame's media and lights into what the shaders read: small f32, relative to the eye.
 
 use super::grid::GridShape;
-use super::layout::{FogFrame, FogLamp, FogVolume};
+use super::layout::{FogFrame, FogLamp, FogOptics, FogProfile, FogShape};
 use super::{Attachments, Frame, LampFaces};
 use crate::gpu::constants::*;
 use crate::scene::{DensityTexture, HeightFog, Rgb, Volume, VolumeMode, VolumeShape, rotation};
@@ -11,7 +11,9 @@ use glam::{DMat3, DVec3, Mat4, Vec2, Vec3, Vec4};
 #[derive(Default)]
 pub(super) struct World {
     pub frame: FogFrame,
-    pub volumes: Vec<FogVolume>,
+    pub shapes: Vec<FogShape>,
+    pub optics: Vec<FogOptics>,
+    pub profiles: Vec<FogProfile>,
     pub lamps: Vec<FogLamp>,
     /// The `FOG_HAS_` bits.
     pub features: u32,
@@ -20,14 +22,20 @@ pub(super) struct World {
 impl World {
     /// `pictures` lists the density textures in the order that they were uploaded.
     pub fn new(frame: &Frame, attachments: &Attachments, grid: &GridShape, pictures: &[DensityTexture]) -> Self {
-        let mut volumes: Vec<_> = frame.fog.volumes.iter().map(|volume| pack_volume(volume, frame, pictures)).collect();
-        volumes.sort_by_key(|volume| volume.carving == 0.0);
+        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
+        let mut volumes = Vec::from_iter(&frame.fog.volumes);
+        volumes.sort_by_cached_key(|volume| {
+            (volume.mode != VolumeMode::Carve, volume.center.distance(frame.view.eye).to_bits())
+        });
+        let shapes: Vec<_> = volumes.iter().map(|volume| pack_shape(volume, frame)).collect();
+        let optics = volumes.iter().map(|volume| pack_optics(volume, frame)).collect();
+        let profiles = volumes.iter().map(|volume| pack_profile(volume, frame, pictures)).collect();
         let lamps = pack_lamps(frame);
         let [ray_corner, ray_right, ray_down] = frame.view.rays();
         let range = attachments.depth_range;
         let to_sun = frame.sun.map_or(Vec3::Y, |sun| -sun.direction.normalize().as_vec3());
         let mut packed = FogFrame {
-            sun_strips: sun_strips(to_sun, &volumes),
+            sun_strips: sun_strips(to_sun, &shapes),
             ray_corner,
             ray_right,
             ray_down,
@@ -47,9 +55,9 @@ impl World {
             faces_across: frame.lamp_atlas.map_or(1, |atlas| atlas.faces.x),
             face_size: frame.lamp_atlas.map_or(Vec2::ONE, |atlas| atlas.faces.as_vec2().recip()),
             volume_count: volumes.len() as u32,
-            carver_count: volumes.partition_point(|volume| volume.carving > 0.0) as u32,
+            carver_count: volumes.partition_point(|volume| volume.mode == VolumeMode::Carve) as u32,
             lamp_count: lamps.len() as u32,
-            has_textured: volumes.iter().any(|volume| volume.is_textured != 0).into(),
+            has_textured: shapes.iter().any(|shape| shape.is_textured != 0).into(),
             time: frame.time as f32,
             ..Default::default()
         };
@@ -57,7 +65,7 @@ impl World {
         if let Some(height) = &frame.fog.height {
             pack_height(&mut packed, height, frame);
         }
-        Self { features: features(frame, &packed), frame: packed, volumes, lamps }
+        Self { features: features(frame, &packed), frame: packed, shapes, optics, profiles, lamps }
     }
 }
 
@@ -68,6 +76,9 @@ fn features(frame: &Frame, packed: &FogFrame) -> u32 {
         (FOG_HAS_VOLUMES, packed.volume_count > 0),
         (FOG_HAS_ROUND_VOLUMES, frame.fog.volumes.iter().any(is_round)),
         (FOG_HAS_TEXTURED, packed.has_textured != 0),
+        (FOG_HAS_PICTURES, frame.fog.volumes.iter().any(|volume| volume.density.is_some())),
+        (FOG_HAS_BOXES, frame.fog.volumes.iter().any(|volume| volume.shape == VolumeShape::Box)),
+        (FOG_HAS_OVER_32, packed.volume_count.max(packed.lamp_count) > 32),
         (FOG_HAS_CARVERS, packed.carver_count > 0),
         (FOG_HAS_SUN, frame.sun.is_some()),
         (FOG_HAS_LAMPS, packed.lamp_count > 0),
@@ -77,44 +88,54 @@ fn features(frame: &Frame, packed: &FogFrame) -> u32 {
     present.into_iter().filter(|(_, is_present)| *is_present).map(|(bit, _)| bit).sum()
 }
 
-fn pack_volume(volume: &Volume, frame: &Frame, pictures: &[DensityTexture]) -> FogVolume {
-    let center = volume.center + volume.motion.offset(frame.time);
+fn pack_shape(volume: &Volume, frame: &Frame) -> FogShape {
     let axes = DMat3::from_quat(volume.motion.turn(frame.time) * rotation(volume.rotation));
-    let (half, reach) = (volume.half_size(), volume.reach());
-    let shape = match volume.shape {
-        VolumeShape::Sphere | VolumeShape::Ellipsoid => FOG_SPHERE,
-        VolumeShape::Box => FOG_BOX,
-        VolumeShape::Cylinder => FOG_CYLINDER,
-        VolumeShape::Cone => FOG_CONE,
-    };
-    let extinction = volume.extinction.unwrap_or_default().vec();
-    let seen = f32::from(volume.mode == VolumeMode::Add);
-    let thickness = volume.core.map_or(half.min_element(), |core| core.min(half.min_element())) as f32 * 2.0;
-    let picture = volume.density.as_ref().and_then(|own| pictures.iter().position(|picture| picture == own));
-    let noise = volume.noise.unwrap_or_default();
-    let frequency = (noise.size * f64::from(FOG_NOISE_PERIOD)).recip();
-    FogVolume {
-        center: (center - frame.view.eye).as_vec3(),
-        bound: reach as f32 * 1.0001,
-        to_x: (axes.x_axis / half.x).as_vec3(),
-        to_y: (axes.y_axis / half.y).as_vec3(),
-        to_z: (axes.z_axis / half.z).as_vec3(),
-        shape,
-        is_textured: (volume.noise.is_some() || picture.is_some()).into(),
+    let [to_x, to_y, to_z] = [0, 1, 2].map(|axis| (axes.col(axis) / volume.half_size()[axis]).as_vec3());
+    FogShape {
+        center: (volume.center + volume.motion.offset(frame.time) - frame.view.eye).as_vec3(),
+        bound: volume.reach() as f32 * 1.0001,
+        to_x,
+        to_y,
+        to_z,
+        kind: match volume.shape {
+            VolumeShape::Sphere | VolumeShape::Ellipsoid => FOG_SPHERE,
+            VolumeShape::Box => FOG_BOX,
+            VolumeShape::Cylinder => FOG_CYLINDER,
+            VolumeShape::Cone => FOG_CONE,
+        },
+        is_textured: (volume.noise.is_some() || volume.density.is_some()).into(),
         is_unseen: (volume.mode == VolumeMode::Shade).into(),
-        falloff_axes: if shape == FOG_SPHERE { Vec3::ONE } else { (half / reach).as_vec3() },
-        sharpness: volume.core.map_or(0.0, |core| (reach / core).powi(2).clamp(1e-8, 1e12) as f32),
+    }
+}
+
+fn pack_optics(volume: &Volume, frame: &Frame) -> FogOptics {
+    let (extinction, seen) = (volume.extinction.unwrap_or_default().vec(), f32::from(volume.mode == VolumeMode::Add));
+    let thickness = 2.0 * volume.half_size().min_element().min(volume.core.unwrap_or(f64::MAX)) as f32;
+    FogOptics {
         extinction,
         anisotropy: volume.anisotropy,
         scattering: seen * extinction * volume.albedo.vec(),
         carving: f32::from(volume.mode == VolumeMode::Carve),
         emission: seen * volume.emission.vec() * frame.radiance_scale,
-        picture: picture.map_or(-1, |index| index as i32),
         diffusion: seen * diffusion(extinction, volume.albedo, thickness, frame),
-        noise_amount: volume.noise.map_or(0.0, |noise| noise.amount),
+        ..Default::default()
+    }
+}
+
+fn pack_profile(volume: &Volume, frame: &Frame, pictures: &[DensityTexture]) -> FogProfile {
+    let is_rounded = matches!(volume.shape, VolumeShape::Sphere | VolumeShape::Ellipsoid);
+    let picture = volume.density.as_ref().and_then(|own| pictures.iter().position(|picture| picture == own));
+    let noise = volume.noise.unwrap_or_default();
+    let frequency = (noise.size * f64::from(FOG_NOISE_PERIOD)).recip();
+    FogProfile {
+        falloff_axes: if is_rounded { Vec3::ONE } else { (volume.half_size() / volume.reach()).as_vec3() },
+        sharpness: volume.core.map_or(0.0, |core| (volume.reach() / core).powi(2).clamp(1e-8, 1e12) as f32),
         // Wrapped in f64, so that it stays exact after days of drift. It travels with a volume that moves.
         noise_origin: ((volume.center - noise.drift * frame.time) * frequency).rem_euclid(DVec3::ONE).as_vec3(),
         noise_frequency: volume.noise.map_or(0.0, |_| frequency as f32),
+        noise_amount: volume.noise.map_or(0.0, |noise| noise.amount),
+        picture: picture.map_or(-1, |index| index as i32),
+        ..Default::default()
     }
 }
 
@@ -177,7 +198,7 @@ fn pack_lamps(frame: &Frame) -> Vec<FogLamp> {
 }
 
 /// Two planes that number even strips over all the volumes, as the sun sees them.
-fn sun_strips(to_sun: Vec3, volumes: &[FogVolume]) -> [Vec4; 2] {
+fn sun_strips(to_sun: Vec3, volumes: &[FogShape]) -> [Vec4; 2] {
     let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
     [across, to_sun.cross(across)].map(|axis| {
         let ends = volumes

@@ -16,7 +16,9 @@ pub enum State {
     ComputeStorage,
     /// Read by any shader: sampled, uniform or read-only storage.
     ShaderRead,
-    /// Read as vertices, indices or indirect draw parameters.
+    /// Read as the parameters of a dispatch, and used by that dispatch as storage.
+    Indirect,
+    /// Read as vertices or indices.
     DrawInput,
     /// A colour attachment.
     ColorTarget,
@@ -47,11 +49,14 @@ impl State {
                 Access::SHADER_READ | Access::UNIFORM_READ,
                 Layout::SHADER_READ_ONLY_OPTIMAL,
             ),
-            Self::DrawInput => (
-                Stage::DRAW_INDIRECT | Stage::VERTEX_INPUT,
-                Access::INDIRECT_COMMAND_READ | Access::INDEX_READ | Access::VERTEX_ATTRIBUTE_READ,
-                Layout::UNDEFINED,
+            Self::Indirect => (
+                Stage::DRAW_INDIRECT | Stage::COMPUTE_SHADER,
+                Access::INDIRECT_COMMAND_READ | Access::SHADER_READ | Access::SHADER_WRITE,
+                Layout::GENERAL,
             ),
+            Self::DrawInput => {
+                (Stage::VERTEX_INPUT, Access::INDEX_READ | Access::VERTEX_ATTRIBUTE_READ, Layout::UNDEFINED)
+            }
             Self::ColorTarget => (
                 Stage::COLOR_ATTACHMENT_OUTPUT,
                 Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE,

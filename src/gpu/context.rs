@@ -7,7 +7,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use std::any::Any;
 use std::collections::{HashMap, VecDeque};
 use std::ffi::CString;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// gpu-allocator's own default, 256 MiB a block, is more than a whole scene needs.
@@ -27,6 +27,14 @@ pub struct BorrowedDevice {
     pub pipeline_cache: vk::PipelineCache,
     /// Dropped after the last object of the library is destroyed: a place for whatever owns the device.
     pub owner: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl BorrowedDevice {
+    /// With no debug names, no pipeline cache and no owner.
+    pub fn new(instance: &ash::Instance, physical_device: vk::PhysicalDevice, device: &ash::Device) -> Self {
+        let (instance, device, pipeline_cache) = (instance.clone(), device.clone(), vk::PipelineCache::null());
+        Self { instance, physical_device, device, debug_utils: false, pipeline_cache, owner: None }
+    }
 }
 
 /// Device memory that the library holds.
@@ -50,6 +58,7 @@ pub struct Gpu {
     frame: AtomicU64,
     creations: AtomicU64,
     failing_creation: AtomicU64,
+    pretends_lost: AtomicBool,
     replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     // Last, so that the device outlives the allocator.
     pub(crate) borrowed: BorrowedDevice,
@@ -84,6 +93,7 @@ impl Gpu {
             frame: AtomicU64::new(0),
             creations: AtomicU64::new(0),
             failing_creation: AtomicU64::new(u64::MAX),
+            pretends_lost: AtomicBool::new(false),
             replaced_shaders: Mutex::default(),
             borrowed,
         }))
@@ -132,6 +142,15 @@ impl Gpu {
     /// run out. For testing error paths.
     pub fn fail_creation(&self, number: u64) {
         self.failing_creation.store(number, Ordering::Relaxed);
+    }
+
+    /// Makes every later frame of the host fail as if the device were lost. For testing error paths.
+    pub fn pretend_lost(&self) {
+        self.pretends_lost.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check_not_lost(&self) -> ash::prelude::VkResult<()> {
+        if self.pretends_lost.load(Ordering::Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
     }
 
     /// Compiles every shader under `folder`, a checkout's shaders/. If all compile, pipelines made from now on

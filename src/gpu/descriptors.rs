@@ -19,7 +19,7 @@ pub(crate) struct Binding {
 
 #[cfg_attr(not(test), expect(dead_code, reason = "only the reflection test reads it"))]
 pub(crate) enum Contents {
-    /// A uniform block, or each element of a storage buffer's array.
+    /// A block, or each element of the array that is a block's only member.
     Struct(Layout),
     Texels(vk::Format),
     Filtered,

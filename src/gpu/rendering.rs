@@ -126,6 +126,12 @@ impl Bound<'_> {
         unsafe { self.device.cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
     }
 
+    /// Takes the counts of groups from the start of a buffer in `State::Indirect`.
+    pub fn dispatch_indirect(self, groups: &Buffer) {
+        // SAFETY: a compute pipeline and its sets are bound.
+        unsafe { self.device.cmd_dispatch_indirect(self.raw, groups.raw(), 0) };
+    }
+
     pub fn draw(self, vertices: u32, instances: Range<u32>) {
         // SAFETY: a graphics pipeline and its sets are bound, inside a rendering.
         unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) };

@@ -16,6 +16,16 @@ pub struct Features {
     pub synchronization2: vk::PhysicalDeviceSynchronization2Features<'static>,
 }
 
+impl Features {
+    /// All three as one structure for the `pNext` chain, for a device that enables nothing else.
+    pub fn chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
+        vk::PhysicalDeviceFeatures2::default()
+            .features(self.core)
+            .push_next(&mut self.dynamic_rendering)
+            .push_next(&mut self.synchronization2)
+    }
+}
+
 impl Requirements {
     /// The lowest version of instance and device. Not 1.3: under RenderDoc many drivers report 1.2.
     pub const API_VERSION: u32 = vk::API_VERSION_1_2;
@@ -67,6 +77,7 @@ fn shortfalls(
         ("samplerAnisotropy", features.sampler_anisotropy == vk::TRUE),
         ("depthClamp", features.depth_clamp == vk::TRUE),
         ("D32_SFLOAT depth attachments", depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)),
+        ("uniform buffers of 64 KiB", limits.max_uniform_buffer_range >= 1 << 16),
         ("8 storage buffers and 8 storage images a stage", storage >= Requirements::STORAGE_DESCRIPTORS),
     ];
     let offered = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
@@ -87,6 +98,9 @@ mod tests {
         let missing =
             shortfalls(&properties, &features, &[extension], vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
         let storage = "8 storage buffers and 8 storage images a stage";
-        assert_eq!(missing, ["Vulkan 1.2", "samplerAnisotropy", storage, "VK_KHR_dynamic_rendering"]);
+        assert_eq!(
+            missing,
+            ["Vulkan 1.2", "samplerAnisotropy", "uniform buffers of 64 KiB", storage, "VK_KHR_dynamic_rendering"]
+        );
     }
 }

@@ -159,7 +159,9 @@ impl Queue {
         let (semaphores, values) = ([self.timeline.raw()], [frame]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: a frame with this number has been submitted, or it is 0.
-        unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }.during("wait for a frame")?;
+        unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }
+            .and(self.gpu.check_not_lost())
+            .during("wait for a frame")?;
         let times = self.slots[frame as usize % FRAMES_IN_FLIGHT].timer.read()?;
         if !times.is_empty() {
             self.times = times;

@@ -65,13 +65,18 @@ pub(super) struct Wanted<'a> {
     pub paint: Option<&'a Arc<Paint>>,
     /// The width of one tile in texels, if the paint was made from tiles.
     pub tile_width: Option<u32>,
+    /// The material's own, or less.
+    pub anisotropy: f32,
     /// One of the shaders' `INSPECT_` values, or 0.
     pub inspection: u32,
 }
 
 impl Wanted<'_> {
     fn sampling(&self) -> (SamplerInfo, Option<bool>) {
-        (sampler_info(self.material), self.material.filter.map(|filter| filter == Filter::Crisp))
+        (
+            SamplerInfo { anisotropy: self.anisotropy, ..sampler_info(self.material) },
+            self.material.filter.map(|filter| filter == Filter::Crisp),
+        )
     }
 }
 
@@ -180,7 +185,7 @@ impl GpuMaterial {
             rule: glam::UVec4::new(WANG_MAPPED, 1, 1, 1),
             seed: material.seed,
             tile_texels: self.atlas().colors().size().as_vec2(),
-            anisotropy: material.anisotropy,
+            anisotropy: wanted.anisotropy,
             crisp: (material.filter == Some(Filter::Crisp)).into(),
             ..Default::default()
         };

@@ -8,13 +8,14 @@ use crate::scene::{Material, Overlay, Show};
 use std::collections::BTreeMap;
 
 pub(super) struct Materials {
+    pub most_tile_anisotropy: f32,
     loader: TextureLoader,
     by_name: BTreeMap<String, GpuMaterial>,
 }
 
 impl Materials {
     pub fn new(commands: &Commands) -> Result<Self> {
-        Ok(Self { loader: TextureLoader::new(commands.gpu())?, by_name: BTreeMap::new() })
+        Ok(Self { most_tile_anisotropy: 16.0, loader: TextureLoader::new(commands.gpu())?, by_name: BTreeMap::new() })
     }
 
     /// Uploads those that are new or changed, moves the index maps, and writes every material's parameters.
@@ -26,7 +27,7 @@ impl Materials {
                 "the scene names files that are not among the assets: load them again".into(),
             ));
         }
-        let (wanted, eye) = (wanted(shot, probing), shot.scene.camera.position);
+        let (wanted, eye) = (wanted(shot, probing, self.most_tile_anisotropy), shot.scene.camera.position);
         self.by_name.retain(|name, made| wanted.get(name.as_str()).is_some_and(|wanted| made.serves(wanted)));
         for (name, wanted) in &wanted {
             if !self.by_name.contains_key(*name) {
@@ -54,7 +55,7 @@ impl Materials {
 }
 
 /// The materials that something is drawn with. A scene may hold more, to switch to.
-fn wanted<'a>(shot: &Shot<'a>, probing: bool) -> BTreeMap<&'a str, Wanted<'a>> {
+fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTreeMap<&'a str, Wanted<'a>> {
     let Shot { scene, assets, .. } = *shot;
     let inspection = |material: &Material| match (material.show, scene.display.overlay) {
         _ if probing => INSPECT_PROBE,
@@ -78,7 +79,8 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool) -> BTreeMap<&'a str, Wanted<'a>> {
         .map(|own| (&own.key, &own.material, own.paint.as_ref()));
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
         let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
-        (name.as_str(), Wanted { name, material, paint, tile_width, inspection: inspection(material) })
+        let anisotropy = tile_width.map_or(material.anisotropy, |_| material.anisotropy.min(most_tile_anisotropy));
+        (name.as_str(), Wanted { name, material, paint, tile_width, anisotropy, inspection: inspection(material) })
     };
     of_scene.chain(of_models).map(describe).collect()
 }

@@ -134,6 +134,11 @@ impl Renderer {
         })
     }
 
+    /// Caps the anisotropy of materials with tile sets, for a device on which it is too slow. 16 lifts the cap.
+    pub fn limit_anisotropy(&mut self, most: f32) {
+        self.materials.most_tile_anisotropy = most.max(1.0);
+    }
+
     /// The last frame before tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
     /// `State::ShaderRead`, with transfer-source usage.
     pub fn radiance(&self) -> Option<&Image> {
@@ -174,3 +179,9 @@ pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
     &tone_map::PROGRAM,
     &overlay::PROGRAM,
 ];
+
+#[cfg(test)]
+pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 2] = {
+    use crate::gpu::program::ShaderStruct;
+    [("Material", material::MaterialParameters::LAYOUT), ("Instance", instances::Instance::LAYOUT)]
+};

@@ -28,7 +28,10 @@ impl Terrain {
         let quad = |cell: UVec2| {
             [0, CELLS + 1, 1, 1, CELLS + 1, CELLS + 2].map(|corner| cell.y * (CELLS + 1) + cell.x + corner)
         };
-        let indices: Vec<_> = Grid::cells(UVec2::splat(CELLS)).flat_map(quad).collect();
+        // From the middle outward, so that hidden slopes fail the depth test before they are textured.
+        let mut cells = Vec::from_iter(Grid::cells(UVec2::splat(CELLS)));
+        cells.sort_by_key(|cell| cell.chebyshev_distance(UVec2::splat(CELLS / 2)));
+        let indices: Vec<_> = cells.into_iter().flat_map(quad).collect();
         let vertices = vec![bytemuck::Zeroable::zeroed(); (CELLS as usize + 1).pow(2)];
         Ok(Self { mesh: Arc::new(Mesh::new(commands, "terrain", &vertices, &indices)?), built: None })
     }

@@ -34,7 +34,7 @@ use values::{Checked, SHARES, each, require, within};
 /// The newest version of the file format.
 pub const VERSION: u32 = 1;
 /// The most lights in a scene.
-pub const MOST_LIGHTS: usize = 1024;
+pub const MOST_LIGHTS: usize = 512;
 /// The most objects in a scene.
 pub const MOST_OBJECTS: usize = 16384;
 /// The most materials in a scene.

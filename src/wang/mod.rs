@@ -17,3 +17,5 @@ pub(crate) use tiling::WangLayout;
 #[cfg(test)]
 pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 4] =
     [&index_map::HASH, &relay::START, &relay::ROUND, &relay::KEEP];
+#[cfg(test)]
+pub(crate) const TILING_BINDINGS: &[crate::gpu::descriptors::Binding] = tiling::TilingBindings::LAYOUT;

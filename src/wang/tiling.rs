@@ -26,11 +26,11 @@ shader_struct! {
 }
 
 shader_struct! {
-    struct TilingBlock { wang_layout: WangLayout, wang_mean: Vec4 }
+    pub(super) struct TilingBlock { wang_layout: WangLayout, wang_mean: Vec4 }
 }
 
 bindings! {
-    struct TilingBindings {
+    pub(super) struct TilingBindings {
         wang_block: Uniform<TilingBlock>,
         wang_index_map: Sampled,
         wang_colors: Sampled,

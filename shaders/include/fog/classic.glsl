@@ -16,15 +16,16 @@ FogClassic fog_classic(vec3 direction, float distance, bool with_volumes) {
     vec3 behind = (fog_unshadowed_source(haze) + haze.toward_sun * fog.sunlight) * fog_mean_transmittance(haze.depth);
     vec3 depth = vec3(0), source = vec3(0);
 
-    uint volume;
     FogChord chord;
-    for (FogWalk walk = fog_walk(uvec2(FOG_NEARER_SETS + uint(fog_slice_at(distance)))); with_volumes && fog_next(walk, volume);) {
-        if (fog_volumes[volume].is_unseen == 0 && fog_chord(volume, ray, vec2(0, distance), chord)) {
-            vec3 part = fog_closed_form_column(volume, chord).amount * fog_volumes[volume].extinction;
+    FogWalk walk = fog_walk(uvec2(FOG_NEARER_SETS + uint(fog_slice_at(distance))));
+    if (with_volumes && fog_has_more(walk)) do {
+        uint volume = fog_take(walk);
+        if (fog_shapes[volume].is_unseen == 0 && fog_chord(volume, ray, vec2(0, distance), chord)) {
+            vec3 part = fog_closed_form_column(volume, chord).amount * fog_optics[volume].extinction;
             depth += part;
             source += part * fog_glows[volume].rgb;
         }
-    }
+    } while (fog_has_more(walk));
     return FogClassic(min(source * fog_mean_transmittance(depth) + behind * exp(-depth), FOG_BRIGHTEST), fog_opacity(depth + haze.depth));
 }
 

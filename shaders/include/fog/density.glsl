@@ -24,19 +24,19 @@ struct FogColumn {
 };
 
 vec3 fog_to_shape(uint volume, vec3 v) {
-    return vec3(dot(fog_volumes[volume].to_x, v), dot(fog_volumes[volume].to_y, v), dot(fog_volumes[volume].to_z, v));
+    return vec3(dot(fog_shapes[volume].to_x, v), dot(fog_shapes[volume].to_y, v), dot(fog_shapes[volume].to_z, v));
 }
 
 // Whether the ray passes through the volume between the two distances of `stretch`.
 bool fog_chord(uint volume, FogRay ray, vec2 stretch, out FogChord chord) {
-    vec3 to_center = fog_volumes[volume].center - ray.origin;
-    float bound = fog_volumes[volume].bound, closest = dot(to_center, ray.direction);
+    vec3 to_center = fog_shapes[volume].center - ray.origin;
+    float bound = fog_shapes[volume].bound, closest = dot(to_center, ray.direction);
     vec3 miss = closest * ray.direction - to_center;
     chord = FogChord(vec3(0), vec3(0), closest, FOG_NO_SPAN);
     if (dot(miss, miss) < bound * bound && closest + bound > stretch.x && closest - bound < stretch.y) {
         chord.nearest = fog_to_shape(volume, miss);
         chord.direction = fog_to_shape(volume, ray.direction);
-        chord.span = fog_overlap(fog_shape_span(fog_volumes[volume].shape, chord.nearest, chord.direction), stretch - closest);
+        chord.span = fog_overlap(fog_shape_span(fog_shapes[volume].kind, chord.nearest, chord.direction), stretch - closest);
     }
     return chord.span.y > chord.span.x;
 }
@@ -47,12 +47,12 @@ float fog_falloff(float radius_squared, float sharpness) {
 }
 
 FogColumn fog_closed_form_column(uint volume, FogChord chord) {
-    float k = fog_volumes[volume].sharpness;
+    float k = fog_profiles[volume].sharpness;
     float length = chord.span.y - chord.span.x, middle = 0.5 * (chord.span.x + chord.span.y);
     if (k == 0.0) return FogColumn(length, chord.closest + middle);
 
     // Along the ray, r² = h² + u² with u = speed × (t − shift).
-    vec3 axes = fog_volumes[volume].falloff_axes, origin = chord.nearest * axes, direction = chord.direction * axes;
+    vec3 axes = fog_profiles[volume].falloff_axes, origin = chord.nearest * axes, direction = chord.direction * axes;
     float speed = sqrt(dot(direction, direction)), shift = -dot(origin, direction) / (speed * speed);
     vec3 miss = origin + shift * direction;
     float h2 = dot(miss, miss), a2 = h2 + 1.0 / k;
@@ -75,20 +75,24 @@ FogColumn fog_closed_form_column(uint volume, FogChord chord) {
 
 // Density at a point inside the shape, given both in the unit shape and in metres from the centre.
 float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
-    float k = fog_volumes[volume].sharpness;
-    vec3 radial = in_shape * fog_volumes[volume].falloff_axes;
+    float k = fog_profiles[volume].sharpness;
+    vec3 radial = in_shape * fog_profiles[volume].falloff_axes;
     float r2 = k == 0.0 ? 0.0 : dot(radial, radial), density = fog_falloff(r2, k);
     if (!fog_has(FOG_HAS_TEXTURED)) return density;
 
-    float amount = fog_volumes[volume].noise_amount;
+    float amount = fog_profiles[volume].noise_amount;
     if (amount > 0.0) {
-        vec3 at = fog_volumes[volume].noise_origin + from_center * fog_volumes[volume].noise_frequency;
+        vec3 at = fog_profiles[volume].noise_origin + from_center * fog_profiles[volume].noise_frequency;
         // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
-        float kept = smoothstep(0.0, 0.25, textureLod(fog_noise, at, 0.0).r - 0.34 - 0.3 * r2);
-        density *= mix(1.0, 2.0 * kept, amount);
+        float excess = textureLod(fog_noise, at, 0.0).r - (k == 0.0 ? 0.4 : 0.24 + 0.5 * r2);
+        // A billow's edge is kept a few columns wide, or the grid would show in it.
+        float column_width = float(fog.spacing) * length(fog.ray_right) * length(fog_shapes[volume].center + from_center);
+        float softness = min(0.1 + 7.0 * column_width * fog_profiles[volume].noise_frequency, 0.6);
+        float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
+        density *= mix(1.0, 2.0 * kept * kept, amount);
     }
-    int picture = fog_volumes[volume].picture, across = int(FOG_PICTURES_ACROSS);
-    if (picture >= 0) {
+    int picture = fog_profiles[volume].picture, across = int(FOG_PICTURES_ACROSS);
+    if (fog_has(FOG_HAS_PICTURES) && picture >= 0) {
         // A picture's slices run from the bottom up, each seen from above.
         float side = float(FOG_PICTURE_SIDE);
         vec3 texel = clamp((0.5 + 0.5 * in_shape.xzy) * side, 0.5, side - 0.5) + side * vec3(picture % across, picture / across, 0);
@@ -100,22 +104,23 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
 // Noise and pictures have no closed form: the midpoint rule, with four taps to a billow if there is room.
 FogColumn fog_sampled_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
     float length = chord.span.y - chord.span.x;
-    float per_metre = 4.0 * float(FOG_NOISE_PERIOD) * fog_volumes[volume].noise_frequency + 8.0 / fog_volumes[volume].bound;
+    float per_metre = 4.0 * float(FOG_NOISE_PERIOD) * fog_profiles[volume].noise_frequency + 8.0 / fog_shapes[volume].bound;
     float step = max(1.0 / per_metre, length / float(most_taps));
-    vec3 miss = ray.origin + chord.closest * ray.direction - fog_volumes[volume].center;
-    float amount = 0.0, moment = 0.0;
+    vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
+    float amount = 0.0, moment = 0.0, done = 0.0;
     // The last tap grows from nothing, so that the count can change without a visible step.
-    for (int tap = 0; tap < most_taps && float(tap) * step < length; tap++) {
-        float width = min(step, length - float(tap) * step), t = chord.span.x + float(tap) * step + 0.5 * width;
+    do {
+        float width = min(step, length - done), t = chord.span.x + done + 0.5 * width;
         float part = width * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction);
         amount += part;
         moment += part * t;
-    }
+        done += step;
+    } while (done < 0.9999 * length);
     return FogColumn(amount, chord.closest + clamp(moment / max(amount, 1e-20), chord.span.x, chord.span.y));
 }
 
 bool fog_is_textured(uint volume) {
-    return fog_has(FOG_HAS_TEXTURED) && fog_volumes[volume].is_textured != 0;
+    return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].is_textured != 0;
 }
 
 FogColumn fog_volume_column(uint volume, FogRay ray, FogChord chord, int most_taps) {

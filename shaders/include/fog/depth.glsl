@@ -9,20 +9,23 @@
 float fog_carve(FogRay ray, uvec2 sets, inout vec2 stretch) {
     if (!fog_has(FOG_HAS_CARVERS)) return 1.0;
     float least = stretch.x + 1e-4 * (1.0 + stretch.x), left = 1.0;
-    uint volume;
     FogChord chord;
-    for (FogWalk walk = fog_walk(sets); fog_next(walk, volume) && volume < fog.carver_count;) {
+    FogWalk walk = fog_walk(sets);
+    if (fog_is_at_carver(walk)) do {
+        uint volume = fog_take(walk);
         if (fog_chord(volume, ray, stretch, chord)) {
             vec2 faces = chord.closest + chord.span;
             if (faces.y > least) stretch.y = min(stretch.y, faces.x > least ? faces.x : faces.y);
         }
-    }
-    for (FogWalk walk = fog_walk(sets); fog_next(walk, volume) && volume < fog.carver_count;) {
+    } while (fog_is_at_carver(walk));
+    walk = fog_walk(sets);
+    if (fog_is_at_carver(walk)) do {
+        uint volume = fog_take(walk);
         if (fog_chord(volume, ray, stretch, chord)) {
             float mean_density = fog_closed_form_column(volume, chord).amount / (stretch.y - stretch.x);
-            left *= 1.0 - min(fog_volumes[volume].carving * mean_density, 1.0);
+            left *= 1.0 - min(fog_optics[volume].carving * mean_density, 1.0);
         }
-    }
+    } while (fog_is_at_carver(walk));
     return left;
 }
 
@@ -41,17 +44,18 @@ FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps) {
         stretch = vec2(stretch.y, length);
         float left = fog_carve(ray, sets, stretch);
         if (fog_has(FOG_HAS_HEIGHT)) depth.total += left * fog_height_column(ray, stretch).amount * fog.height_extinction;
-        uint volume;
         FogChord chord;
-        for (FogWalk walk = fog_walk(sets); fog_has(FOG_HAS_VOLUMES) && fog_next(walk, volume);) {
+        FogWalk walk = fog_walk(sets);
+        if (fog_has(FOG_HAS_VOLUMES) && fog_has_more(walk)) do {
+            uint volume = fog_take(walk);
             if ((taps > 0 || !fog_is_textured(volume)) && fog_chord(volume, ray, stretch, chord)) {
                 FogColumn column = taps > 0 ? fog_volume_column(volume, ray, chord, taps) : fog_closed_form_column(volume, chord);
-                vec3 part = left * column.amount * fog_volumes[volume].extinction;
+                vec3 part = left * column.amount * fog_optics[volume].extinction;
                 depth.total += part;
                 depth.glow += part * fog_glows[volume].a * fog_glows[volume].rgb;
                 depth.glow_weight += part * fog_glows[volume].a;
             }
-        }
+        } while (fog_has_more(walk));
     } while (fog_has(FOG_HAS_CARVERS) && stretch.y < length);
     return depth;
 }

@@ -6,7 +6,9 @@
 
 // A lamp's shadow map holds this over the distance along the face's axis.
 const float FOG_LAMP_NEAR = 0.01;
-const int FOG_LIGHT_TAPS = 6;
+// Samples of a textured volume on the way to the sun, and to a lamp.
+const int FOG_SUN_TAPS = 5;
+const int FOG_LAMP_TAPS = 2;
 
 int fog_cascade_at(float distance) {
     int cascade = 0;
@@ -19,25 +21,32 @@ float fog_cascade_visibility(int cascade, vec3 at) {
     return textureGrad(fog_sun_shadows, vec4(at.xy, cascade, at.z), vec2(0), vec2(0));
 }
 
-// The share of a straight piece of fog that the sun's shadow map leaves lit. `reach` is how far from the eye it ends.
-float fog_sun_visibility(vec3 from, vec3 to, float reach, int taps) {
+// The share of a straight piece of fog that the sun's shadow map leaves lit. `reach` is how far it is from the
+// eye. Taps also spiral across `pixels` of the picture, so that a shaft's edge does not step from column to column.
+float fog_sun_visibility(vec3 from, vec3 to, float reach, int taps, float pixels) {
     int cascade = fog_cascade_at(reach);
     if (cascade >= fog.cascade_count) return 1.0;
     vec3 start = (fog.to_cascade[cascade] * vec4(from, 1)).xyz;
     vec3 step = mat3(fog.to_cascade[cascade]) * (to - from) / float(taps);
     float lit = 0.0;
-    for (int tap = 0; tap < taps; tap++) lit += fog_cascade_visibility(cascade, start + (float(tap) + 0.5) * step);
+    mat2x3 aside = mat3(fog.to_cascade[cascade]) * mat2x3(fog.ray_right, fog.ray_down) * (0.45 * pixels * reach);
+    vec2 spoke = vec2(0.92, 0.39);
+    int tap = 0;
+    do {
+        lit += fog_cascade_visibility(cascade, start + (float(tap) + 0.5) * step + aside * spoke);
+        spoke = vec2(-spoke.y, spoke.x);
+    } while (++tap < taps);
     return lit / float(taps);
 }
 
 vec3 fog_depth_to_sun(vec3 point) {
-    return fog_depth(FogRay(point, fog.to_sun), FOG_FAR, fog_volumes_toward_sun(point), FOG_LIGHT_TAPS).total;
+    return fog_depth(FogRay(point, fog.to_sun), FOG_FAR, fog_volumes_toward_sun(point), FOG_SUN_TAPS).total;
 }
 
 vec3 fog_depth_to_lamp(uint index, vec3 from_lamp) {
     float distance = max(length(from_lamp), 1e-6);
     FogRay ray = FogRay(fog_lamps[index].position + from_lamp, -from_lamp / distance);
-    return fog_depth(ray, distance, fog_volumes_toward_lamp(index, from_lamp, distance), FOG_LIGHT_TAPS).total;
+    return fog_depth(ray, distance, fog_volumes_toward_lamp(index, from_lamp, distance), FOG_LAMP_TAPS).total;
 }
 
 float fog_lamp_visibility(FogLamp lamp, vec3 from_lamp) {

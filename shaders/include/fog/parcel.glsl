@@ -46,11 +46,11 @@ void fog_add_height(inout FogParcel parcel, vec3 direction, FogColumn column, ve
 }
 
 void fog_add_volume(inout FogParcel parcel, vec3 direction, uint volume, FogColumn column, vec2 span) {
-    vec3 depth = column.amount * fog_volumes[volume].extinction, scattering = column.amount * fog_volumes[volume].scattering;
-    float g = fog_volumes[volume].anisotropy;
+    vec3 depth = column.amount * fog_optics[volume].extinction, scattering = column.amount * fog_optics[volume].scattering;
+    float g = fog_optics[volume].anisotropy;
     if (fog_is_textured(volume)) parcel.textured_depth += depth; else parcel.depth += depth;
-    parcel.emission += column.amount * fog_volumes[volume].emission;
-    parcel.diffusion += column.amount * fog_volumes[volume].diffusion;
+    parcel.emission += column.amount * fog_optics[volume].emission;
+    parcel.diffusion += column.amount * fog_optics[volume].diffusion;
     parcel.toward_sun += scattering * fog_phase(dot(direction, fog.to_sun), g);
     parcel.volume_scattering += scattering;
     parcel.volume_bias += scattering * g;
@@ -77,15 +77,16 @@ FogParcel fog_gather(vec3 direction, vec2 whole, uvec2 sets) {
             column.amount *= left;
             fog_add_height(parcel, direction, column, fog_height_span(direction, stretch));
         }
-        uint volume;
         FogChord chord;
-        for (FogWalk walk = fog_walk(sets); fog_has(FOG_HAS_VOLUMES) && fog_next(walk, volume);) {
+        FogWalk walk = fog_walk(sets);
+        if (fog_has(FOG_HAS_VOLUMES) && fog_has_more(walk)) do {
+            uint volume = fog_take(walk);
             if (left > 0.0 && volume >= fog.carver_count && fog_chord(volume, ray, stretch, chord)) {
                 FogColumn column = fog_volume_column(volume, ray, chord, FOG_VIEW_TAPS);
                 column.amount *= left;
                 fog_add_volume(parcel, direction, volume, column, chord.closest + chord.span);
             }
-        }
+        } while (fog_has_more(walk));
     } while (fog_has(FOG_HAS_CARVERS) && stretch.y < whole.y);
     return parcel;
 }

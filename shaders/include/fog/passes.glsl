@@ -7,6 +7,7 @@
 struct FogPath {
     vec3 ends;   // how far each of the three legs goes
     uint pixels; // where the second and third are, from the first: a signed byte for each coordinate
+    float nearest; // the least distance to a surface among the pixels round it
 };
 
 layout(set = 1, binding = 0) uniform sampler2D scene_depth;
@@ -15,6 +16,11 @@ layout(set = 1, binding = 2) buffer FogPaths { FogPath paths[]; };
 layout(set = 1, binding = 3, rgba16f) uniform image3D grid_light;
 layout(set = 1, binding = 4, rgba16f) uniform image3D grid_opacity;
 layout(set = 1, binding = 5, rgba16f) uniform image3D grid_textured;
+// The parameters of the lighting's indirect dispatch, a count, and then that many tiles of one slice each.
+layout(set = 1, binding = 6) buffer FogJobs { uint jobs[]; };
+const uint FOG_JOB_COUNT = 3;
+const uint FOG_FIRST_JOB = 4;
+const uint FOG_JOBS_ACROSS = 128;
 
 float scene_distance(ivec2 pixel) {
     return fog_distance(texelFetch(scene_depth, pixel, 0).r, fog_view_ray(vec2(pixel) + 0.5));

@@ -6,18 +6,19 @@
 FogParcel fog_sample_point(vec3 direction, float distance, float step, uvec2 sets) {
     FogParcel parcel = fog_empty_parcel();
     vec3 point = distance * direction;
-    uint volume;
-    for (FogWalk walk = fog_walk(sets); fog_has(FOG_HAS_VOLUMES) && fog_next(walk, volume);) {
-        vec3 from_center = point - fog_volumes[volume].center;
-        float bound = fog_volumes[volume].bound;
+    FogWalk walk = fog_walk(sets);
+    if (fog_has(FOG_HAS_VOLUMES) && fog_has_more(walk)) do {
+        uint volume = fog_take(walk);
+        vec3 from_center = point - fog_shapes[volume].center;
+        float bound = fog_shapes[volume].bound;
         if (dot(from_center, from_center) < bound * bound) {
             vec3 in_shape = fog_to_shape(volume, from_center);
-            float density = fog_shape_contains(fog_volumes[volume].shape, in_shape) ? fog_density(volume, in_shape, from_center) : 0.0;
+            float density = fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center) : 0.0;
             // Carvers come first, and so thin all that follows.
-            if (fog_has(FOG_HAS_CARVERS)) step *= 1.0 - min(fog_volumes[volume].carving * density, 1.0);
+            if (fog_has(FOG_HAS_CARVERS)) step *= 1.0 - min(fog_optics[volume].carving * density, 1.0);
             fog_add_volume(parcel, direction, volume, FogColumn(density * step, distance), vec2(distance));
         }
-    }
+    } while (fog_has_more(walk));
     if (fog_has(FOG_HAS_HEIGHT)) fog_add_height(parcel, direction, FogColumn(fog_height_density(point.y) * step, distance), vec2(distance));
     return parcel;
 }
@@ -27,11 +28,12 @@ vec3 fog_point_source(FogParcel parcel, vec3 direction, float distance, uvec2 la
     vec3 point = distance * direction, source = fog_unshadowed_source(parcel);
     if (parcel.moments.x <= 1e-12) return source;
     if (fog_has(FOG_HAS_SUN)) {
-        float lit = fog_sun_visibility(point, point, distance, 1);
+        float lit = fog_sun_visibility(point, point, distance, 1, 0.0);
         if (lit > 0.0) source += lit * fog.sunlight * fog_response(parcel, parcel.toward_sun, fog_depth_to_sun(point));
     }
-    uint index;
-    for (FogWalk walk = fog_walk(lamp_sets); fog_has(FOG_HAS_LAMPS) && fog_next(walk, index);) {
+    FogWalk walk = fog_walk(lamp_sets);
+    if (fog_has(FOG_HAS_LAMPS) && fog_has_more(walk)) do {
+        uint index = fog_take(walk);
         FogLamp lamp = fog_lamps[index];
         vec3 from_lamp = point - lamp.position;
         float distance_squared = dot(from_lamp, from_lamp);
@@ -41,7 +43,7 @@ vec3 fog_point_source(FogParcel parcel, vec3 direction, float distance, uvec2 la
             vec3 scattering = fog_scattering_toward(parcel, -dot(from_lamp, direction) * inversesqrt(distance_squared + 1e-12));
             source += strength * lamp.intensity * fog_response(parcel, scattering, fog_depth_to_lamp(index, from_lamp));
         }
-    }
+    } while (fog_has_more(walk));
     return source;
 }
 

@@ -32,7 +32,8 @@ vec3 fog_lamp_source(FogParcel parcel, uint index, vec3 direction, vec2 window) 
 
     vec3 depth = fog_total_depth(parcel), direct = vec3(0);
     float width = window.y - window.x, sum = 0.0, moment = 0.0;
-    for (int tap = 0; tap < taps; tap++) {
+    int tap = 0;
+    do {
         float along = clamp(a * slope, span.x, span.y), distance_squared = miss_squared + along * along;
         vec3 from_lamp = miss + along * direction;
         float weight = (a2 + along * along) / max(distance_squared, radius * radius)
@@ -41,7 +42,7 @@ vec3 fog_lamp_source(FogParcel parcel, uint index, vec3 direction, vec2 window) 
         sum += weight;
         moment += weight * along;
         slope = (slope + turn) / (1.0 - slope * turn);
-    }
+    } while (++tap < taps);
     if (sum <= 0.0) return vec3(0);
 
     // The fog toward the lamp, and that within the parcel toward the eye, are taken where the light is.
@@ -51,14 +52,15 @@ vec3 fog_lamp_source(FogParcel parcel, uint index, vec3 direction, vec2 window) 
     return lamp.intensity * (sum * angle / (a * float(taps) * width)) * response * mix(seen, vec3(1), greaterThan(depth, vec3(4)));
 }
 
-// The radiance that leaves the near end of a parcel.
-vec3 fog_light_parcel(FogParcel parcel, vec3 direction, uvec2 lamp_sets) {
+// The radiance that leaves the near end of a parcel. Up to `open_until`, no surface lies near its ray.
+vec3 fog_light_parcel(FogParcel parcel, vec3 direction, uvec2 lamp_sets, float open_until) {
     vec3 depth = fog_total_depth(parcel), source = fog_unshadowed_source(parcel);
     if (parcel.moments.x > 1e-12) {
         float middle = parcel.moments.y / parcel.moments.x, width = max(parcel.moments.z / parcel.moments.x, 1e-5 * (1.0 + middle));
         vec2 window = max(min(middle - 0.5 * width, parcel.span.y - width), parcel.span.x) + vec2(0, width);
         if (fog_has(FOG_HAS_SUN)) {
-            float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps);
+            float pixels = window.y < open_until ? float(fog.spacing) : 0.0;
+            float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, pixels);
             if (lit > 0.0) {
                 // The eye sees more of the front of a dense parcel than of its back.
                 float x = fog_mean(depth), seen_at = x < 0.5 ? -x / 12.0 : 1.0 / x - 1.0 / (exp(min(x, 40.0)) - 1.0) - 0.5;
@@ -66,10 +68,11 @@ vec3 fog_light_parcel(FogParcel parcel, vec3 direction, uvec2 lamp_sets) {
                 source += lit * fog.sunlight * fog_response(parcel, parcel.toward_sun, fog_depth_to_sun(point));
             }
         }
-        uint lamp;
-        for (FogWalk walk = fog_walk(lamp_sets); fog_has(FOG_HAS_LAMPS) && fog_next(walk, lamp);) {
+        FogWalk walk = fog_walk(lamp_sets);
+        if (fog_has(FOG_HAS_LAMPS) && fog_has_more(walk)) do {
+            uint lamp = fog_take(walk);
             source += fog_lamp_source(parcel, lamp, direction, window);
-        }
+        } while (fog_has_more(walk));
     }
     return source * fog_mean_transmittance(depth);
 }
@@ -97,24 +100,32 @@ float fog_height_horizon(vec3 direction, float start) {
 }
 
 // Adds a stretch of a ray from the eye to the back of `layer`.
-void fog_march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, uvec2 lamp_sets) {
+void fog_march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, uvec2 lamp_sets, float open_until) {
     if (stretch.y > 8.0 * fog.focus) stretch.y = min(stretch.y, fog_height_horizon(direction, stretch.x));
-    FogParcel parcel = fog_gather(direction, stretch, volume_sets);
-    vec2 rest = parcel.span;
-    vec3 whole_depth = fog_total_depth(parcel);
-    float rest_depth = fog_mean(whole_depth);
-    int steps = rest.y > rest.x ? int(clamp(ceil(fog_largest(whole_depth) / FOG_STEP_DEPTH), 1.0, float(FOG_MOST_STEPS))) : 0;
-    for (int left = steps; left > 0; left--) {
-        if (steps > 1) {
+    // The whole stretch is gathered first. Only if that proves dense is it gathered again, step by step.
+    vec2 rest = stretch;
+    float rest_depth = 0.0;
+    int steps_left = 0;
+    do {
+        FogParcel parcel;
+        bool is_planning;
+        do {
             // Each step hides an equal share of what is left, were that evenly spread.
-            float x = max(rest_depth, 0.02), share = -log(1.0 - (1.0 - exp(-x)) / max(float(left), 2.0)) / x;
+            float x = max(rest_depth, 0.02), share = -log(1.0 - (1.0 - exp(-x)) / max(float(steps_left), 2.0)) / x;
             rest.x = mix(rest.x, rest.y, share);
-            parcel = fog_gather(direction, vec2(stretch.x, left == 1 ? stretch.y : rest.x), volume_sets);
-            stretch.x = rest.x;
-            rest_depth -= fog_mean(fog_total_depth(parcel));
-        }
-        fog_append(layer, parcel, fog_light_parcel(parcel, direction, lamp_sets));
-    }
+            parcel = fog_gather(direction, vec2(stretch.x, steps_left > 1 ? rest.x : stretch.y), volume_sets);
+            float steps = min(ceil(fog_largest(fog_total_depth(parcel)) / FOG_STEP_DEPTH), float(FOG_MOST_STEPS));
+            is_planning = steps_left == 0 && steps > 1.0;
+            if (is_planning) {
+                steps_left = int(steps);
+                rest = parcel.span;
+                rest_depth = fog_mean(fog_total_depth(parcel));
+            }
+        } while (is_planning);
+        fog_append(layer, parcel, fog_light_parcel(parcel, direction, lamp_sets, open_until));
+        stretch.x = rest.x;
+        rest_depth -= fog_mean(fog_total_depth(parcel));
+    } while (--steps_left > 0);
 }
 
 #endif

@@ -6,8 +6,6 @@
 
 // A word whose bits say which of the other 32 are not zero, and those 32.
 const uint FOG_SET_WORDS = 33;
-const uint FOG_MOST_VOLUMES = 1024;
-const uint FOG_MOST_LAMPS = 1024;
 const uint FOG_MOST_SLICES = 128;
 const uint FOG_TILE_COLUMNS = 8;
 const uint FOG_SUN_STRIPS = 64;
@@ -61,6 +59,8 @@ uvec2 fog_volumes_toward_lamp(uint lamp, vec3 from_lamp, float distance) {
     return fog_first_lamp_set() + lamp * FOG_SETS_PER_LAMP + uvec2(sector, FOG_LAMP_SECTORS + shell);
 }
 
+// Walks are written `if (fog_has_more(walk)) do { ... } while (fog_has_more(walk))`, here as in the other hot
+// loops: with the test at the top, a software driver runs the whole body once more for nothing.
 struct FogWalk {
     uvec2 starts;
     uint words_left;
@@ -68,21 +68,40 @@ struct FogWalk {
     uint bits_left;
 };
 
-FogWalk fog_walk(uvec2 sets) {
-    uvec2 starts = sets * FOG_SET_WORDS;
-    return FogWalk(starts, fog_sets[starts.x] & fog_sets[starts.y], 0, 0);
+uint fog_common_word(uvec2 places) {
+    return fog_sets[places.x] & fog_sets[places.y];
 }
 
-bool fog_next(inout FogWalk walk, out uint member) {
-    while (walk.bits_left == 0 && walk.words_left != 0) {
+// If this word is used up, moves on to the next that has a member.
+void fog_refill(inout FogWalk walk) {
+    if (fog_has(FOG_HAS_OVER_32) && walk.bits_left == 0 && walk.words_left != 0) do {
         walk.word = findLSB(walk.words_left);
         walk.words_left &= walk.words_left - 1;
-        walk.bits_left = fog_sets[walk.starts.x + 1 + walk.word] & fog_sets[walk.starts.y + 1 + walk.word];
-    }
-    member = 32 * walk.word + findLSB(walk.bits_left);
-    bool found = walk.bits_left != 0;
+        walk.bits_left = fog_common_word(walk.starts + 1 + walk.word);
+    } while (walk.bits_left == 0 && walk.words_left != 0);
+}
+
+FogWalk fog_walk(uvec2 sets) {
+    uvec2 starts = sets * FOG_SET_WORDS;
+    if (!fog_has(FOG_HAS_OVER_32)) return FogWalk(starts, 0, 0, fog_common_word(starts + 1));
+    FogWalk walk = FogWalk(starts, fog_common_word(starts), 0, 0);
+    fog_refill(walk);
+    return walk;
+}
+
+bool fog_has_more(FogWalk walk) {
+    return walk.bits_left != 0;
+}
+
+bool fog_is_at_carver(FogWalk walk) {
+    return fog_has_more(walk) && 32 * walk.word + findLSB(walk.bits_left) < fog.carver_count;
+}
+
+uint fog_take(inout FogWalk walk) {
+    uint member = 32 * walk.word + (findLSB(walk.bits_left) & 31);
     walk.bits_left &= walk.bits_left - 1;
-    return found;
+    fog_refill(walk);
+    return member;
 }
 
 #endif

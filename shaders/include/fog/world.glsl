@@ -27,6 +27,9 @@ const uint FOG_HAS_SUN = 32;
 const uint FOG_HAS_LAMPS = 64;
 const uint FOG_HAS_SPOTS = 128;
 const uint FOG_HAS_DIFFUSION = 256;
+const uint FOG_HAS_PICTURES = 512;
+const uint FOG_HAS_BOXES = 1024;
+const uint FOG_HAS_OVER_32 = 2048; // volumes or lamps
 layout(constant_id = FOG_FEATURES_ID) const uint FOG_FEATURES = 0xffffffff;
 #define fog_has(feature) ((FOG_FEATURES & (feature)) != 0)
 
@@ -36,27 +39,38 @@ const uint FOG_BOX = 1;
 const uint FOG_CYLINDER = 2;
 const uint FOG_CONE = 3;
 
-struct FogVolume {
+// A volume is in three parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
+// the same time, which is what a GPU's constant cache is for.
+const uint FOG_MOST_VOLUMES = 1024;
+const uint FOG_MOST_LAMPS = 512;
+
+struct FogShape {
     vec3 center;
     float bound;       // the radius of a sphere round it
     vec3 to_x;         // rows of the matrix from the world to the unit shape
-    uint shape;
+    uint kind;
     vec3 to_y;
     uint is_textured;  // has noise or a density picture, and so no closed form
     vec3 to_z;
     uint is_unseen;    // only shades
-    vec3 falloff_axes; // from the unit shape to the space in which density ends at radius 1
-    float sharpness;   // (reach / core)², or 0 for uniform density
+};
+
+struct FogOptics {
     vec3 extinction;
     float anisotropy;
     vec3 scattering;
     float carving;     // the share of other fog that it removes at density 1
     vec3 emission;
-    int picture;       // its cell of fog_pictures, or -1
     vec3 diffusion;    // scattering that stands for light scattered many times
-    float noise_amount;
+};
+
+struct FogProfile {
+    vec3 falloff_axes; // from the unit shape to the space in which density ends at radius 1
+    float sharpness;   // (reach / core)², or 0 for uniform density
     vec3 noise_origin; // the noise coordinate at its centre
     float noise_frequency;
+    float noise_amount;
+    int picture;       // its cell of fog_pictures, or -1
 };
 
 struct FogLamp {
@@ -111,20 +125,22 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     float time;
 } fog;
 
-layout(set = FOG_SET, binding = 1) readonly buffer FogVolumes { FogVolume fog_volumes[]; };
-layout(set = FOG_SET, binding = 2) readonly buffer FogLamps { FogLamp fog_lamps[]; };
-layout(set = FOG_SET, binding = 3) readonly buffer FogSets { uint fog_sets[]; };
+layout(set = FOG_SET, binding = 1) uniform FogShapes { FogShape fog_shapes[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 2) uniform FogOpticsOfVolumes { FogOptics fog_optics[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 3) uniform FogProfiles { FogProfile fog_profiles[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 4) uniform FogLamps { FogLamp fog_lamps[FOG_MOST_LAMPS]; };
 // For each volume, the radiance that it would show if opaque, and how likely the grid is to miss it.
-layout(set = FOG_SET, binding = 4) readonly buffer FogGlows { vec4 fog_glows[]; };
-layout(set = FOG_SET, binding = 5) uniform sampler3D fog_noise;
-layout(set = FOG_SET, binding = 6) uniform sampler3D fog_pictures;
-layout(set = FOG_SET, binding = 7) uniform sampler2DArrayShadow fog_sun_shadows;
-layout(set = FOG_SET, binding = 8) uniform sampler2DShadow fog_lamp_shadows;
+layout(set = FOG_SET, binding = 5) uniform FogGlows { vec4 fog_glows[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 6) readonly buffer FogSets { uint fog_sets[]; };
+layout(set = FOG_SET, binding = 7) uniform sampler3D fog_noise;
+layout(set = FOG_SET, binding = 8) uniform sampler3D fog_pictures;
+layout(set = FOG_SET, binding = 9) uniform sampler2DArrayShadow fog_sun_shadows;
+layout(set = FOG_SET, binding = 10) uniform sampler2DShadow fog_lamp_shadows;
 // The grid, from the eye to each froxel's far face: light gathered (and in alpha how much of the slice its
 // column covers), the opacity of closed-form media, and that of textured media.
-layout(set = FOG_SET, binding = 9) uniform sampler3D fog_grid_light;
-layout(set = FOG_SET, binding = 10) uniform sampler3D fog_grid_opacity;
-layout(set = FOG_SET, binding = 11) uniform sampler3D fog_grid_textured;
+layout(set = FOG_SET, binding = 11) uniform sampler3D fog_grid_light;
+layout(set = FOG_SET, binding = 12) uniform sampler3D fog_grid_opacity;
+layout(set = FOG_SET, binding = 13) uniform sampler3D fog_grid_textured;
 
 struct FogRay {
     vec3 origin;
@@ -134,6 +150,13 @@ struct FogRay {
 // The ray through a point of the picture, scaled to be one metre deep. Pixel centres are at halves.
 vec3 fog_view_ray(vec2 pixel) {
     return fog.ray_corner + pixel.x * fog.ray_right + pixel.y * fog.ray_down;
+}
+
+// The pixel that shows a direction or, if none does, the nearest on the picture's edge.
+ivec2 fog_nearest_pixel(vec3 direction) {
+    vec3 ray = direction / max(dot(direction, fog_view_ray(0.5 * vec2(fog.size))), 1e-3) - fog.ray_corner;
+    vec2 pixel = vec2(dot(ray, fog.ray_right), dot(ray, fog.ray_down)) / dot(fog.ray_right, fog.ray_right);
+    return ivec2(clamp(pixel, vec2(0), vec2(fog.size - 1)));
 }
 
 // How far from the eye the surface at a pixel is.

@@ -21,8 +21,7 @@ impl Devices {
     }
 
     pub fn queue(&self, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Queue> {
-        let queue = Queue::open(instance, surface, self.wanted.as_deref(), crate::cache_folder().as_deref())?;
-        Ok(queue)
+        Ok(Queue::open(instance, surface, self.wanted.as_deref(), crate::cache_folder().as_deref())?)
     }
 
     pub fn headless(&self) -> Result<Queue> {

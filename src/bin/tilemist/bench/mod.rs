@@ -21,7 +21,7 @@ use tilemist::wang::IndexMap;
 const WARM_UP_ROUNDS: usize = 2;
 const ROUNDS: std::ops::RangeInclusive<usize> = 7..=101;
 /// A group stops after this long, once it has had its least number of rounds.
-const GROUP_TIME: Duration = Duration::from_secs(20);
+const GROUP_TIME: Duration = Duration::from_secs(10);
 
 /// Submits one round of a case.
 type Work = Box<dyn FnMut(&mut Queue) -> Result<()>>;

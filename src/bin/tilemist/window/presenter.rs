@@ -88,6 +88,7 @@ impl Presenter {
     pub fn draw(&mut self, session: &Session) -> gpu::Result<bool> {
         let size = self.size();
         self.resolution.adapt(self.queue.times(), size);
+        self.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
         self.swapchain.draw(&mut self.queue, size, self.vsync, |commands, output| {
             self.renderer.frame(commands, &session.shot(self.resolution.apply(output.size)), output)?;
             self.interface.paint(commands, output)

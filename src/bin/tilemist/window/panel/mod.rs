@@ -126,6 +126,6 @@ fn timings(ui: &mut Ui, machine: &Machine) {
     });
     let rendered = machine.resolution.apply(machine.size);
     if machine.resolution.automatic && rendered != machine.size {
-        ui.weak(format!("Software driver: rendering at {}×{}", rendered.x, rendered.y));
+        ui.weak(format!("Software driver: {}×{}, trilinear", rendered.x, rendered.y));
     }
 }

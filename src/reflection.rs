@@ -1,0 +1,129 @@
+//! Checks that Rust and GLSL agree: every binding, storage format, and struct member's name and offset.
+
+use crate::gpu::descriptors::{Binding, Contents};
+use crate::gpu::program::{Layout, Program, ShaderStruct};
+use crate::{fog, gpu, render, wang};
+use ash::vk;
+use spirq::prelude::*;
+use spirq::ty::StructType;
+use std::collections::BTreeSet;
+
+fn programs() -> Vec<&'static Program> {
+    [&[&gpu::MIP_PROGRAM][..], &wang::PROGRAMS, &fog::PROGRAMS, render::PROGRAMS].concat()
+}
+
+/// The Rust twins of structs that stand inside other structs, by their names in GLSL.
+fn nested(name: &str) -> Option<Layout> {
+    [("WangLayout", wang::WangLayout::LAYOUT)]
+        .into_iter()
+        .chain(render::NESTED_STRUCTS)
+        .find(|(known, _)| *known == name)
+        .map(|(_, layout)| layout)
+}
+
+fn compare_struct(glsl: &StructType, rust: Layout, place: &str) {
+    let theirs: Vec<_> =
+        glsl.members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset.unwrap())).collect();
+    let ours: Vec<_> = rust.members.iter().copied().filter(|(name, _)| !name.starts_with('_')).collect();
+    assert_eq!(theirs, ours, "{place}: {:?}", glsl.name);
+    assert!(glsl.nbyte().unwrap() <= rust.size, "{place}: {:?} is larger in GLSL", glsl.name);
+    for inner in glsl.members.iter().filter_map(|member| member.ty.as_struct()) {
+        match inner.name().unwrap() {
+            "WangRule" => assert_eq!(inner.nbyte(), Some(size_of::<glam::UVec4>())),
+            name => compare_struct(inner, nested(name).unwrap_or_else(|| panic!("{place}: {name} has no twin")), place),
+        }
+    }
+}
+
+fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Binding, place: &str) {
+    let kind = match kind {
+        DescriptorType::UniformBuffer() => vk::DescriptorType::UNIFORM_BUFFER,
+        DescriptorType::StorageBuffer(_) => vk::DescriptorType::STORAGE_BUFFER,
+        DescriptorType::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
+        DescriptorType::CombinedImageSampler() => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        other => panic!("{place}: {other:?} is not used by this library"),
+    };
+    assert_eq!(kind, rust.kind, "{place}: {}", rust.name);
+    let mut name = name;
+    match (&rust.contents, glsl) {
+        (Contents::Struct(layout), Type::Struct(block)) => match &block.members[0].ty {
+            Type::Array(array) if name.is_empty() => {
+                name = block.members[0].name.as_deref().unwrap();
+                assert_eq!(array.stride, Some(layout.size), "{place}: the stride of {name}");
+                array.element_ty.as_struct().into_iter().for_each(|element| compare_struct(element, *layout, place));
+            }
+            _ => compare_struct(block, *layout, place),
+        },
+        (Contents::Texels(format), Type::StorageImage(image)) => {
+            let formats = [
+                ("Rgba8", vk::Format::R8G8B8A8_UNORM),
+                ("Rgba16f", vk::Format::R16G16B16A16_SFLOAT),
+                ("R32ui", vk::Format::R32_UINT),
+            ];
+            assert!(
+                formats.contains(&(&format!("{:?}", image.fmt), *format)),
+                "{place}: {name} is {:?} in GLSL",
+                image.fmt
+            );
+        }
+        (Contents::Filtered, Type::CombinedImageSampler(_)) => {}
+        _ => panic!("{place}: {name} is {glsl}"),
+    }
+    // A shader that binds one kind of set several times numbers the copies.
+    assert_eq!(name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_'), rust.name, "{place}");
+}
+
+/// Returns how many bindings and push constant blocks were compared.
+fn compare_shader(spirv: &[u8], sets: &[&[Binding]], push: Option<Layout>, place: &str) -> usize {
+    let entry_points = ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect().unwrap();
+    let mut compared = 0;
+    for variable in &entry_points[0].vars {
+        match variable {
+            Variable::Descriptor { name, desc_bind, desc_ty, ty, .. } => {
+                let binding = sets.get(desc_bind.set() as usize).and_then(|set| set.get(desc_bind.bind() as usize));
+                let binding = binding.unwrap_or_else(|| panic!("{place}: Rust has nothing at {desc_bind}"));
+                compare_binding(name.as_deref().unwrap_or_default(), desc_ty, ty, binding, place);
+            }
+            Variable::PushConstant { ty, .. } => compare_struct(ty.as_struct().unwrap(), push.expect(place), place),
+            _ => continue,
+        }
+        compared += 1;
+    }
+    compared
+}
+
+#[test]
+fn every_shader_agrees_with_its_rust_side() {
+    for program in programs() {
+        let compared: usize = program
+            .shaders
+            .iter()
+            .map(|shader| compare_shader(shader.spirv, program.sets, program.push, shader.name))
+            .sum();
+        assert!(compared > 0, "nothing of {} was compared", program.name);
+    }
+}
+
+#[test]
+fn the_set_that_wang_glsl_declares_is_the_tilings() {
+    let shader = gpu::program::shader!("examples/wang.frag");
+    assert_eq!(compare_shader(shader.spirv, &[wang::TILING_BINDINGS], None, shader.name), 4);
+}
+
+#[test]
+fn no_shader_is_left_out_of_the_comparison() {
+    let listed: BTreeSet<_> =
+        programs().iter().flat_map(|program| program.shaders).map(|shader| shader.name.to_owned()).collect();
+    let files = ["fog", "mips", "render", "wang"].into_iter().flat_map(|folder| {
+        let entries = std::fs::read_dir(format!("{}/shaders/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
+    });
+    assert_eq!(listed, files.collect());
+}
+
+#[test]
+fn the_limits_of_scenes_are_those_of_the_shaders() {
+    use gpu::constants::{FOG_MOST_LAMPS, FOG_MOST_VOLUMES, FOG_PICTURES_ACROSS};
+    let shaders = [FOG_MOST_VOLUMES, FOG_MOST_LAMPS, FOG_PICTURES_ACROSS.pow(2)].map(|limit| limit as usize);
+    assert_eq!(shaders, [crate::scene::MOST_VOLUMES, crate::scene::MOST_LIGHTS, crate::scene::MOST_DENSITY_TEXTURES]);
+}

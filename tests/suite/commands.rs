@@ -1,0 +1,113 @@
+//! The program, with no window.
+
+use crate::support::{gravel, program, refuses, succeeds};
+use glam::UVec2;
+use tilemist::tiles::Map;
+
+#[test]
+fn what_is_missing_from_the_machine_is_named_with_its_mend() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| {
+        let mut command = program(folder.path());
+        command.args(line.split_whitespace());
+        command
+    };
+    refuses(
+        run("devices").env("VK_ICD_FILENAMES", "absent.json").env("VK_DRIVER_FILES", "absent.json"),
+        &["no Vulkan driver", "Install"],
+    );
+    refuses(run("devices --validate").env("VK_LAYER_PATH", folder.path()), &["validation layer is not installed"]);
+    refuses(&mut run("render compare -o a.png --device Abacus"), &["no device matches", "0: "]);
+    refuses(&mut run("render -o a.png --capture"), &["RenderDoc"]);
+    #[cfg(target_os = "linux")]
+    refuses(&mut run("clouds"), &["no display", "tilemist render"]);
+    assert!(succeeds(folder.path(), "devices --validate").contains("* "));
+}
+
+#[test]
+fn a_bad_request_is_refused_and_leaves_the_output_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.png"), "precious").unwrap();
+    std::fs::write(folder.path().join("broken.toml"), "materials.m.texture = 'a.png'").unwrap();
+    std::fs::File::create(folder.path().join("huge.toml")).unwrap().set_len(1 << 30).unwrap();
+    let cases = [
+        ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
+        ("render broken.toml -o a.png", "not a picture"),
+        ("render huge.toml -o a.png", "limit of 4 MiB"),
+        ("render -o a.gif", ".png or .exr"),
+        ("render -o nowhere/a.png", "no folder"),
+        ("render -o a.png --size 0x9", "from 1 to 16384"),
+        ("render -o a.png --size 16000x16000", "limit"),
+        ("render -o a.png --time nan", "seconds"),
+        ("render -o a.png --fog soup", "froxel"),
+        ("mosaic builtin:garden.png -o a.png --tiles 900x900", "limit"),
+        ("mosaic builtin:gardne.png -o a.png --tiles 1x1", "garden.png"),
+        ("mosaic builtin:card.png -o a.png --tiles 1x1 --origin 3000000000,0", "2147483647"),
+        ("bench nothing", "material/wang"),
+    ];
+    for (line, cause) in cases {
+        refuses(program(folder.path()).args(line.split(' ')), &[cause]);
+    }
+    assert_eq!(std::fs::read(folder.path().join("a.png")).unwrap(), b"precious");
+}
+
+#[test]
+fn a_sequence_follows_the_camera_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = "path = [{ time = 0, position = [0, 1, 0], look_at = [0, 0, -1] }, { time = 1, position = [9, 2, 0], look_at = [9, 0, -1] }]";
+    let ground =
+        "sky.ambient = 1\nmaterials.m.tiles = 'builtin:crypt.png'\nobjects = [{ shape = 'ground', material = 'm' }]";
+    std::fs::write(
+        folder.path().join("fly.toml"),
+        format!("{path}\n{ground}\ncamera = {{ position = [9, 2, 0], look_at = [9, 0, -1] }}"),
+    )
+    .unwrap();
+    assert_eq!(
+        succeeds(folder.path(), "render fly.toml -o fly.exr --size 32x18 --frames 3 --fps 2 --validate"),
+        "fly-0001.exr\nfly-0002.exr\nfly-0003.exr\n"
+    );
+    succeeds(folder.path(), "render fly.toml -o end.exr --size 32x18");
+    let [middle, last, end] =
+        ["fly-0002.exr", "fly-0003.exr", "end.exr"].map(|name| image::open(folder.path().join(name)).unwrap());
+    assert!(last == end && middle != end);
+}
+
+#[test]
+fn a_photo_is_baked_once_and_a_damaged_pipeline_cache_is_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    gravel(UVec2::splat(128)).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
+    let render = || {
+        let output = program(folder.path())
+            .args(["render", "photo.png", "-o", "a.png", "--size", "32x18", "--validate"])
+            .output()
+            .unwrap();
+        assert!(output.status.success());
+        (
+            String::from_utf8_lossy(&output.stderr).contains("filling tiles"),
+            std::fs::read(folder.path().join("a.png")).unwrap(),
+        )
+    };
+    let first = render();
+    let cache = std::fs::read_dir(folder.path().join("cache"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .find(|path| path.is_file())
+        .unwrap();
+    std::fs::write(cache, [0x20; 300]).unwrap();
+    assert!(first.0 && render() == (false, first.1));
+}
+
+#[test]
+fn the_benchmark_prints_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let report: serde_json::Value =
+        serde_json::from_str(&succeeds(folder.path(), "bench --json material/ --size 32x18 --validate")).unwrap();
+    let cases = report["cases"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(cases.iter().map(|case| case["name"].as_str().unwrap())),
+        ["material/wang", "material/hex", "material/repeat"]
+    );
+    assert!(
+        report["device"].is_string() && cases.iter().all(|case| case["median_ms"].is_f64() && case["allocations"] == 0)
+    );
+}

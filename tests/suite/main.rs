@@ -1,0 +1,25 @@
+//! All tests that go through the public API or the program. They need a Vulkan device and the validation
+//! layer, and fail without them; scripts/test installs both.
+
+mod bake;
+mod commands;
+mod embedding;
+mod export;
+mod failures;
+mod filtering;
+mod fog_accuracy;
+mod fog_faults;
+mod fog_media;
+mod fog_reference;
+mod frames;
+mod import;
+mod index_map;
+mod manual;
+mod mips;
+mod models;
+mod readers;
+mod samplers;
+mod scene_files;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,43 @@
+//! The manual's examples and links.
+
+use std::path::{Path, PathBuf};
+use tilemist::render::Assets;
+use tilemist::scene::Scene;
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let paths = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    paths.filter(|path| path.is_file()).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+#[test]
+fn every_scene_in_the_manual_loads() {
+    let mut count = 0;
+    for (path, text) in pages() {
+        let examples = text.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        for example in
+            examples.filter(|example| !example.starts_with("# Cargo.toml") && !example.starts_with("# tileset.toml"))
+        {
+            Assets::load(&Scene::parse(example, &path).unwrap()).unwrap();
+            count += 1;
+        }
+    }
+    assert!(count >= 6, "only {count} examples were found");
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file() {
+    for (path, text) in pages() {
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|link| !link.starts_with("http"))
+        {
+            assert!(path.parent().unwrap().join(link).exists(), "{}: {link}", path.display());
+        }
+    }
+}
