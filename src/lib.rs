@@ -28,6 +28,7 @@ pub use {ash, glam, image};
 
 /// The known word that was most likely meant, if any is close.
 fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = known.map(|word| (strsim::jaro(&typed.to_lowercase(), &word.to_lowercase()), word));
-    scored.filter(|(likeness, _)| *likeness > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+    let scored =
+        known.map(|word| (strsim::normalized_damerau_levenshtein(&typed.to_lowercase(), &word.to_lowercase()), word));
+    scored.filter(|(likeness, _)| *likeness > 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
 }

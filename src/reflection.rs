@@ -73,9 +73,23 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
     assert_eq!(name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_'), rust.name, "{place}");
 }
 
+/// spirq cannot evaluate all of `OpSpecConstantOp`, and no interface depends on it.
+fn without_constant_arithmetic(spirv: &[u8]) -> Vec<u32> {
+    const OP_SPEC_CONSTANT_OP: u32 = 52;
+    let words: Vec<u32> = spirv.chunks(4).map(bytemuck::pod_read_unaligned).collect();
+    let (mut kept, mut rest) = (words[..5].to_vec(), &words[5..]);
+    while let Some(first) = rest.first() {
+        let (instruction, after) = rest.split_at((first >> 16) as usize);
+        kept.extend(instruction.iter().filter(|_| first & 0xffff != OP_SPEC_CONSTANT_OP));
+        rest = after;
+    }
+    kept
+}
+
 /// Returns how many bindings and push constant blocks were compared.
 fn compare_shader(spirv: &[u8], sets: &[&[Binding]], push: Option<Layout>, place: &str) -> usize {
-    let entry_points = ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect().unwrap();
+    let entry_points =
+        ReflectConfig::new().spv(without_constant_arithmetic(spirv)).ref_all_rscs(true).reflect().unwrap();
     let mut compared = 0;
     for variable in &entry_points[0].vars {
         match variable {

@@ -42,6 +42,8 @@ FogPath find_path(ivec2 column) {
             }
         }
     }
+    // What lies just outside the picture is unknown.
+    if (any(lessThan(high - low, ivec2(2 * fog.spacing - 1)))) nearest = 0.0;
     uint pixels = pack_offset(nearby - own) | pack_offset(farthest - own) << 16;
     return FogPath(vec3(own_end, nearby_end, farthest_end), pixels, nearest);
 }

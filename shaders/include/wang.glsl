@@ -58,8 +58,8 @@ struct WangLayout {
     uint map_size;    // a power of two, or 0 to hash every cell instead
     uint seed;
     vec2 tile_texels;
-    float anisotropy; // as in the atlas's sampler
-    uint crisp;       // magnify as pixel art
+    float anisotropy; // as in the atlas's sampler, unless it is crisp
+    uint crisp;       // magnify as pixel art; the sampler must then have anisotropy off
 };
 
 uint wang_lookup(WangLayout tiling, usampler2D index_map, ivec2 cell) {
@@ -98,7 +98,6 @@ vec4 wang_quad_max(vec4 value) {
 // fetch once. `colors` must be opaque, so that alpha adds up the share of the footprint that was found.
 float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler2DArray colors, out vec4 color,
                   bool with_details, sampler2DArray details, out vec4 detail) {
-    if (tiling.crisp != 0) at.position = wang_sharpen(at, tiling.tile_texels);
     vec2 axes = vec2(length(at.dx), length(at.dy));
     float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), major / tiling.anisotropy);
     // Half a texel of the coarser mip level, and half the line that anisotropic taps lie along.
@@ -111,14 +110,25 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     float share = 1.0 - smoothstep(1.2, 2.2, major);
     int cells = share > 0.0 && all(lessThanEqual(count, vec2(8))) ? int(count.x * count.y) : 0;
 
+    // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
+    bool crisp = tiling.crisp != 0;
+    float taps = crisp ? max(round(major / max(minor, 1.0 / tiling.tile_texels.x)), 1.0) : 1.0;
+    WangPoint tap = at;
+    if (axes.x > axes.y) tap.dx /= taps; else tap.dy /= taps;
+    vec2 stride = axes.x > axes.y ? tap.dx : tap.dy;
+
     color = detail = vec4(0);
     if (cells > 0) {
         vec2 cell = first, inside = at.position - first;
         do {
             uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
-            float present = float(tile != WANG_NO_TILE);
-            color += present * textureGrad(colors, vec3(inside, tile), at.dx, at.dy);
-            if (with_details) detail += present * textureGrad(details, vec3(inside, tile), at.dx, at.dy);
+            float weight = float(tile != WANG_NO_TILE) / taps, along = 0.5 - 0.5 * taps;
+            do {
+                tap.position = inside + along * stride;
+                vec3 coordinate = vec3(crisp ? wang_sharpen(tap, tiling.tile_texels) : tap.position, tile);
+                color += weight * textureGrad(colors, coordinate, tap.dx, tap.dy);
+                if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
+            } while (++along < 0.5 * taps);
             cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
             inside = at.position - cell;
         } while (--cells > 0);

@@ -1,6 +1,7 @@
 //! TOML, with errors that give the line and the likely spelling.
 
 use super::{Error, Result};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::Path;
 use toml::de::{DeTable, DeValue};
@@ -32,7 +33,7 @@ impl std::fmt::Display for Fault {
 }
 
 /// Parses `text` and has `check` judge the result. `newest` is the last `version` of the format that is known.
-pub(crate) fn parse_toml<T: DeserializeOwned>(
+pub(crate) fn parse_toml<T: DeserializeOwned + Serialize>(
     text: &str,
     path: &Path,
     newest: u32,
@@ -54,7 +55,28 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(
     }
     let value = T::deserialize(toml::Deserializer::from(tree)).map_err(malformed)?;
     check(&value).map_err(|fault| error(offset_of(text, &fault.keys), fault.to_string()))?;
+    let (given, taken) = (DeTable::parse(text).map_err(malformed)?.into_inner(), toml::Value::try_from(&value));
+    if let Some((offset, count)) = taken.ok().and_then(|taken| overlong_array(&DeValue::Table(given), &taken)) {
+        return Err(error(
+            Some(offset),
+            format!("this list has too many entries: it takes {count}, and decimals are written with a point"),
+        ));
+    }
     Ok(value)
+}
+
+/// Where an entry is that the deserializer passed over, as it silently does beyond a fixed length, and that length.
+fn overlong_array(given: &DeValue, taken: &toml::Value) -> Option<(usize, usize)> {
+    match (given, taken) {
+        (DeValue::Array(given), toml::Value::Array(taken)) => match given.get(taken.len()) {
+            Some(extra) => Some((extra.span().start, taken.len())),
+            None => given.iter().zip(taken).find_map(|(given, taken)| overlong_array(given.get_ref(), taken)),
+        },
+        (DeValue::Table(given), _) => {
+            given.iter().find_map(|(key, given)| overlong_array(given.get_ref(), taken.get(key.get_ref().as_ref())?))
+        }
+        _ => None,
+    }
 }
 
 /// Where the value under `keys` starts or, if it is absent, the nearest table round it.

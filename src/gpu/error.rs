@@ -37,6 +37,7 @@ fn advice(result: vk::Result) -> &'static str {
         vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
             "; memory ran out: try a smaller size or smaller textures"
         }
+        vk::Result::ERROR_SURFACE_LOST_KHR => "; the window or its display has gone",
         _ => "",
     }
 }

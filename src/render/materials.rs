@@ -5,6 +5,7 @@ use super::material::{GpuMaterial, Wanted};
 use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
 use crate::gpu::{Commands, Error, Result, State, TextureLoader};
 use crate::scene::{Material, Overlay, Show};
+use crate::wang::LARGEST_PIXEL_ART;
 use std::collections::BTreeMap;
 
 pub(super) struct Materials {
@@ -79,7 +80,11 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTre
         .map(|own| (&own.key, &own.material, own.paint.as_ref()));
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
         let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
-        let anisotropy = tile_width.map_or(material.anisotropy, |_| material.anisotropy.min(most_tile_anisotropy));
+        let anisotropy = if tile_width > Some(LARGEST_PIXEL_ART) {
+            material.anisotropy.min(most_tile_anisotropy)
+        } else {
+            material.anisotropy
+        };
         (name.as_str(), Wanted { name, material, paint, tile_width, anisotropy, inspection: inspection(material) })
     };
     of_scene.chain(of_models).map(describe).collect()

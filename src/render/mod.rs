@@ -134,7 +134,7 @@ impl Renderer {
         })
     }
 
-    /// Caps the anisotropy of materials with tile sets, for a device on which it is too slow. 16 lifts the cap.
+    /// Caps the anisotropy of tile sets other than pixel art, for a device on which it is too slow. 16 lifts the cap.
     pub fn limit_anisotropy(&mut self, most: f32) {
         self.materials.most_tile_anisotropy = most.max(1.0);
     }

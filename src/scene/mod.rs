@@ -82,6 +82,11 @@ impl Scene {
         }
     }
 
+    /// The built-in scene of this name, whatever files there are.
+    pub fn builtin(name: &str) -> files::Result<Self> {
+        Self::parse(builtin::scene(name).ok_or("is not a built-in scene").at(Path::new(name))?, Path::new(name))
+    }
+
     /// Reads the text of the scene file at `path`. The paths in it are taken relative to that file.
     pub fn parse(text: &str, path: &Path) -> files::Result<Self> {
         let mut scene = files::parse_toml(text, path, VERSION, Self::check_keys)?;

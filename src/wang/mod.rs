@@ -12,7 +12,7 @@ pub use tiling::{Sampling, Tiling};
 
 mod tiling;
 
-pub(crate) use tiling::WangLayout;
+pub(crate) use tiling::{LARGEST_PIXEL_ART, WangLayout};
 
 #[cfg(test)]
 pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 4] =

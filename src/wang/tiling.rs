@@ -11,7 +11,7 @@ use glam::{I64Vec2, IVec2, UVec4, Vec2, Vec4};
 /// A million cells: beyond them a tile is far smaller than a pixel in any ordinary view.
 const MAP_SIDE: u32 = 1024;
 /// Tiles of up to this many texels are taken for pixel art.
-const LARGEST_PIXEL_ART: u32 = 64;
+pub(crate) const LARGEST_PIXEL_ART: u32 = 64;
 
 shader_struct! {
     pub(crate) struct WangLayout {
@@ -83,7 +83,9 @@ impl Tiling {
         let index_map = IndexMap::new(commands, tiles, MAP_SIDE)?;
         // Outside its own square a tile is transparent black, so neighbours can be added up: see wang.glsl.
         let wrap = [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2];
-        let info = SamplerInfo { wrap, anisotropy: sampling.anisotropy, ..SamplerInfo::TRILINEAR };
+        let crisp = sampling.crisp.unwrap_or(tiles.tile_size().max_element() <= LARGEST_PIXEL_ART);
+        let anisotropy = sampling.anisotropy.clamp(1.0, gpu.limits.max_sampler_anisotropy);
+        let info = SamplerInfo { wrap, anisotropy: if crisp { 1.0 } else { anisotropy }, ..SamplerInfo::TRILINEAR };
         let atlas_sampler = Sampler::with(gpu, "wang atlas sampler", info)?;
         let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::EXACT)?;
         let block = Buffer::new(gpu, "wang layout", size_of::<TilingBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
@@ -96,8 +98,8 @@ impl Tiling {
         let layout = WangLayout {
             rule: index_map.rule,
             tile_texels: tiles.tile_size().as_vec2(),
-            anisotropy: info.create_info(gpu).max_anisotropy,
-            crisp: sampling.crisp.unwrap_or(tiles.tile_size().max_element() <= LARGEST_PIXEL_ART).into(),
+            anisotropy,
+            crisp: crisp.into(),
             ..Default::default()
         };
         let set = DescriptorSet::new(gpu, "wang tiling", bindings)?;

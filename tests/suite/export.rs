@@ -58,8 +58,11 @@ fn dds_arrays_hold_every_tile_with_its_mips() {
         assert_eq!((dds.get_num_array_layers(), dds.get_num_mipmap_levels(), dds.data.len()), (16, 9, 16 * chain));
         let mut texels = vec![0; 256 * 256 * 4];
         decode::decompress_blocks_as_rgba8(variant, 256, 256, &dds.data[11 * chain..][..256 * 256], &mut texels);
-        let expected = set.tiles()[11].picture.map(map).into_rgba8();
+        let mut tile = set.tiles()[11].picture.clone();
+        tile.texels_mut().iter_mut().for_each(|texel| texel.set_direction(texel.direction()));
+        let expected = tile.map(map).into_rgba8();
         let errors = texels.iter().zip(expected.iter()).enumerate().filter(|(index, _)| index % 4 < channels);
-        assert!(mean(errors.map(|(_, (a, b))| f32::from(a.abs_diff(*b)))) < 3.0, "{name}");
+        let error = mean(errors.map(|(_, (a, b))| f32::from(a.abs_diff(*b))));
+        assert!(error < 3.0, "{name}: {error}");
     }
 }

@@ -1,6 +1,6 @@
 //! Wang tiles on surfaces: filtered like one huge texture, anywhere, and the layouts to compare them with.
 
-use crate::support::{Rig, aim, at, combinations, difference, mean, minimal_labels, noise, scene, with_gpu};
+use crate::support::{Rig, aim, at, combinations, difference, levels, mean, minimal_labels, noise, scene, with_gpu};
 use glam::{DVec3, I64Vec2, UVec2, Vec3};
 use std::path::Path;
 use tilemist::host::lay;
@@ -66,8 +66,13 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
                 (wang.camera.position, wang.camera.look_at) =
                     (whole.camera.position + offset, whole.camera.look_at + offset);
                 tiled(rig, &set);
-                let (mean, worst) = difference(&rig.radiance(&wang), &rig.radiance(&whole));
-                assert!(mean < 0.6 && worst < 14.0, "from {position:?} at {anisotropy}x: mean {mean}, worst {worst}");
+                let (wang, whole) = (rig.radiance(&wang), rig.radiance(&whole));
+                // A line along one border would be 90 pixels or more; a few may round to another level or tap count.
+                let unlike = Grid::cells(rig.size)
+                    .filter(|pixel| (levels(at(&wang, *pixel)) - levels(at(&whole, *pixel))).abs().max_element() > 10.0)
+                    .count();
+                let mean = difference(&wang, &whole).0;
+                assert!(mean < 0.6 && unlike < 15, "from {position:?} at {anisotropy}x: mean {mean}, {unlike} unlike");
             }
         }
     });

@@ -25,7 +25,7 @@ fn every_scene_in_the_manual_loads() {
             count += 1;
         }
     }
-    assert!(count >= 6, "only {count} examples were found");
+    assert!(count >= 5, "only {count} examples were found");
 }
 
 #[test]

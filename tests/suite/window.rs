@@ -44,9 +44,12 @@ impl Demo {
     }
 
     fn says(&self, words: &str) {
+        let mut line = String::new();
         loop {
-            let line =
-                self.lines.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("never said \"{words}\": {error}"));
+            line = self
+                .lines
+                .recv_timeout(PATIENCE)
+                .unwrap_or_else(|_| panic!("never said \"{words}\", but last: {line}"));
             assert!(!line.starts_with("validation") && !line.contains("panicked"), "{line}");
             if line.contains(words) {
                 return;
@@ -202,10 +205,9 @@ fn a_window_that_is_destroyed_under_the_program_ends_it_cleanly() {
 fn it_runs_on_wayland_at_a_scale_factor_of_two() {
     let folder = tempfile::tempdir().unwrap();
     write_scene(folder.path(), PLAIN);
+    // With no renderer: the pixman one crashes weston 10 at this scale.
     let mut weston = Command::new("weston");
-    weston
-        .args(["--backend=headless-backend.so", "--use-pixman", "--socket=test", "--scale=2"])
-        .env("XDG_RUNTIME_DIR", folder.path());
+    weston.args(["--backend=headless-backend.so", "--socket=test", "--scale=2"]).env("XDG_RUNTIME_DIR", folder.path());
     let _compositor = Running(weston.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("weston is needed"));
     wait_until("weston", || folder.path().join("test").exists());
     let demo = Demo::start(

@@ -32,7 +32,7 @@ pub fn open(args: &SceneArgs, progress: Progress) -> Result<(Scene, Assets)> {
 fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
     let (extension, is_baked) = (files::extension_of(path), path.join(MANIFEST).exists() || path.ends_with(MANIFEST));
     let is_scene_name = builtin::scene_names().any(|name| path == Path::new(name));
-    let mut scene = Scene::open(Path::new(SHOWROOM))?;
+    let mut scene = Scene::builtin(SHOWROOM)?;
     let (tiles, set) = if matches!(extension.as_str(), "gltf" | "glb") {
         return put_on_show(&mut scene, path).map(|assets| (scene, assets));
     } else if is_scene_name && !is_baked {

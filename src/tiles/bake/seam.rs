@@ -65,7 +65,7 @@ impl Opening {
     }
 }
 
-/// The best cut between a canvas and a patch, and how badly it shows on average.
+/// The best cut between a canvas and a patch, and how badly it shows.
 pub(super) fn best_cut(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec4>) -> (Cut, f32) {
     let (size, texels) = (canvas.size, opening.texels_to_a_tile(canvas.size));
     let steepness = |field: &Field<Vec4>, at: UVec2| {
@@ -94,8 +94,12 @@ pub(super) fn best_cut(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec
         }
     });
     let cut = Cut::cheapest(&costs);
-    let seen: Vec<_> = cut.path.iter().filter(|at| !opening.is_hidden(**at, size)).map(|at| visibility[*at]).collect();
-    let badness = seen.iter().sum::<f32>() / seen.len().max(1) as f32;
+    let mut seen: Vec<_> =
+        cut.path.iter().filter(|at| !opening.is_hidden(**at, size)).map(|at| visibility[*at]).collect();
+    // One broken joint spoils a cut that is perfect elsewhere.
+    seen.sort_by(|a, b| b.total_cmp(a));
+    let mean_of = |count: usize| seen.iter().take(count).sum::<f32>() / count.max(1) as f32;
+    let badness = 0.75 * mean_of(seen.len()) + 0.25 * mean_of(seen.len() / 40);
     (cut, badness)
 }
 

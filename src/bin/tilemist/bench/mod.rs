@@ -61,13 +61,13 @@ const CASES: [Case; 13] = [
     Case {
         name: "pixels/1x",
         scopes: FRAME,
-        prepare: |_, size| frames(Scene::open(DEFAULT_SCENE.as_ref())?, (size / 2).max(UVec2::ONE)),
+        prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, (size / 2).max(UVec2::ONE)),
     },
-    Case { name: "pixels/4x", scopes: FRAME, prepare: |_, size| frames(Scene::open(DEFAULT_SCENE.as_ref())?, size) },
+    Case { name: "pixels/4x", scopes: FRAME, prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, size) },
     Case {
         name: "default/1080p",
         scopes: FRAME,
-        prepare: |_, _| frames(Scene::open(DEFAULT_SCENE.as_ref())?, UVec2::new(1920, 1080)),
+        prepare: |_, _| frames(Scene::builtin(DEFAULT_SCENE)?, UVec2::new(1920, 1080)),
     },
 ];
 

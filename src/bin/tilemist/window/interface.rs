@@ -16,6 +16,7 @@ pub struct Interface {
     painter: Renderer<DefaultAllocator>,
     upload_pool: Owned<vk::CommandPool>,
     shapes: Vec<egui::ClippedPrimitive>,
+    opened: std::time::Instant,
     /// Keeps the device alive for the painter, which does not know of it.
     _gpu: Arc<Gpu>,
 }
@@ -59,6 +60,7 @@ impl Interface {
             )?,
             upload_pool: queue.command_pool("panel uploads")?,
             shapes: Vec::new(),
+            opened: std::time::Instant::now(),
             _gpu: queue.gpu().clone(),
         })
     }
@@ -68,8 +70,18 @@ impl Interface {
         self.state.on_window_event(window, event).consumed
     }
 
-    pub fn lay_out(&mut self, window: &Window, mut show: impl FnMut(&egui::Context)) -> egui::FullOutput {
-        let input = self.state.take_egui_input(window);
+    pub fn lay_out(
+        &mut self,
+        window: &Window,
+        size: glam::UVec2,
+        mut show: impl FnMut(&egui::Context),
+    ) -> egui::FullOutput {
+        // Not `take_egui_input`, which asks the window for its size.
+        let scale = egui_winit::pixels_per_point(self.state.egui_ctx(), window);
+        let mut input = self.state.egui_input_mut().take();
+        input.screen_rect =
+            Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::from(size.as_vec2().to_array()) / scale));
+        input.time = Some(self.opened.elapsed().as_secs_f64());
         self.state.egui_ctx().run_ui(input, |ui| show(ui.ctx()))
     }
 

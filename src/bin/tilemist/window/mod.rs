@@ -107,8 +107,13 @@ impl App<'_> {
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
             WindowEvent::RedrawRequested => return self.frame(event_loop),
-            // These end the sleep of a window that was minimised.
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => presenter.window.request_redraw(),
+            WindowEvent::Destroyed => anyhow::bail!("another program destroyed the window"),
+            // These two also end the sleep of a window that was minimised.
+            WindowEvent::Resized(size) => {
+                presenter.last_size = UVec2::new(size.width, size.height);
+                presenter.window.request_redraw();
+            }
+            WindowEvent::Occluded(false) => presenter.window.request_redraw(),
             WindowEvent::DroppedFile(path) => self.session.open(path),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat && !for_the_panel =>

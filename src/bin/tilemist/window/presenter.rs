@@ -25,7 +25,11 @@ pub struct Presenter {
     pub window: Window,
     pub vsync: bool,
     pub capture_next: bool,
+    /// As the last event had it. Asking the window panics if something else has destroyed it.
+    pub last_size: UVec2,
     resolution: Resolution,
+    /// Of the last frame, and not of a probe or a screenshot.
+    times: Vec<gpu::PassTime>,
     #[cfg(feature = "shaderc")]
     shader_watch: super::watch::Watch,
 }
@@ -59,6 +63,8 @@ impl Presenter {
             swapchain,
             renderer: queue.submit(Renderer::new)?,
             resolution: Resolution::new(queue.adapter().is_software()),
+            last_size: <(u32, u32)>::from(window.inner_size()).into(),
+            times: Vec::new(),
             vsync: true,
             capture_next: false,
             #[cfg(feature = "shaderc")]
@@ -69,17 +75,28 @@ impl Presenter {
     }
 
     pub fn size(&self) -> UVec2 {
-        let size = self.window.inner_size();
-        if self.window.is_minimized() == Some(true) { UVec2::ZERO } else { UVec2::new(size.width, size.height) }
+        if self.window.is_minimized() == Some(true) { UVec2::ZERO } else { self.last_size }
+    }
+
+    fn note_times(&mut self) {
+        if self.queue.times().first().is_some_and(|time| time.name == "frame") {
+            self.times = self.queue.times().to_vec();
+        }
     }
 
     /// Lays out the panel for this frame, and returns what its buttons asked for.
     pub fn run_panel(&mut self, panel: &mut Panel, session: &mut Session) -> Result<Vec<Action>> {
         let (mut actions, size) = (Vec::new(), self.size());
-        let mut machine =
-            Machine { queue: &self.queue, vsync: &mut self.vsync, resolution: &mut self.resolution, size };
-        let output =
-            self.interface.lay_out(&self.window, |context| actions.extend(panel.show(context, session, &mut machine)));
+        let mut machine = Machine {
+            queue: &self.queue,
+            times: &self.times,
+            vsync: &mut self.vsync,
+            resolution: &mut self.resolution,
+            size,
+        };
+        let output = self
+            .interface
+            .lay_out(&self.window, size, |context| actions.extend(panel.show(context, session, &mut machine)));
         self.interface.accept(&self.window, &mut self.queue, output)?;
         Ok(actions)
     }
@@ -87,7 +104,8 @@ impl Presenter {
     /// Returns whether a frame was shown.
     pub fn draw(&mut self, session: &Session) -> gpu::Result<bool> {
         let size = self.size();
-        self.resolution.adapt(self.queue.times(), size);
+        self.note_times();
+        self.resolution.adapt(&self.times, size);
         self.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
         self.swapchain.draw(&mut self.queue, size, self.vsync, |commands, output| {
             self.renderer.frame(commands, &session.shot(self.resolution.apply(output.size)), output)?;
@@ -102,6 +120,8 @@ impl Presenter {
         if !session.has_been_drawn() {
             return Ok(None);
         }
+        self.queue.finish()?;
+        self.note_times();
         let pending = self.queue.run(|commands| self.renderer.probe(commands, &shot, pixel))?;
         Ok(pending.and_then(|pending| self.renderer.read_probe(pending)))
     }

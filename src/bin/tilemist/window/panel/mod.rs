@@ -21,6 +21,7 @@ use widgets::{choice, section};
 /// What the panel shows and sets that is not part of the scene.
 pub struct Machine<'a> {
     pub queue: &'a Queue,
+    pub times: &'a [tilemist::gpu::PassTime],
     pub vsync: &'a mut bool,
     pub resolution: &'a mut Resolution,
     pub size: UVec2,
@@ -116,7 +117,7 @@ fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
 }
 
 fn timings(ui: &mut Ui, machine: &Machine) {
-    let times = machine.queue.times();
+    let times = machine.times;
     let whole: f64 = times.iter().filter(|time| time.depth == 0).map(|time| time.milliseconds).sum();
     egui::CollapsingHeader::new(format!("GPU time: {whole:.2} ms")).id_salt("timings").show(ui, |ui| {
         for time in times.iter().filter(|time| time.depth < 3) {
@@ -126,6 +127,6 @@ fn timings(ui: &mut Ui, machine: &Machine) {
     });
     let rendered = machine.resolution.apply(machine.size);
     if machine.resolution.automatic && rendered != machine.size {
-        ui.weak(format!("Software driver: {}×{}, trilinear", rendered.x, rendered.y));
+        ui.weak(format!("Software driver: rendering at {}×{}", rendered.x, rendered.y));
     }
 }
