@@ -1,6 +1,6 @@
 //! Prints each fog method's error against the finest froxels, on the `clouds` scene or on a scene file.
 //!
-//!     cargo run --release --example fog_errors [SCENE]
+//!     cargo run --example fog_errors [SCENE]
 
 use image::Rgb32FImage;
 use tilemist::color::to_byte;

@@ -48,7 +48,7 @@ impl World {
             spacing: grid.spacing,
             slices: grid.slices,
             shadow_taps: grid.shadow_taps,
-            focus: frame.fog.focus,
+            focus: frame.fog.focus.unwrap_or_else(|| focus(frame, &shapes)),
             ambient: frame.ambient.vec() * frame.radiance_scale,
             to_sun,
             sunlight: frame.sun.map_or(Vec3::ZERO, |sun| sun.irradiance.vec() * frame.radiance_scale),
@@ -67,6 +67,14 @@ impl World {
         }
         Self { features: features(frame, &packed), frame: packed, shapes, optics, profiles, lamps }
     }
+}
+
+/// Slices are not wasted on clear air, as between a high camera and the mist below it.
+fn focus(frame: &Frame, shapes: &[FogShape]) -> f32 {
+    const INSIDE_FOG: f32 = 16.0;
+    let above_haze = frame.fog.height.map(|height| (frame.view.eye.y - height.base - 2.0 * height.scale_height) as f32);
+    let gaps = shapes.iter().map(|shape| shape.center.length() - shape.bound).chain(above_haze);
+    INSIDE_FOG + gaps.reduce(f32::min).unwrap_or(0.0).clamp(0.0, 1e4)
 }
 
 fn features(frame: &Frame, packed: &FogFrame) -> u32 {

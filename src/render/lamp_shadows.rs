@@ -13,6 +13,9 @@ const FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 /// The largest image that every device has.
 const ATLAS_TEXELS: u32 = 4096;
 const LARGEST_FACE: u32 = 1024;
+const SMALLEST_FACE: u32 = 256;
+/// Lamps of short range get smaller faces, on which a texel at that range is at most this many metres wide.
+const COARSEST_TEXEL: f32 = 0.05;
 
 pub(super) struct LampShadows {
     pub image: Image,
@@ -26,9 +29,11 @@ pub(super) fn atlas_for(lights: &[Light]) -> LampAtlas {
     let count: u32 = lights.iter().map(|light| LampFaces::of(light).count()).sum();
     let across = (count - 1).isqrt() + 1;
     // Many lights are rounded up, so that one more or fewer seldom calls for a new image.
-    let faces =
-        if across <= 4 { UVec2::new(across, count.div_ceil(across)) } else { UVec2::splat(across.next_multiple_of(2)) };
-    LampAtlas { faces, face_texels: (ATLAS_TEXELS / faces.x).min(LARGEST_FACE) }
+    let rounded = |faces: u32| if across > 4 { faces.next_multiple_of(2) } else { faces };
+    let faces = UVec2::new(rounded(across), rounded(count.div_ceil(rounded(across))));
+    let longest_range = lights.iter().map(|light| light.range.unwrap_or(f32::MAX)).fold(0.0, f32::max);
+    let enough = ((2.0 * longest_range / COARSEST_TEXEL) as u32).clamp(SMALLEST_FACE, LARGEST_FACE).next_power_of_two();
+    LampAtlas { faces, face_texels: (ATLAS_TEXELS / faces.x).min(enough) }
 }
 
 impl LampShadows {

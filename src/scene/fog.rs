@@ -78,15 +78,15 @@ pub struct DistanceFog {
 }
 
 /// All of a scene's fog.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FogSettings {
     /// How it is drawn.
     pub method: FogMethod,
     /// How fine the grid is.
     pub quality: FogQuality,
-    /// Half of the grid's slices are nearer than this many metres.
-    pub focus: f32,
+    /// Half of the grid's slices are nearer than this many metres. By default, 16 beyond where the fog begins.
+    pub focus: Option<f32>,
     /// Approximate light that scatters more than once.
     pub multiple_scattering: bool,
     /// Settings of the distance method.
@@ -96,13 +96,6 @@ pub struct FogSettings {
     pub height: Option<HeightFog>,
     /// Bounded bodies of fog.
     pub volumes: Vec<Volume>,
-}
-
-impl Default for FogSettings {
-    fn default() -> Self {
-        let (method, quality, distance) = Default::default();
-        Self { method, quality, focus: 16.0, multiple_scattering: false, distance, height: None, volumes: Vec::new() }
-    }
 }
 
 impl FogSettings {
