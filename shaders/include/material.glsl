@@ -4,14 +4,15 @@
 #include "gbuffer.glsl"
 #include "hex.glsl"
 
-// A material's kind is a specialization constant: one of these patterns, plus a bit if it has a detail map
-// and a bit if it is being inspected.
+// A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
+// map, is being inspected, and is pixel art.
 const uint PATTERN_FLAT = 0;
 const uint PATTERN_REPEAT = 1;
 const uint PATTERN_WANG = 2;
 const uint PATTERN_HEX = 3;
 const uint PATTERN_DETAILED = 4;
 const uint PATTERN_INSPECTED = 8;
+const uint PATTERN_CRISP = 16;
 
 struct Material {
     WangLayout tiling;
@@ -26,6 +27,9 @@ struct Material {
     vec2 uv_offset;
     float lod_bias;
     uint number;       // its place among the scene's materials
+    // As a layer of the terrain, the slopes and then the heights at which it starts and is complete. These are not
+    // push constants, since lavapipe 22.3 can crash on a large branch that depends on those.
+    vec4 layer_range;
 };
 
 layout(constant_id = 0) const uint KIND = 0;
@@ -45,12 +49,13 @@ struct Look {
 Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details, WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
+    material.tiling.crisp = kind & PATTERN_CRISP;
     vec4 color = vec4(1), detail = vec4(0.5, 0.5, 1, 1);
-    if ((pattern == PATTERN_REPEAT || pattern == PATTERN_HEX) && material.tiling.anisotropy > 1.0) {
+    if (pattern == PATTERN_REPEAT || pattern == PATTERN_HEX) {
         // Where a pixel spans the picture many times over, any place gives its mean. Some drivers would visit
         // every texel between the real places, which on a sliver or at the horizon takes them minutes.
         vec4 spans = wang_quad_max(step(32.0, abs(vec4(at.dx, at.dy))));
-        if (spans != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
+        if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
     }
     if (pattern == PATTERN_WANG) {
         float share = wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);

@@ -128,7 +128,7 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
                 vec3 coordinate = vec3(crisp ? wang_sharpen(tap, tiling.tile_texels) : tap.position, tile);
                 color += weight * textureGrad(colors, coordinate, tap.dx, tap.dy);
                 if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
-            } while (++along < 0.5 * taps);
+            } while (crisp && ++along < 0.5 * taps);
             cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
             inside = at.position - cell;
         } while (--cells > 0);

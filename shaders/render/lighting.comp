@@ -6,6 +6,7 @@
 #include "sky.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(constant_id = 1) const bool HAS_ATMOSPHERE = false;
 layout(set = 1, binding = 0) uniform sampler2D depth;
 layout(set = 1, binding = 1) uniform sampler2D colors;
 layout(set = 1, binding = 2) uniform sampler2D normals;
@@ -86,7 +87,7 @@ void main() {
         float distance = fog_distance(stored, ray);
         Surface surface = Surface(direction * distance, unpack_normal(folded.xy), unpack_normal(folded.zw), -direction, color.rgb, color.a);
         light = color.a < FINISH_GLOWING + 0.5 ? color.rgb : shade(surface, distance);
-    } else if (atmosphere > 0.0) {
+    } else if (HAS_ATMOSPHERE) {
         light += atmosphere * sky_radiance(direction, sky_sun);
     }
     imageStore(radiance, pixel, vec4(min(light, FOG_BRIGHTEST), 1));

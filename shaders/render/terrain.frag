@@ -13,8 +13,6 @@ layout(set = 3, binding = 0) uniform Block2 { Material material; } block_2;
 layout(set = 3, binding = 1) uniform usampler2D index_map_2;
 layout(set = 3, binding = 2) uniform sampler2DArray colors_2;
 layout(set = 3, binding = 3) uniform sampler2DArray details_2;
-// For each layer, the slopes and then the heights at which it starts and is complete.
-layout(push_constant) uniform TerrainLayers { vec4 ranges[2]; };
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
@@ -44,7 +42,7 @@ void main() {
     vec3 normal = normalize(world_normal);
     vec2 dx = dFdx(from_eye.xz), dy = dFdy(from_eye.xz);
     float slope = degrees(acos(min(normal.y, 1.0)));
-    vec2 covers = vec2(LAYERS > 0 ? cover(ranges[0], slope) : 0.0, LAYERS > 1 ? cover(ranges[1], slope) : 0.0);
+    vec2 covers = vec2(LAYERS > 0 ? cover(block_1.material.layer_range, slope) : 0.0, LAYERS > 1 ? cover(block_2.material.layer_range, slope) : 0.0);
     // A whole quad takes each branch or none does, as sampling needs.
     vec4 needed = wang_quad_max(vec4(max(covers.x, covers.y) < 1.0, covers.x > 0.0 && covers.y < 1.0, covers.y > 0.0, 0));
 

@@ -12,7 +12,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 /// The largest scene, manifest or Tiled file that is read, in bytes.
-pub const MOST_TEXT_BYTES: u64 = 4 << 20;
+pub const MOST_TEXT_BYTES: u64 = 2 << 20;
 
 /// Something wrong with a file, or with reading or writing it.
 #[derive(Debug, thiserror::Error)]

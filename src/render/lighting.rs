@@ -42,7 +42,7 @@ impl Lighting {
             atmosphere: sun.map_or(0.0, |sun| sky.atmosphere * sun.irradiance.vec().max_element() * scale),
             sky_sun: sun.map_or(Vec3::Y, |sun| -sun.direction.normalize().as_vec3()),
         };
-        let pipeline = pipelines.compute(&PROGRAM, &[fog.features()])?;
+        let pipeline = pipelines.compute(&PROGRAM, &[fog.features(), (push.atmosphere > 0.0).into()])?;
         commands.bind(&pipeline, &[fog.descriptor_set()?, &self.set]).push(&push).dispatch_over(shot.size.extend(1));
         Ok(())
     }

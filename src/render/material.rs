@@ -7,7 +7,7 @@ use crate::gpu::program::shader_struct;
 use crate::gpu::{
     Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader,
 };
-use crate::scene::{Filter, Layout, Material, Mips, TexelFilter, Wrap};
+use crate::scene::{Filter, Layer, Layout, Material, Mips, TexelFilter, Wrap};
 use crate::tiles::{Map, Picture, Texel, Tile};
 use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
 use ash::vk;
@@ -22,6 +22,7 @@ shader_struct! {
         eye_cell: IVec2, eye_in_cell: Vec2,
         per_metre: Vec2, bump: f32, inspection: u32,
         uv_offset: Vec2, lod_bias: f32, number: u32,
+        layer_range: Vec4,
     }
 }
 
@@ -65,6 +66,8 @@ pub(super) struct Wanted<'a> {
     pub paint: Option<&'a Arc<Paint>>,
     /// The width of one tile in texels, if the paint was made from tiles.
     pub tile_width: Option<u32>,
+    /// The layer of the terrain that it is, if any.
+    pub layer: Option<&'a Layer>,
     /// The material's own, or less.
     pub anisotropy: f32,
     /// One of the shaders' `INSPECT_` values, or 0.
@@ -169,7 +172,11 @@ impl GpuMaterial {
             _ => PATTERN_REPEAT,
         };
         let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
-        self.kind = pattern + u32::from(detailed) * PATTERN_DETAILED + u32::from(inspected) * PATTERN_INSPECTED;
+        let crisp = self.tiling().map_or(self.sampling.1 == Some(true), |tiling| tiling.layout.crisp != 0);
+        self.kind = pattern
+            + u32::from(crisp) * PATTERN_CRISP
+            + u32::from(detailed) * PATTERN_DETAILED
+            + u32::from(inspected) * PATTERN_INSPECTED;
         // `size` is a tile's width. Tiles keep their texels square, and an atlas laid whole keeps their scale.
         self.span = wanted.material.size
             * wanted.tile_width.map_or(DVec2::ONE, |width| self.atlas().colors().size().as_dvec2() / f64::from(width));
@@ -186,7 +193,6 @@ impl GpuMaterial {
             seed: material.seed,
             tile_texels: self.atlas().colors().size().as_vec2(),
             anisotropy: wanted.anisotropy,
-            crisp: (material.filter == Some(Filter::Crisp)).into(),
             ..Default::default()
         };
         let (tint, finish) = match material.glow > 0.0 {
@@ -206,6 +212,7 @@ impl GpuMaterial {
             uv_offset: material.uv_offset.into(),
             lod_bias: self.sampling.0.lod_bias,
             number,
+            layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
         };
         commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);
     }
@@ -220,6 +227,11 @@ impl GpuMaterial {
             Textures::Plain(atlas, _) => atlas,
         }
     }
+}
+
+fn layer_range(layer: &Layer) -> Vec4 {
+    const ANYWHERE: [f32; 2] = [-1e6, -1e6 + 1.0];
+    Vec4::from_slice([layer.slope, layer.height].map(|range| range.unwrap_or(ANYWHERE)).as_flattened())
 }
 
 fn packed_labels(tile: &Tile) -> u32 {

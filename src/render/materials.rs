@@ -78,6 +78,7 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTre
         .iter()
         .flat_map(|(_, model)| &model.materials)
         .map(|own| (&own.key, &own.material, own.paint.as_ref()));
+    let layers: Vec<_> = scene.objects.iter().flat_map(|object| &object.layers).collect();
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
         let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
         let anisotropy = if tile_width > Some(LARGEST_PIXEL_ART) {
@@ -85,7 +86,11 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTre
         } else {
             material.anisotropy
         };
-        (name.as_str(), Wanted { name, material, paint, tile_width, anisotropy, inspection: inspection(material) })
+        let layer = layers.iter().copied().find(|layer| layer.material == *name);
+        (
+            name.as_str(),
+            Wanted { name, material, paint, tile_width, layer, anisotropy, inspection: inspection(material) },
+        )
     };
     of_scene.chain(of_models).map(describe).collect()
 }

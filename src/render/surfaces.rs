@@ -7,15 +7,11 @@ use super::materials::Materials;
 use super::mesh::Vertex;
 use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
 use crate::gpu::descriptors::Binding;
-use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::program::{Program, shader};
 use crate::gpu::{Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
-use crate::scene::{Layer, ObjectShape, Scene};
-use glam::{UVec2, Vec4};
+use crate::scene::{MOST_LAYERS, ObjectShape, Scene};
+use glam::UVec2;
 use std::sync::Arc;
-
-shader_struct! {
-    struct TerrainLayers { ranges: [Vec4; 2] }
-}
 
 const MATERIAL: &[Binding] = MaterialBindings::LAYOUT;
 const SETS: &[&[Binding]] = &[GeometryBindings::LAYOUT, MATERIAL];
@@ -27,8 +23,7 @@ pub(super) static TERRAIN: Program = Program::new(
     "terrain",
     &[shader!("render/mesh.vert"), shader!("render/terrain.frag")],
     &[GeometryBindings::LAYOUT, MATERIAL, MATERIAL, MATERIAL],
-)
-.push::<TerrainLayers>();
+);
 
 const FOR_GROUND: Raster = Raster {
     colors: &[COLOR_FORMAT; 2],
@@ -47,7 +42,6 @@ struct Step<'a> {
 
 enum Subject<'a> {
     Mesh(&'a Draw),
-    Terrain(&'a Draw, TerrainLayers),
     /// Between two shares of the picture's width.
     Ground([f32; 2]),
 }
@@ -77,7 +71,7 @@ impl<'a> Surfaces<'a> {
             });
         }
         // What is endless goes last, so that it is not textured where something stands in front of it.
-        steps.sort_by_key(|step| matches!(step.subject, Subject::Terrain(..)));
+        steps.sort_by_key(|step| matches!(step.subject, Subject::Mesh(Draw { mapping: None, .. })));
         let ground = scene
             .objects
             .iter()
@@ -107,7 +101,6 @@ impl<'a> Surfaces<'a> {
                 let bound = commands.bind(pipeline, sets);
                 match subject {
                     Subject::Mesh(draw) => draw.mesh.draw(bound, draw.instances.clone()),
-                    Subject::Terrain(draw, layers) => draw.mesh.draw(bound.push(layers), draw.instances.clone()),
                     Subject::Ground(band) => {
                         let [left, right] = band.map(|share| ((share * size.x as f32) as u32).clamp(low.x, high.x));
                         commands.set_scissor(low.with_x(left), (high - low).with_x(right - left));
@@ -129,24 +122,13 @@ fn terrain_step<'a>(
     mut sets: Vec<&'a DescriptorSet>,
     materials: &'a Materials,
 ) -> Result<Step<'a>> {
-    const ANYWHERE: [f32; 2] = [-1e6, -1e6 + 1.0];
-    let layers: Vec<&Layer> = scene.objects.iter().flat_map(|object| &object.layers).collect();
-    let (mut constants, mut push) =
-        (vec![materials.get(&draw.material)?.kind, layers.len() as u32], TerrainLayers::default());
-    for (index, range) in push.ranges.iter_mut().enumerate() {
+    let layers: Vec<_> = scene.objects.iter().flat_map(|object| &object.layers).collect();
+    let mut constants = vec![materials.get(&draw.material)?.kind, layers.len() as u32];
+    for index in 0..MOST_LAYERS {
         // A set that no layer uses must still be bound.
         let material = materials.get(layers.get(index).map_or(&draw.material, |layer| &layer.material))?;
-        let [slope, height] = layers
-            .get(index)
-            .map_or([None; 2], |layer| [layer.slope, layer.height])
-            .map(|range| range.unwrap_or(ANYWHERE));
-        *range = Vec4::new(slope[0], slope[1], height[0], height[1]);
         constants.push(material.kind);
         sets.push(&material.set);
     }
-    Ok(Step {
-        pipeline: pipelines.graphics(&TERRAIN, &constants, FOR_MESHES)?,
-        sets,
-        subject: Subject::Terrain(draw, push),
-    })
+    Ok(Step { pipeline: pipelines.graphics(&TERRAIN, &constants, FOR_MESHES)?, sets, subject: Subject::Mesh(draw) })
 }

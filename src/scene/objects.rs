@@ -1,7 +1,7 @@
 //! Solid things.
 
 use super::terrain::MOST_LAYERS;
-use super::values::{Checked, LENGTHS, PLACES, each, is_default, keys_of_shape, within};
+use super::values::{Checked, LENGTHS, PLACES, each, is_default, keys_of_shape, require, within};
 use super::{Hills, Layer, Light, Volume};
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
@@ -137,6 +137,11 @@ impl Object {
         within("rotation", self.rotation, PLACES)?;
         self.hills.iter().try_for_each(Hills::check).map_err(|fault| fault.under("hills"))?;
         each("layers", &self.layers, MOST_LAYERS, Layer::check)?;
+        require(
+            self.layers.windows(2).all(|pair| pair[0].material != pair[1].material),
+            "layers",
+            "must each have a material of their own",
+        )?;
         self.dungeon.iter().try_for_each(self::Dungeon::check).map_err(|fault| fault.under("dungeon"))
     }
 }

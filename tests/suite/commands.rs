@@ -33,7 +33,7 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     let cases = [
         ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
         ("render broken.toml -o a.png", "not a picture"),
-        ("render huge.toml -o a.png", "limit of 4 MiB"),
+        ("render huge.toml -o a.png", "limit of 2 MiB"),
         ("render -o a.gif", ".png or .exr"),
         ("render -o nowhere/a.png", "no folder"),
         ("render -o a.png --size 0x9", "from 1 to 16384"),
