@@ -27,13 +27,13 @@ struct Material {
     vec2 uv_offset;
     float lod_bias;
     uint number;       // its place among the scene's materials
-    // As a layer of the terrain, the slopes and then the heights at which it starts and is complete. These are not
-    // push constants, since lavapipe 22.3 can crash on a large branch that depends on those.
+    // As a layer of the terrain, the slopes and then the heights at which it starts and is complete.
     vec4 layer_range;
 };
 
 layout(constant_id = 0) const uint KIND = 0;
-layout(set = 1, binding = 0) uniform MaterialBlock { Material material; } block;
+// A storage buffer, since lavapipe 22.3 tries to inline uniforms and crashes doing so in the terrain's shader.
+layout(set = 1, binding = 0) readonly buffer MaterialBlock { Material material; } block;
 layout(set = 1, binding = 1) uniform usampler2D index_map;
 layout(set = 1, binding = 2) uniform sampler2DArray colors;
 layout(set = 1, binding = 3) uniform sampler2DArray details;

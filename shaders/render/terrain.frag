@@ -5,11 +5,11 @@
 layout(constant_id = 1) const uint LAYERS = 0;
 layout(constant_id = 2) const uint KIND_1 = 0;
 layout(constant_id = 3) const uint KIND_2 = 0;
-layout(set = 2, binding = 0) uniform Block1 { Material material; } block_1;
+layout(set = 2, binding = 0) readonly buffer Block1 { Material material; } block_1;
 layout(set = 2, binding = 1) uniform usampler2D index_map_1;
 layout(set = 2, binding = 2) uniform sampler2DArray colors_1;
 layout(set = 2, binding = 3) uniform sampler2DArray details_1;
-layout(set = 3, binding = 0) uniform Block2 { Material material; } block_2;
+layout(set = 3, binding = 0) readonly buffer Block2 { Material material; } block_2;
 layout(set = 3, binding = 1) uniform usampler2D index_map_2;
 layout(set = 3, binding = 2) uniform sampler2DArray colors_2;
 layout(set = 3, binding = 3) uniform sampler2DArray details_2;
