@@ -3,7 +3,11 @@
 #define INSTANCES_GLSL
 #include "instance.glsl"
 
-layout(set = 0, binding = 0) uniform SurfaceView {
+#ifndef GEOMETRY_SET
+#define GEOMETRY_SET 0
+#endif
+
+layout(set = GEOMETRY_SET, binding = 0) uniform SurfaceView {
     mat4 projection;     // from positions relative to the eye
     vec3 anchor;         // relative to the eye
     float eye_height;
@@ -14,7 +18,7 @@ layout(set = 0, binding = 0) uniform SurfaceView {
     vec3 ray_down;
     float height;
 } view;
-layout(set = 0, binding = 1) readonly buffer Instances { Instance instances[]; };
+layout(set = GEOMETRY_SET, binding = 1) readonly buffer Instances { Instance instances[]; };
 
 vec3 instance_point(Instance instance, vec3 point) {
     return vec4(point, 1) * mat3x4(instance.to_world[0], instance.to_world[1], instance.to_world[2]);

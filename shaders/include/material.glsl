@@ -32,8 +32,7 @@ struct Material {
 };
 
 layout(constant_id = 0) const uint KIND = 0;
-// A storage buffer, since lavapipe 22.3 tries to inline uniforms and crashes doing so in the terrain's shader.
-layout(set = 1, binding = 0) readonly buffer MaterialBlock { Material material; } block;
+layout(set = 1, binding = 0) uniform MaterialBlock { Material material; } block;
 layout(set = 1, binding = 1) uniform usampler2D index_map;
 layout(set = 1, binding = 2) uniform sampler2DArray colors;
 layout(set = 1, binding = 3) uniform sampler2DArray details;

@@ -1,5 +1,6 @@
 #version 450
 // Draws the atlas or the index map in a corner of the picture, or the froxels over all of it.
+#define FOG_SET 2
 #define FOG_FEATURES_ID 1
 #include "fog/world.glsl"
 #include "inspect.glsl"
@@ -7,7 +8,7 @@
 const uint OVERLAY_ATLAS = 0, OVERLAY_INDEX_MAP = 1, OVERLAY_FROXELS = 2;
 const float CELLS_SHOWN = 48.0;
 
-layout(set = 2, binding = 0) uniform sampler2D depth;
+layout(set = 0, binding = 0) uniform sampler2D depth;
 layout(push_constant) uniform OverlayView {
     vec2 corner;
     vec2 size;

@@ -5,21 +5,18 @@
 layout(constant_id = 1) const uint LAYERS = 0;
 layout(constant_id = 2) const uint KIND_1 = 0;
 layout(constant_id = 3) const uint KIND_2 = 0;
-layout(set = 2, binding = 0) readonly buffer Block1 { Material material; } block_1;
-layout(set = 2, binding = 1) uniform usampler2D index_map_1;
-layout(set = 2, binding = 2) uniform sampler2DArray colors_1;
-layout(set = 2, binding = 3) uniform sampler2DArray details_1;
-layout(set = 3, binding = 0) readonly buffer Block2 { Material material; } block_2;
-layout(set = 3, binding = 1) uniform usampler2D index_map_2;
-layout(set = 3, binding = 2) uniform sampler2DArray colors_2;
-layout(set = 3, binding = 3) uniform sampler2DArray details_2;
+layout(set = 0, binding = 0) uniform Block1 { Material material; } block_1;
+layout(set = 0, binding = 1) uniform usampler2D index_map_1;
+layout(set = 0, binding = 2) uniform sampler2DArray colors_1;
+layout(set = 0, binding = 3) uniform sampler2DArray details_1;
+layout(set = 2, binding = 0) uniform Block2 { Material material; } block_2;
+layout(set = 2, binding = 1) uniform usampler2D index_map_2;
+layout(set = 2, binding = 2) uniform sampler2DArray colors_2;
+layout(set = 2, binding = 3) uniform sampler2DArray details_2;
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
-layout(location = 2) in vec3 pattern;
-layout(location = 3) in vec3 pattern_normal;
-layout(location = 4) in vec2 patchiness_and_height;
-layout(location = 5) flat in ivec2 cell;
+layout(location = 2) in vec2 patchiness_and_height;
 
 float cover(vec4 range, float slope) {
     vec2 progress = (vec2(slope, patchiness_and_height.y) - range.xz) / (range.yw - range.xz);

@@ -2,7 +2,7 @@
 
 use super::assets::Paint;
 use crate::gpu::constants::*;
-use crate::gpu::descriptors::{Sampled, Storage, bindings};
+use crate::gpu::descriptors::{Sampled, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{
     Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader,
@@ -31,7 +31,7 @@ shader_struct! {
 }
 
 bindings! {
-    pub(super) struct MaterialBindings { block: Storage<MaterialBlock>, index_map: Sampled, colors: Sampled, details: Sampled, labels: Sampled }
+    pub(super) struct MaterialBindings { block: Uniform<MaterialBlock>, index_map: Sampled, colors: Sampled, details: Sampled, labels: Sampled }
 }
 
 /// The sampler that a material with a plain `texture` gets.
@@ -135,7 +135,7 @@ impl GpuMaterial {
             Textures::Tiled(tiling) => (tiling.atlas(), &tiling.atlas_sampler, tiling.index_map().image()),
             Textures::Plain(atlas, sampler) => (atlas.as_ref(), sampler, &labels),
         };
-        let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         let bindings = MaterialBindings {
             block: (&block).into(),
             index_map: Sampled::new(index_map, &exact),

@@ -22,7 +22,7 @@ bindings! {
 pub(super) static PROGRAM: Program = Program::new(
     "overlay",
     &[shader!("render/screen.vert"), shader!("render/overlay.frag")],
-    &[WorldBindings::LAYOUT, MaterialBindings::LAYOUT, OverlayBindings::LAYOUT],
+    &[OverlayBindings::LAYOUT, MaterialBindings::LAYOUT, WorldBindings::LAYOUT],
 )
 .push::<OverlayView>();
 
@@ -64,7 +64,7 @@ impl Overlays {
             &[],
             Raster { colors: &[output.format], blend: Blend::Over, ..Default::default() },
         )?;
-        let sets = [fog.descriptor_set()?, &material.set, &self.set];
+        let sets = [&self.set, &material.set, fog.descriptor_set()?];
         let push = OverlayView {
             corner: corner.as_vec2(),
             size: size.as_vec2(),

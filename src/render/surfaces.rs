@@ -9,7 +9,7 @@ use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
 use crate::gpu::descriptors::Binding;
 use crate::gpu::program::{Program, shader};
 use crate::gpu::{Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
-use crate::scene::{MOST_LAYERS, ObjectShape, Scene};
+use crate::scene::{ObjectShape, Scene};
 use glam::UVec2;
 use std::sync::Arc;
 
@@ -21,8 +21,8 @@ pub(super) static MESH: Program =
     Program::new("mesh", &[shader!("render/mesh.vert"), shader!("render/mesh.frag")], SETS);
 pub(super) static TERRAIN: Program = Program::new(
     "terrain",
-    &[shader!("render/mesh.vert"), shader!("render/terrain.frag")],
-    &[GeometryBindings::LAYOUT, MATERIAL, MATERIAL, MATERIAL],
+    &[shader!("render/terrain.vert"), shader!("render/terrain.frag")],
+    &[MATERIAL, MATERIAL, MATERIAL, GeometryBindings::LAYOUT],
 );
 
 const FOR_GROUND: Raster = Raster {
@@ -67,7 +67,7 @@ impl<'a> Surfaces<'a> {
                     sets,
                     subject: Subject::Mesh(draw),
                 },
-                None => terrain_step(pipelines, scene, draw, sets, materials)?,
+                None => terrain_step(pipelines, scene, draw, geometry, materials)?,
             });
         }
         // What is endless goes last, so that it is not textured where something stands in front of it.
@@ -119,16 +119,14 @@ fn terrain_step<'a>(
     pipelines: &mut Pipelines,
     scene: &Scene,
     draw: &'a Draw,
-    mut sets: Vec<&'a DescriptorSet>,
+    geometry: &'a Geometry,
     materials: &'a Materials,
 ) -> Result<Step<'a>> {
     let layers: Vec<_> = scene.objects.iter().flat_map(|object| &object.layers).collect();
-    let mut constants = vec![materials.get(&draw.material)?.kind, layers.len() as u32];
-    for index in 0..MOST_LAYERS {
-        // A set that no layer uses must still be bound.
-        let material = materials.get(layers.get(index).map_or(&draw.material, |layer| &layer.material))?;
-        constants.push(material.kind);
-        sets.push(&material.set);
-    }
-    Ok(Step { pipeline: pipelines.graphics(&TERRAIN, &constants, FOR_MESHES)?, sets, subject: Subject::Mesh(draw) })
+    // A set that no layer uses must still be bound.
+    let layer = |index: usize| materials.get(layers.get(index).map_or(&draw.material, |layer| &layer.material));
+    let (base, first, second) = (materials.get(&draw.material)?, layer(0)?, layer(1)?);
+    let pipeline =
+        pipelines.graphics(&TERRAIN, &[base.kind, layers.len() as u32, first.kind, second.kind], FOR_MESHES)?;
+    Ok(Step { pipeline, sets: vec![&first.set, &base.set, &second.set, &geometry.set], subject: Subject::Mesh(draw) })
 }

@@ -1,0 +1,20 @@
+#version 450
+// The view comes after the materials here: lavapipe 22.3 corrupts its own memory when a shader branches on
+// any uniform buffer but the first three.
+#define GEOMETRY_SET 3
+#include "instances.glsl"
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+
+layout(location = 0) out vec3 from_eye;
+layout(location = 1) out vec3 world_normal;
+layout(location = 2) out vec2 patchiness_and_height;
+
+void main() {
+    from_eye = instance_point(instances[gl_InstanceIndex], position) + view.anchor;
+    world_normal = normal;
+    patchiness_and_height = uv;
+    gl_Position = view.projection * vec4(from_eye, 1);
+}
