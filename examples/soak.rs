@@ -92,9 +92,9 @@ fn run(event_loop: &ActiveEventLoop, validation: &Validation) -> Result<()> {
         );
         levels.push((device.used, host));
     }
-    // The first laps compile pipelines and grow the heap.
+    // The first laps compile pipelines and grow the heap, and a lap may end a resize behind.
     let (settled, last) = (levels[2], levels[levels.len() - 1]);
-    ensure!(last.0 == settled.0 && last.1 <= settled.1 + settled.1 / 10, "memory did not end level");
+    ensure!(last.0.abs_diff(settled.0) < 1 << 16 && last.1 <= settled.1 + settled.1 / 10, "memory did not end level");
     Ok(())
 }
 

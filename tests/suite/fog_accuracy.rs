@@ -189,6 +189,7 @@ fn none_of_the_most_volumes_and_lights_is_dropped() {
 fn culling_changes_nothing() {
     // Clear volumes push the real ones into other words of the sets, and change the strips of the sun's view.
     let mut scene = scene(&format!("{STAGE}{CLOUDS}"));
+    scene.fog.focus = Some(16.0);
     with_gpu(|rig| {
         let (alone, mut random) = (rig.radiance(&scene), Random::new(0, 0));
         let mut place = || DVec3::from([0; 3].map(|_| random.between(-14.0, 14.0).into()));

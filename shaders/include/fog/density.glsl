@@ -109,7 +109,8 @@ FogColumn fog_sampled_column(uint volume, FogRay ray, FogChord chord, int most_t
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
     float amount = 0.0, moment = 0.0, done = 0.0;
     // The last tap grows from nothing, so that the count can change without a visible step.
-    do {
+    // As in fog_lamp_source, the `if` is for lavapipe 22.3.
+    do if (done < length) {
         float width = min(step, length - done), t = chord.span.x + done + 0.5 * width;
         float part = width * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction);
         amount += part;

@@ -33,7 +33,8 @@ vec3 fog_lamp_source(FogParcel parcel, uint index, vec3 direction, vec2 window) 
     vec3 depth = fog_total_depth(parcel), direct = vec3(0);
     float width = window.y - window.x, sum = 0.0, moment = 0.0;
     int tap = 0;
-    do {
+    // The `if` is for lavapipe 22.3, which would otherwise go on adding for invocations that have finished.
+    do if (tap < taps) {
         float along = clamp(a * slope, span.x, span.y), distance_squared = miss_squared + along * along;
         vec3 from_lamp = miss + along * direction;
         float weight = (a2 + along * along) / max(distance_squared, radius * radius)
