@@ -85,7 +85,7 @@ impl<'a> Quarry<'a> {
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut finalists: Vec<UVec2> = Vec::new();
         for (_, place) in ranked {
-            if finalists.len() < FINALISTS
+            if finalists.len() < FINALISTS * if opening == Some(Opening::Inside) { 1 } else { 3 }
                 && finalists.iter().all(|other| other.chebyshev_distance(place) > size.max_element() / 16)
             {
                 finalists.push(place);
@@ -96,7 +96,7 @@ impl<'a> Quarry<'a> {
             let cut_badness = opening.map_or(0.0, |opening| {
                 seam::best_cut(opening, &canvases[level], &self.crop(place, canvases[level].size, level)).1
             });
-            (score(place, level) + 3.0 * cut_badness, place)
+            (score(place, level) + 3.0 * cut_badness + 4.0 * self.lines_on_borders(place, size, opening), place)
         };
         let judged: Vec<_> = finalists.par_iter().map(judge).collect();
         let place = judged.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(UVec2::ZERO, |(_, place)| place);
@@ -104,6 +104,29 @@ impl<'a> Quarry<'a> {
         let (corner, cells) = footprint(place);
         self.survey.mark_used(corner, cells, exposure);
         self.photo.crop(place, size)
+    }
+
+    /// How unevenly edges fall on the lines next to the borders that a patch will straddle. A stone's rim that
+    /// runs along one would recur at the same place in many tiles, and read as a seam.
+    fn lines_on_borders(&self, place: UVec2, size: UVec2, opening: Option<Opening>) -> f32 {
+        const REACH: i32 = 7;
+        let (field, middle) = (&self.levels[0], self.on_level(place + size / 2, 0).as_ivec2());
+        let unevenness = |axis: usize, share: f32| {
+            let (along, across, half) =
+                (IVec2::AXES[axis], IVec2::AXES[1 - axis], (self.on_level(size, 0)[axis] as f32 * share) as i32);
+            let step = |at: IVec2| field.clamped(at).distance(*field.clamped(at + across));
+            let lines: Vec<f32> = (-REACH..REACH)
+                .map(|line| (-half..half).map(|at| step(middle + line * across + at * along)).sum())
+                .collect();
+            let usual = lines.iter().sum::<f32>() / lines.len() as f32 + 1.0;
+            (lines.iter().map(|line| (line / usual - 1.0).powi(2)).sum::<f32>() / lines.len() as f32).sqrt()
+        };
+        match opening {
+            _ if self.regular => 0.0,
+            None => unevenness(0, 0.18) + unevenness(1, 0.18),
+            Some(Opening::Edge(axis)) => unevenness(axis, 0.33),
+            Some(Opening::Inside) => 0.0,
+        }
     }
 
     /// Nudges a place, on each level from the coarsest, to where it matches best.
