@@ -40,7 +40,7 @@ fn build() -> Result<()> {
 /// Turns each unindented `const uint` and `const float` of the GLSL into a Rust constant.
 fn shared_constants(sources: &[Source]) -> Result<String> {
     let mut rust = String::new();
-    for line in sources.iter().filter(|(name, _)| name.ends_with(".glsl")).flat_map(|(_, text)| text.lines()) {
+    for line in sources.iter().flat_map(|(_, text)| text.lines()) {
         for (glsl_type, rust_type) in [("const uint ", "u32"), ("const float ", "f32")] {
             let definition = line.strip_prefix(glsl_type).and_then(|rest| rest.split(';').next()?.split_once(" = "));
             if let Some((name, value)) = definition {

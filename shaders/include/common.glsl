@@ -1,4 +1,5 @@
-// Shared by all of tilemist's own passes. build.rs gives Rust every `const uint` and `const float` in this folder.
+// Shared by all of tilemist's own passes.
+// build.rs gives Rust every unindented `const uint` and `const float` of every shader.
 #ifndef COMMON_GLSL
 #define COMMON_GLSL
 

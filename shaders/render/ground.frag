@@ -1,4 +1,5 @@
 #version 450
+// Finds where the pixel's ray meets the endless ground, and samples the material there.
 #include "instances.glsl"
 #include "surface.glsl"
 

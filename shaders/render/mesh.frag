@@ -1,10 +1,13 @@
 #version 450
+// Samples the material of a box or a model.
 #include "surface.glsl"
 
 // How a picture is put on a mesh: along the axis that each face looks down, by its own coordinates, or
 // along all three axes, blended.
 layout(constant_id = 1) const uint MAPPING = 0;
-const uint BY_FACE = 0, BY_UV = 1, TRIPLANAR = 2;
+const uint MAPPING_FACES = 0;
+const uint MAPPING_UV = 1;
+const uint MAPPING_TRIPLANAR = 2;
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
@@ -31,9 +34,10 @@ void main() {
     // Every face has two sides.
     vec3 normal = normalize(world_normal) * (dot(world_normal, face) * dot(from_eye, face) > 0.0 ? -1.0 : 1.0);
     vec3 shares = abs(normalize(pattern_normal));
-    if (MAPPING != TRIPLANAR) {
+    if (MAPPING != MAPPING_TRIPLANAR) {
         int axis = shares.y >= max(shares.x, shares.z) ? 1 : shares.x > shares.z ? 0 : 2;
-        WangPoint at = pattern_point(cell, MAPPING == BY_UV ? mesh_uv * block.material.per_metre + block.material.uv_offset : project(axis));
+        vec2 own_uv = mesh_uv * block.material.per_metre + block.material.uv_offset;
+        WangPoint at = pattern_point(cell, MAPPING == MAPPING_UV ? own_uv : project(axis));
         Look look = own_look(at);
         write_surface(look, normal, lean_of(look, at, normal, dx, dy));
         return;

@@ -1,4 +1,5 @@
 #version 450
+// Places one instance of a box or a model, in the world and in its material's pattern.
 #include "instances.glsl"
 
 layout(location = 0) in vec3 position;

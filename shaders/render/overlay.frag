@@ -5,7 +5,9 @@
 #include "fog/world.glsl"
 #include "inspect.glsl"
 
-const uint OVERLAY_ATLAS = 0, OVERLAY_INDEX_MAP = 1, OVERLAY_FROXELS = 2;
+const uint OVERLAY_ATLAS = 0;
+const uint OVERLAY_INDEX_MAP = 1;
+const uint OVERLAY_FROXELS = 2;
 const float CELLS_SHOWN = 48.0;
 
 layout(set = 0, binding = 0) uniform sampler2D depth;

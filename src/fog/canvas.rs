@@ -55,12 +55,14 @@ impl Canvas {
         let compose = pass.pipelines.compute(&COMPOSE, &[pass.world.features, (!patches).into()])?;
         {
             let _scope = commands.scope(c"fog draw");
+            // The last frame may still be reading the canvas, or testing against its depth.
             commands.discard(&[&self.light, &self.opacity], State::ShaderRead, State::ColorTarget);
             commands.discard(&[&self.depth], State::DepthTarget, State::DepthTarget);
             let (views, size) = ([self.light.view(), self.opacity.view()], self.light.size());
             let colors = if patches { &views } else { &views[..1] };
-            commands
-                .render(Target { size, colors, depth: patches.then(|| self.depth.view()), load: Load::Clear }, draw);
+            let depth = patches.then(|| self.depth.view());
+            commands.render(Target { size, colors, depth, load: Load::Clear, ..Target::default() }, draw);
+            // The next dispatch samples what was drawn.
             commands.transition(&self.light, State::ColorTarget, State::ShaderRead);
             commands.transition(&self.opacity, State::ColorTarget, State::ShaderRead);
         }

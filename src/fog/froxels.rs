@@ -25,11 +25,9 @@ impl Pass<'_> {
     pub(super) fn bin(&mut self) -> Result<()> {
         let _scope = self.commands.scope(c"fog bin");
         let pipeline = self.pipelines.compute(&BIN, &[])?;
-        // The last frame may still be reading the sets.
-        self.commands.barrier(State::ShaderRead, State::ComputeStorage);
-        let sets = self.grid.shape.sets(self.world.frame.lamp_count);
-        self.commands.bind(&pipeline, &[&self.grid.world_set, &self.grid.cull_set]).dispatch_line(sets);
-        self.commands.barrier(State::ComputeStorage, State::ShaderRead);
+        let (commands, grid) = (self.commands, self.grid);
+        let sets = grid.shape.sets(self.world.frame.lamp_count);
+        commands.recomputing(|| commands.bind(&pipeline, &[&grid.world_set, &grid.cull_set]).dispatch_line(sets));
         Ok(())
     }
 
@@ -40,12 +38,9 @@ impl Pass<'_> {
         }
         let _scope = self.commands.scope(c"fog glow");
         let pipeline = self.pipelines.compute(&GLOW, &[self.world.features])?;
-        // An earlier method in this frame may still be reading the colours.
-        self.commands.barrier(State::ShaderRead, State::ComputeStorage);
-        self.commands
-            .bind(&pipeline, &[&self.grid.world_set, &self.grid.cull_set])
-            .dispatch_line(self.world.frame.volume_count);
-        self.commands.barrier(State::ComputeStorage, State::ShaderRead);
+        let (commands, grid) = (self.commands, self.grid);
+        let volumes = self.world.frame.volume_count;
+        commands.recomputing(|| commands.bind(&pipeline, &[&grid.world_set, &grid.cull_set]).dispatch_line(volumes));
         Ok(())
     }
 
@@ -57,15 +52,15 @@ impl Pass<'_> {
 
         self.glow()?;
         self.grid.begin_writing(&self.commands);
-        // The list of jobs starts empty, once the last frame is done with it.
-        self.commands.barrier(State::Indirect, State::TransferWrite);
-        self.commands.update_buffer(&self.grid.jobs, &[FOG_JOBS_ACROSS, 0, 1, 0]);
-        self.commands.barrier(State::TransferWrite, State::ComputeStorage);
+        let jobs = &self.grid.storage.jobs;
+        // The list of jobs starts empty: groups across, down and deep, and then a count.
+        self.commands.rewriting(State::Indirect, || self.commands.update_buffer(jobs, &[FOG_JOBS_ACROSS, 0, 1, 0]));
         self.on_grid(c"fog paths", &paths, shape.columns.extend(1));
         {
             let _scope = self.commands.scope(c"fog fill and light");
+            // The paths pass wrote both the size of this dispatch and the list that it works through.
             self.commands.barrier(State::ComputeStorage, State::Indirect);
-            self.commands.bind(&light, &[&self.grid.world_set, &self.grid.pass_set]).dispatch_indirect(&self.grid.jobs);
+            self.commands.bind(&light, &[&self.grid.world_set, &self.grid.pass_set]).dispatch_indirect(jobs);
         }
         self.on_grid(c"fog integrate", &integrate, shape.columns.extend(1));
         self.grid.end_writing(&self.commands);

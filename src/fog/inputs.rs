@@ -4,7 +4,8 @@ use crate::scene::{FogSettings, Light, Rgb, Sun, View};
 use ash::vk;
 use glam::{Mat3, Mat4, UVec2, Vec3};
 
-/// The images that the fog works on. They must outlive every frame recorded until they are replaced.
+/// The images that the fog works on. They stay yours, and must live until the last frame that was recorded with them
+/// has finished. [`Fog::apply`](super::Fog::apply) gives the layouts that they must be in.
 #[derive(Clone, Copy, Debug)]
 pub struct Attachments {
     /// The size of `color` and `depth`.

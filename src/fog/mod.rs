@@ -7,27 +7,32 @@ mod baselines;
 mod canvas;
 mod froxels;
 mod grid;
+mod grid_shape;
 mod inputs;
 mod layout;
+mod noise;
 mod particles;
+mod pass;
 mod patches;
+mod pictures;
 mod shared;
-mod textures;
 mod world;
 
 pub use inputs::{Attachments, Cascade, DepthRange, Frame, LampAtlas, LampFaces};
 pub(crate) use layout::WorldBindings;
-pub use textures::DensityPicture;
+pub use pictures::DensityPicture;
 
-use crate::gpu::constants::{FOG_MOST_LAMPS, FOG_MOST_VOLUMES};
-use crate::gpu::program::Program;
-use crate::gpu::{Commands, DescriptorSet, Error, Pipeline, Pipelines, Result, State, made_once};
+use crate::gpu::constants::{FOG_MOST_CASCADES, FOG_MOST_LAMPS, FOG_MOST_VOLUMES};
+use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};
 use crate::scene::{DensityTexture, FogMethod, Object};
-use glam::UVec3;
-use grid::{Grid, GridShape};
-use std::ffi::CStr;
+use grid::Grid;
+use grid_shape::GridShape;
+use pass::Pass;
 
 /// Fog for one picture. Dropping it, or attaching other images, is safe while frames are in flight.
+///
+/// Its methods record outside any rendering, and record every barrier for its own resources. Those for the
+/// attached images are yours: see [`apply`](Self::apply).
 pub struct Fog {
     shared: shared::Shared,
     pictures: Vec<DensityTexture>,
@@ -67,38 +72,39 @@ impl Fog {
     /// attached images, and records its own barriers against earlier frames.
     pub fn prepare(&mut self, commands: &Commands, frame: &Frame) -> Result<()> {
         let _scope = commands.scope(c"fog prepare");
-        let attached = self.attached.as_mut().filter(|attached| attached.images.size == frame.view.size);
-        let attached =
-            attached.ok_or_else(|| Error::Unsupported("attach images of the view's size to the fog first".into()))?;
-        if frame.fog.volumes.len() > FOG_MOST_VOLUMES as usize || frame.lights.len() > FOG_MOST_LAMPS as usize {
-            return Err(Error::Unsupported(format!(
-                "the fog takes at most {FOG_MOST_VOLUMES} volumes and {FOG_MOST_LAMPS} lights"
-            )));
-        }
-        if let Some(unknown) = frame.fog.density_textures().into_iter().find(|texture| !self.pictures.contains(texture))
-        {
-            return Err(Error::Unsupported(format!(
-                "{} was not among the pictures given to the fog",
-                unknown.file.display()
-            )));
+        self.check(frame)?;
+        let Some(attached) = self.attached.as_mut().filter(|attached| attached.images.size == frame.view.size) else {
+            return Err(Error::Misuse("attach images of the view's size to the fog first".into()));
+        };
+        let Attachments { sun_shadows, lamp_shadows, .. } = attached.images;
+        if sun_shadows.is_none() && !frame.cascades.is_empty() || lamp_shadows.is_none() && frame.lamp_atlas.is_some() {
+            return Err(Error::Misuse("the frame describes a shadow map that is not among the attachments".into()));
         }
         let shape = GridShape::of(frame);
         attached.grid.take_if(|grid| grid.shape != shape);
         let grid = made_once(&mut attached.grid, || Grid::new(commands, shape, &self.shared, &attached.images))?;
         self.world = world::World::new(frame, &attached.images, &shape, &self.pictures);
         self.shared.upload(commands, &self.world);
-        Pass {
-            commands: *commands,
-            frame,
-            world: &self.world,
-            shared: &self.shared,
-            grid,
-            pipelines: &mut self.pipelines,
-        }
-        .bin()
+        let pipelines = &mut self.pipelines;
+        Pass { commands: *commands, frame, world: &self.world, shared: &self.shared, grid, pipelines }.bin()
     }
 
-    /// Records the passes that put the prepared frame's fog into the colour image, by the frame's method.
+    fn check(&self, frame: &Frame) -> Result<()> {
+        if frame.fog.volumes.len() > FOG_MOST_VOLUMES as usize || frame.lights.len() > FOG_MOST_LAMPS as usize {
+            let message = format!("the fog takes at most {FOG_MOST_VOLUMES} volumes and {FOG_MOST_LAMPS} lights");
+            return Err(Error::Unsupported(message));
+        }
+        if frame.cascades.len() > FOG_MOST_CASCADES as usize {
+            return Err(Error::Unsupported(format!("the fog takes at most {FOG_MOST_CASCADES} shadow cascades")));
+        }
+        if let Some(unknown) = frame.fog.density_textures().iter().find(|texture| !self.pictures.contains(texture)) {
+            let message = format!("{} was not among the pictures given to the fog", unknown.file.display());
+            return Err(Error::Misuse(message));
+        }
+        Ok(())
+    }
+
+    /// Records the passes that put the fog into the colour image. `frame` must be the one that was last prepared.
     ///
     /// The colour image must be in `State::ComputeStorage`, and the depth image and shadow maps in
     /// `State::ShaderRead`, with all earlier writes made visible. They are left so; what reads the colour
@@ -119,7 +125,7 @@ impl Fog {
         let Some(Attached { images, grid: Some(grid), canvas, patches, swarm }) = &mut self.attached else {
             return Err(unprepared());
         };
-        if !grid.shape.has_media() && method != FogMethod::Distance {
+        if !grid.shape.has_media && method != FogMethod::Distance {
             return Ok(());
         }
         let _scope = commands.scope(c"fog");
@@ -158,39 +164,11 @@ impl Fog {
 }
 
 fn unprepared() -> Error {
-    Error::Unsupported("prepare a frame of fog first".into())
-}
-
-/// All that one method needs while it records.
-struct Pass<'a> {
-    commands: Commands<'a>,
-    frame: &'a Frame<'a>,
-    world: &'a world::World,
-    shared: &'a shared::Shared,
-    grid: &'a Grid,
-    pipelines: &'a mut Pipelines,
-}
-
-impl Pass<'_> {
-    /// A dispatch over the grid, after the one before it has finished writing.
-    fn on_grid(&self, name: &'static CStr, pipeline: &Pipeline, threads: UVec3) {
-        let _scope = self.commands.scope(name);
-        self.commands.barrier(State::ComputeStorage, State::ComputeStorage);
-        self.commands.bind(pipeline, &[&self.grid.world_set, &self.grid.pass_set]).dispatch_over(threads);
-    }
-
-    /// A dispatch over the picture's pixels.
-    fn on_picture(&mut self, name: &'static CStr, program: &'static Program) -> Result<()> {
-        let _scope = self.commands.scope(name);
-        let pipeline = self.pipelines.compute(program, &[self.world.features])?;
-        let sets = [&self.grid.world_set, &self.grid.pass_set];
-        self.commands.bind(&pipeline, &sets).dispatch_over(self.frame.view.size.extend(1));
-        Ok(())
-    }
+    Error::Misuse("prepare a frame of fog first".into())
 }
 
 #[cfg(test)]
-pub(crate) static PROGRAMS: [&Program; 16] = [
+pub(crate) static PROGRAMS: [&crate::gpu::program::Program; 16] = [
     &froxels::BIN,
     &froxels::GLOW,
     &froxels::PATHS,

@@ -58,11 +58,8 @@ impl Pass<'_> {
         let (commands, sets) = (self.commands, [&self.grid.world_set, &swarm.set]);
         let moving = self.pipelines.compute(&MOVE, &[self.world.features])?;
         let sorting = self.pipelines.compute(&SORT, &[])?;
-        let drawing = self.pipelines.graphics(
-            &DRAW,
-            &[],
-            Raster { colors: &[canvas::FORMAT], blend: Blend::Over, ..Default::default() },
-        )?;
+        let raster = Raster { colors: &[canvas::FORMAT], blend: Blend::Over, ..Raster::default() };
+        let drawing = self.pipelines.graphics(&DRAW, &[], raster)?;
         let step = FogParticleStep { projection: self.frame.view.projection(), ..Default::default() };
         {
             let _scope = commands.scope(c"fog particle move");
@@ -82,6 +79,7 @@ impl Pass<'_> {
                         .dispatch_line(FOG_PARTICLES / 2);
                 }
             }
+            // The vertex shader reads the particles in their new order.
             commands.barrier(State::ComputeStorage, State::ShaderRead);
         }
         canvas.paint(self, Drawing::Particles, || {

@@ -6,10 +6,11 @@ use super::layout::WorldBindings;
 use crate::gpu::constants::{FOG_MAP_DETAIL, FOG_SKY_BOX};
 use crate::gpu::descriptors::{Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Depth, DescriptorSet, Raster, Result, State};
+use crate::gpu::{Buffer, Depth, DescriptorSet, Gpu, Raster, Result, State, made_once};
 use crate::scene::{Object, ObjectShape, rotation};
 use ash::vk;
 use glam::{DMat3, DVec3, Mat3, Mat4, Vec3, Vec4};
+use std::sync::Arc;
 
 const SKY_CELLS: u32 = 48;
 const GROUND_CELLS: u32 = 160;
@@ -46,6 +47,15 @@ pub(super) struct PatchBuffers {
     set: DescriptorSet,
 }
 
+impl PatchBuffers {
+    fn new(gpu: &Arc<Gpu>, patch_bytes: usize, map_bytes: usize) -> Result<Self> {
+        let patches = Buffer::new(gpu, "fog patches", patch_bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let maps = Buffer::new(gpu, "fog maps", map_bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let bindings = PatchBindings { patches: (&patches).into(), maps: (&maps).into() };
+        Ok(Self { set: DescriptorSet::new(gpu, "fog patches", bindings)?, patches, maps })
+    }
+}
+
 impl Pass<'_> {
     pub(super) fn patches(
         &mut self,
@@ -59,34 +69,25 @@ impl Pass<'_> {
         let texels = if from_maps { runs.iter().map(FogPatchRun::texels).sum::<u32>() as usize } else { 1 };
         let (patch_bytes, map_bytes) = (size_of_val(patches.as_slice()), 2 * size_of::<Vec4>() * texels);
         kept.take_if(|buffers| buffers.patches.size() < patch_bytes || buffers.maps.size() < map_bytes);
-        let buffers = crate::gpu::made_once(kept, || {
-            let storage = |name, size| Buffer::new(commands.gpu(), name, size, vk::BufferUsageFlags::STORAGE_BUFFER);
-            let (patches, maps) = (storage("fog patches", patch_bytes)?, storage("fog maps", map_bytes)?);
-            let bindings = PatchBindings { patches: (&patches).into(), maps: (&maps).into() };
-            Ok(PatchBuffers { set: DescriptorSet::new(commands.gpu(), "fog patches", bindings)?, patches, maps })
-        })?;
+        let buffers = made_once(kept, || PatchBuffers::new(commands.gpu(), patch_bytes, map_bytes))?;
         let (sets, constants) = ([&grid.world_set, &buffers.set], [self.world.features, from_maps.into()]);
 
         self.glow()?;
-        commands.barrier(State::ShaderRead, State::TransferWrite);
-        commands.update_buffer(&buffers.patches, &patches);
-        commands.barrier(State::TransferWrite, State::ShaderRead);
+        commands.rewriting(State::ShaderRead, || commands.update_buffer(&buffers.patches, &patches));
         if from_maps {
             let _scope = commands.scope(c"fog maps");
             let pipeline = self.pipelines.compute(&MAPS, &constants)?;
             for run in &runs {
-                commands.barrier(State::ShaderRead, State::ComputeStorage);
-                commands.bind(&pipeline, &sets).push(run).dispatch_line(run.texels());
-                commands.barrier(State::ComputeStorage, State::ShaderRead);
+                commands.recomputing(|| commands.bind(&pipeline, &sets).push(run).dispatch_line(run.texels()));
             }
         }
         let raster =
             Raster { colors: &[canvas::FORMAT; 2], depth: Depth::Write(canvas::DEPTH_FORMAT), ..Default::default() };
         let pipeline = self.pipelines.graphics(&DRAW, &constants, raster)?;
         canvas.paint(self, Drawing::Patches, || {
-            runs.iter().for_each(|run| {
-                commands.bind(&pipeline, &sets).push(run).draw(6 * run.cells * run.cells, 0..run.patch_count)
-            });
+            for run in &runs {
+                commands.bind(&pipeline, &sets).push(run).draw(6 * run.cells * run.cells, 0..run.patch_count);
+            }
         })
     }
 }

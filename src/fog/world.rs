@@ -1,6 +1,6 @@
 //! Turns a frame's media and lights into what the shaders read: small f32, relative to the eye.
 
-use super::grid::GridShape;
+use super::grid_shape::GridShape;
 use super::layout::{FogFrame, FogLamp, FogOptics, FogProfile, FogShape};
 use super::{Attachments, Frame, LampFaces};
 use crate::gpu::constants::*;
@@ -170,7 +170,7 @@ fn pack_height(packed: &mut FogFrame, height: &HeightFog, frame: &Frame) {
 fn pack_cascades(packed: &mut FogFrame, frame: &Frame) {
     let clip_to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0)) * Mat4::from_scale(Vec3::new(0.5, 0.5, 1.0));
     packed.cascades.fill(Vec4::MAX);
-    for (index, cascade) in frame.cascades.iter().take(FOG_MOST_CASCADES as usize).enumerate() {
+    for (index, cascade) in frame.cascades.iter().enumerate() {
         let (to_uv, texel) = (clip_to_uv * cascade.to_clip, (cascade.texels as f32).recip());
         packed.to_cascade[index] = to_uv;
         packed.cascades[index] = Vec4::new(cascade.reach, texel / to_uv.row(0).truncate().length(), texel, 0.0);

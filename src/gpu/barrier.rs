@@ -76,7 +76,7 @@ impl State {
 
 impl Commands<'_> {
     /// Makes all use of the kind `to` wait for, and see, all earlier use of the kind `from`. It serves
-    /// buffers, and images that keep their layout.
+    /// buffers, and images that keep their layout. Like every barrier here, it must be outside any rendering.
     pub fn barrier(&self, from: State, to: State) {
         let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.meaning(), to.meaning());
         let barriers = [vk::MemoryBarrier2::default()
@@ -85,6 +85,21 @@ impl Commands<'_> {
             .dst_stage_mask(dst_stage)
             .dst_access_mask(dst_access)];
         self.depend(&vk::DependencyInfo::default().memory_barriers(&barriers));
+    }
+
+    /// Has `write` record transfers into buffers that are otherwise in `state`. They wait for the frame before,
+    /// which may still be reading the old contents, and what reads next waits for them.
+    pub fn rewriting(&self, state: State, write: impl FnOnce()) {
+        self.barrier(state, State::TransferWrite);
+        write();
+        self.barrier(State::TransferWrite, state);
+    }
+
+    /// As [`rewriting`](Self::rewriting), for dispatches that write buffers which shaders otherwise only read.
+    pub fn recomputing(&self, dispatch: impl FnOnce()) {
+        self.barrier(State::ShaderRead, State::ComputeStorage);
+        dispatch();
+        self.barrier(State::ComputeStorage, State::ShaderRead);
     }
 
     /// Moves an image from one state to another, keeping its contents.

@@ -1,7 +1,7 @@
 //! Buffers, and the ways that bytes get in and out of them.
 
 use super::owned::Memory;
-use super::{Commands, During, Gpu, Owned, Result};
+use super::{Commands, During, Gpu, Owned, Result, State};
 use ash::vk;
 use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// The most that one `vkCmdUpdateBuffer` may carry.
 const UPDATE_LIMIT: usize = 65536;
 
-/// A buffer with its memory.
+/// A buffer with its memory. It may be dropped while frames that use it are in flight.
 pub struct Buffer {
     buffer: Owned<vk::Buffer>,
     memory: Memory,
@@ -18,13 +18,14 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    /// A buffer in device memory, which transfers may also read and write.
+    /// A buffer in device memory, with undefined contents, which transfers may also read and write.
     pub fn new(gpu: &Arc<Gpu>, name: &str, size: usize, usage: vk::BufferUsageFlags) -> Result<Self> {
         let transfers = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
         Self::in_memory(gpu, name, size, usage | transfers, MemoryLocation::GpuOnly)
     }
 
-    /// A host-visible buffer that holds `parts` end to end, for a transfer to read.
+    /// A host-visible buffer that holds `parts` end to end, for a transfer to read. That needs no barrier
+    /// in commands submitted later.
     pub fn staging(gpu: &Arc<Gpu>, name: &str, parts: &[&[u8]]) -> Result<Self> {
         let size = parts.iter().map(|part| part.len()).sum();
         let mut buffer =
@@ -44,11 +45,18 @@ impl Buffer {
         Self::in_memory(gpu, name, size, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu)
     }
 
-    /// A device buffer, and the copy that fills it. Follow with a barrier from `State::TransferWrite`.
-    pub fn filled<T: Pod>(commands: &Commands, name: &str, data: &[T], usage: vk::BufferUsageFlags) -> Result<Self> {
+    /// A device buffer, with the copy that fills it and the barrier that leaves it in `state`.
+    pub fn filled<T: Pod>(
+        commands: &Commands,
+        name: &str,
+        data: &[T],
+        usage: vk::BufferUsageFlags,
+        state: State,
+    ) -> Result<Self> {
         let staging = Self::staging(commands.gpu(), &format!("{name} (staging)"), &[bytemuck::cast_slice(data)])?;
         let buffer = Self::new(commands.gpu(), name, staging.size, usage)?;
         commands.copy_buffer(&staging, &buffer);
+        commands.barrier(State::TransferWrite, state);
         Ok(buffer)
     }
 
@@ -75,7 +83,7 @@ impl Buffer {
         }
     }
 
-    /// The handle.
+    /// The handle, valid until the frame in which the buffer is dropped has finished.
     pub fn raw(&self) -> vk::Buffer {
         self.buffer.raw()
     }
@@ -97,10 +105,10 @@ impl Buffer {
 
 impl Commands<'_> {
     /// Writes the start of `buffer` as a transfer. The data travels in the command buffer, so frames in
-    /// flight need no copies of their own.
+    /// flight need no copies of their own. It records no barrier: see [`rewriting`](Self::rewriting).
     ///
     /// # Panics
-    /// If the data does not fit.
+    /// If the data does not fit, or is not whole 32-bit words.
     pub fn update_buffer<T: Pod>(&self, buffer: &Buffer, data: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(data);
         assert!(bytes.len() <= buffer.size && bytes.len().is_multiple_of(4));
@@ -110,7 +118,8 @@ impl Commands<'_> {
         }
     }
 
-    /// Copies as much of `source` as fits in `destination`, as a transfer.
+    /// Copies as much of `source` as fits in `destination`, which must be in `State::TransferRead` and
+    /// `State::TransferWrite`. It records no barrier.
     pub fn copy_buffer(&self, source: &Buffer, destination: &Buffer) {
         let region = vk::BufferCopy::default().size(source.size.min(destination.size) as u64);
         // SAFETY: the region lies in both buffers, and the command buffer is recording.

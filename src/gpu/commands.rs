@@ -6,6 +6,9 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 /// A command buffer that someone else began, and will end and submit.
+///
+/// Recording through it changes the bound pipeline, descriptor sets, push constants, vertex and index buffers,
+/// viewport and scissor. Bind your own again afterwards.
 #[derive(Clone, Copy)]
 pub struct Commands<'a> {
     gpu: &'a Arc<Gpu>,
@@ -39,17 +42,17 @@ impl<'a> Commands<'a> {
         Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self, name)) }
     }
 
-    /// The device's wrapper.
+    /// The device's wrapper, for making resources that these commands will use.
     pub fn gpu(&self) -> &'a Arc<Gpu> {
         self.gpu
     }
 
-    /// The device.
+    /// The device that the command buffer belongs to.
     pub fn device(&self) -> &'a ash::Device {
         &self.gpu.device
     }
 
-    /// The handle.
+    /// The handle, for recording commands of your own. Do not end, reset or submit it through this.
     pub fn raw(&self) -> vk::CommandBuffer {
         self.raw
     }

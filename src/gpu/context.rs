@@ -1,13 +1,14 @@
 //! The borrowed device, its allocator, and the queue of objects that wait to be destroyed.
 
 use super::owned::Garbage;
+use super::shaders::Replacements;
 use super::{Error, Result};
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use std::any::Any;
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ffi::CString;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// gpu-allocator's own default, 256 MiB a block, is more than a whole scene needs.
@@ -47,19 +48,21 @@ pub struct MemoryUse {
 }
 
 /// The library's view of a device. Every resource keeps it alive.
+///
+/// Resources may be made and dropped on any thread. A dropped one is destroyed by a later
+/// [`begin_frame`](Self::begin_frame), once the frame in which it was dropped has finished.
 pub struct Gpu {
     pub(crate) device: ash::Device,
     pub(crate) rendering: khr::dynamic_rendering::Device,
     pub(crate) synchronization: khr::synchronization2::Device,
     pub(crate) debug: Option<ext::debug_utils::Device>,
     pub(crate) limits: vk::PhysicalDeviceLimits,
+    pub(super) replaced_shaders: Mutex<Replacements>,
     allocator: Mutex<Allocator>,
+    /// Each with the last frame that may use it, oldest first.
     retired: Mutex<VecDeque<(u64, Garbage)>>,
     frame: AtomicU64,
     creations: AtomicU64,
-    failing_creation: AtomicU64,
-    pretends_lost: AtomicBool,
-    replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     // Last, so that the device outlives the allocator.
     pub(crate) borrowed: BorrowedDevice,
 }
@@ -92,8 +95,6 @@ impl Gpu {
             retired: Mutex::default(),
             frame: AtomicU64::new(0),
             creations: AtomicU64::new(0),
-            failing_creation: AtomicU64::new(u64::MAX),
-            pretends_lost: AtomicBool::new(false),
             replaced_shaders: Mutex::default(),
             borrowed,
         }))
@@ -116,13 +117,13 @@ impl Gpu {
     /// Destroys all that has been dropped.
     ///
     /// # Safety
-    /// The device must be idle, with no command buffer recorded and not yet submitted.
+    /// The device must be idle, and no command buffer that has been recorded may be submitted later.
     pub(crate) unsafe fn destroy_retired(&self) {
         // SAFETY: no frame is running.
         unsafe { self.begin_frame(self.frame.load(Ordering::Relaxed), u64::MAX) };
     }
 
-    /// The device, for recording commands of your own.
+    /// The device, for recording commands of your own. It still belongs to whoever lent it.
     pub fn device(&self) -> &ash::Device {
         &self.device
     }
@@ -138,38 +139,9 @@ impl Gpu {
         self.creations.load(Ordering::Relaxed)
     }
 
-    /// Makes the creation with this number, as [`creations`](Self::creations) counts, fail as if memory had
-    /// run out. For testing error paths.
-    pub fn fail_creation(&self, number: u64) {
-        self.failing_creation.store(number, Ordering::Relaxed);
-    }
-
-    /// Makes every later frame of the host fail as if the device were lost. For testing error paths.
-    pub fn pretend_lost(&self) {
-        self.pretends_lost.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn check_not_lost(&self) -> ash::prelude::VkResult<()> {
-        if self.pretends_lost.load(Ordering::Relaxed) { Err(vk::Result::ERROR_DEVICE_LOST) } else { Ok(()) }
-    }
-
-    /// Compiles every shader under `folder`, a checkout's shaders/. If all compile, pipelines made from now on
-    /// use them in place of the embedded ones. Their interfaces must not have changed.
-    #[cfg(feature = "shaderc")]
-    pub fn reload_shaders(&self, folder: &std::path::Path) -> Result<()> {
-        let sources = super::glsl::read_sources(folder).and_then(|sources| super::glsl::compile_all(folder, &sources));
-        *lock(&self.replaced_shaders) =
-            sources.map_err(|error| Error::Unsupported(error.to_string()))?.into_iter().collect();
-        Ok(())
-    }
-
-    pub(super) fn replaced_shader(&self, name: &str) -> Option<Vec<u8>> {
-        lock(&self.replaced_shaders).get(name).cloned()
-    }
-
-    pub(super) fn count_creation(&self) -> ash::prelude::VkResult<()> {
-        let fails = self.creations.fetch_add(1, Ordering::Relaxed) == self.failing_creation.load(Ordering::Relaxed);
-        if fails { Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) } else { Ok(()) }
+    /// Returns a number that no other creation has.
+    pub(super) fn count_creation(&self) -> u64 {
+        self.creations.fetch_add(1, Ordering::Relaxed)
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
@@ -205,6 +177,6 @@ impl Drop for Gpu {
 }
 
 /// Takes a lock even if its last holder panicked, so that no `Drop` panics in turn.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -191,12 +191,14 @@ impl DescriptorSet {
         Ok(Self { set, layout, _pool: pool })
     }
 
-    /// The handle, to bind in a pipeline of your own.
+    /// The handle, to bind in a pipeline of your own. It is valid until the frame in which its owner drops or
+    /// replaces it has finished. Never write to it.
     pub fn raw(&self) -> vk::DescriptorSet {
         self.set
     }
 
-    /// Its layout, for your pipeline layout. Vertex, fragment and compute stages see every binding.
+    /// Its layout, for your pipeline layout. Vertex, fragment and compute stages see every binding. It lives as
+    /// long as the set, and a pipeline layout made from it may outlive both.
     pub fn layout(&self) -> vk::DescriptorSetLayout {
         self.layout.raw()
     }

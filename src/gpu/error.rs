@@ -24,6 +24,20 @@ pub enum Error {
     /// The request is past a limit of the device or of this library.
     #[error("{0}")]
     Unsupported(String),
+    /// Calls came out of order, or with arguments that do not belong together.
+    #[error("{0}")]
+    Misuse(String),
+    /// A shader could not be compiled or read.
+    #[error("{0}")]
+    Shader(String),
+}
+
+impl Error {
+    /// Whether the driver failed, rather than the library refusing. Commands may then have been lost, so what
+    /// was recorded into them cannot be trusted: make the renderer again, and the device if it is lost.
+    pub fn is_from_driver(&self) -> bool {
+        matches!(self, Self::Vulkan { .. } | Self::Allocation { .. })
+    }
 }
 
 /// The result of work on the GPU.
@@ -31,9 +45,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 fn advice(result: vk::Result) -> &'static str {
     match result {
-        vk::Result::ERROR_DEVICE_LOST => {
-            "; the GPU was reset or removed: start again, with a lighter scene if it recurs"
-        }
+        vk::Result::ERROR_DEVICE_LOST => "; the GPU was reset or removed: if it recurs, try a lighter scene",
         vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
             "; memory ran out: try a smaller size or smaller textures"
         }

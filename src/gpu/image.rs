@@ -1,4 +1,4 @@
-//! Images, their views, and copies between images and buffers.
+//! Images and their views.
 
 use super::owned::Memory;
 use super::{Buffer, Commands, During, Error, Gpu, Owned, Result, State};
@@ -49,7 +49,7 @@ impl ImageInfo {
         (UVec2::new(self.extent.width, self.extent.height) >> level).max(UVec2::ONE)
     }
 
-    /// All of its levels and layers.
+    /// All of its levels and layers. The aspect is depth for `D16_UNORM` and `D32_SFLOAT`, and otherwise colour.
     pub fn whole(&self) -> vk::ImageSubresourceRange {
         let is_depth = matches!(self.format, vk::Format::D16_UNORM | vk::Format::D32_SFLOAT);
         vk::ImageSubresourceRange::default()
@@ -81,7 +81,9 @@ impl ImageInfo {
     }
 }
 
-/// An image with its memory and a view of all of it. It starts in `State::Undefined`.
+/// An image with its memory and a view of all of it. It may be dropped while frames that use it are in flight.
+///
+/// It does not track its layout: whoever records commands for it records its transitions.
 pub struct Image {
     view: Owned<vk::ImageView>,
     image: Owned<vk::Image>,
@@ -90,7 +92,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// Makes an image in device memory.
+    /// Makes an image in device memory, in `State::Undefined`.
     pub fn new(gpu: &Arc<Gpu>, name: &str, info: ImageInfo) -> Result<Self> {
         info.check(name, &gpu.limits)?;
         let is_volume = info.view_type == vk::ImageViewType::TYPE_3D;
@@ -128,6 +130,7 @@ impl Image {
         let usage = info.usage | vk::ImageUsageFlags::TRANSFER_DST;
         let image = Self::new(commands.gpu(), name, ImageInfo { usage, ..info })?;
         let staging = Buffer::staging(commands.gpu(), &format!("{name} (staging)"), texels)?;
+        // The staging buffer needs no barrier: submitting makes earlier host writes visible.
         commands.transition(&image, State::Undefined, State::TransferWrite);
         let region = vk::BufferImageCopy::default().image_subresource(info.level(0)).image_extent(info.extent);
         let layout = State::TransferWrite.layout();
@@ -135,6 +138,13 @@ impl Image {
         unsafe {
             commands.device().cmd_copy_buffer_to_image(commands.raw(), staging.raw(), image.raw(), layout, &[region])
         };
+        Ok(image)
+    }
+
+    /// As [`filled`](Self::filled), for an image that is complete with one level. It is left in `State::ShaderRead`.
+    pub(crate) fn table(commands: &Commands, name: &str, info: ImageInfo, texels: &[u8]) -> Result<Self> {
+        let image = Self::filled(commands, name, info, &[texels])?;
+        commands.transition(&image, State::TransferWrite, State::ShaderRead);
         Ok(image)
     }
 
@@ -148,47 +158,19 @@ impl Image {
         create_view(self.image.gpu(), name, self.raw(), info, range)
     }
 
-    /// Records a copy of one level into a new buffer, for [`Buffer::read`] once the commands have finished.
-    /// The image must have `TRANSFER_SRC` usage; it is taken from `state` and returned to it.
-    pub fn read_back(&self, commands: &Commands, state: State, level: u32) -> Result<Buffer> {
-        self.read_part(commands, state, level, UVec2::ZERO, self.info.size(level))
-    }
-
-    /// As [`read_back`](Self::read_back), for a rectangle that lies within the level.
-    pub(crate) fn read_part(
-        &self,
-        commands: &Commands,
-        state: State,
-        level: u32,
-        corner: UVec2,
-        size: UVec2,
-    ) -> Result<Buffer> {
-        let texel_bytes = if self.info.format == vk::Format::R16G16B16A16_SFLOAT { 8 } else { 4 };
-        let bytes = size.x as usize * size.y as usize * self.info.layers as usize * texel_bytes;
-        let buffer = Buffer::readback(commands.gpu(), "readback", bytes)?;
-        let region = vk::BufferImageCopy::default()
-            .image_subresource(self.info.level(level))
-            .image_offset(vk::Offset3D { x: corner.x as i32, y: corner.y as i32, z: 0 })
-            .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 });
-        commands.transition(self, state, State::TransferRead);
-        let layout = State::TransferRead.layout();
-        // SAFETY: the buffer holds the whole level, and the image is in the layout given.
-        unsafe {
-            commands.device().cmd_copy_image_to_buffer(commands.raw(), self.raw(), layout, buffer.raw(), &[region])
-        };
-        commands.transition(self, State::TransferRead, state);
-        commands.barrier(State::TransferWrite, State::HostRead);
-        Ok(buffer)
-    }
-
-    /// The handle.
+    /// The handle, valid until the frame in which the image is dropped has finished.
     pub fn raw(&self) -> vk::Image {
         self.image.raw()
     }
 
-    /// The view of all levels and layers.
+    /// The view of all levels and layers, valid for as long as [`raw`](Self::raw) is.
     pub fn view(&self) -> vk::ImageView {
         self.view.raw()
+    }
+
+    /// See [`Owned::serial`].
+    pub(crate) fn serial(&self) -> u64 {
+        self.image.serial()
     }
 
     /// What it was made with.

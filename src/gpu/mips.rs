@@ -84,6 +84,7 @@ fn blit_levels(commands: &Commands, image: &Image) {
         let size = info.size(level).as_ivec2();
         [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
     };
+    // A level is read by the next blit only once its own upload or blit has finished.
     let becomes_source = |level| {
         commands.transition_range(image.raw(), one_level(image, level), State::TransferWrite, State::TransferRead)
     };
@@ -95,21 +96,13 @@ fn blit_levels(commands: &Commands, image: &Image) {
             .src_offsets(corners(level - 1))
             .dst_subresource(info.level(level))
             .dst_offsets(corners(level));
+        let (device, raw) = (commands.device(), image.raw());
         let (from, to) = (State::TransferRead.layout(), State::TransferWrite.layout());
         // SAFETY: both levels exist and are in the layouts given, and `with_chain` checked the format.
-        unsafe {
-            commands.device().cmd_blit_image(
-                commands.raw(),
-                image.raw(),
-                from,
-                image.raw(),
-                to,
-                &[blit],
-                vk::Filter::LINEAR,
-            );
-        }
+        unsafe { device.cmd_blit_image(commands.raw(), raw, from, raw, to, &[blit], vk::Filter::LINEAR) };
         becomes_source(level);
     }
+    // The last level became a source too, so that all can leave in one barrier.
     commands.transition(image, State::TransferRead, State::ShaderRead);
 }
 

@@ -11,18 +11,24 @@ use std::sync::Arc;
 pub struct Owned<H: Handle + Copy> {
     gpu: Arc<Gpu>,
     handle: H,
+    serial: u64,
 }
 
 impl<H: Handle + Copy> Owned<H> {
     pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, create: impl FnOnce(&ash::Device) -> VkResult<H>) -> Result<Self> {
-        let handle = gpu.count_creation().and_then(|()| create(&gpu.device)).during(&format!("create {name}"))?;
+        let handle = create(&gpu.device).during(&format!("create {name}"))?;
         gpu.set_name(handle, name);
-        Ok(Self { gpu: gpu.clone(), handle })
+        Ok(Self { gpu: gpu.clone(), handle, serial: gpu.count_creation() })
     }
 
     /// The handle, valid until the frame in which `self` is dropped has finished.
     pub fn raw(&self) -> H {
         self.handle
+    }
+
+    /// Tells it from every other object, which a handle cannot: drivers reuse those.
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
     }
 
     pub(crate) fn gpu(&self) -> &Arc<Gpu> {
@@ -50,7 +56,7 @@ impl Memory {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Self> {
-        gpu.count_creation().during(&format!("allocate {name}"))?;
+        gpu.count_creation();
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let allocation = gpu
             .allocator()

@@ -1,10 +1,9 @@
 //! Compute and graphics pipelines.
 
 use super::descriptors::set_layout;
-use super::program::{Program, Shader};
-use super::{Error, Gpu, Owned, Result};
+use super::program::Program;
+use super::{Gpu, Owned, Result};
 use ash::vk;
-use std::io::Cursor;
 use std::sync::Arc;
 
 pub(super) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
@@ -122,16 +121,17 @@ impl Pipeline {
             .collect();
         let specialization =
             vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
-        let modules = program.shaders.iter().map(|shader| shader_module(gpu, shader)).collect::<Result<Vec<_>>>()?;
+        let modules = program.shaders.iter().map(|shader| shader.module(gpu)).collect::<Result<Vec<_>>>()?;
         let stages: Vec<_> = (program.shaders.iter().zip(&modules))
             .map(|(shader, module)| {
                 vk::PipelineShaderStageCreateInfo::default()
-                    .stage(stage_of(shader))
+                    .stage(shader.stage())
                     .module(module.raw())
                     .name(c"main")
                     .specialization_info(&specialization)
             })
             .collect();
+        // The modules are needed only until the pipeline is made.
         let pipeline = Owned::new(gpu, program.name, |_| {
             create(&stages, layout.raw()).map(|made| made[0]).map_err(|(_, error)| error)
         })?;
@@ -140,24 +140,6 @@ impl Pipeline {
 }
 
 type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
-
-fn stage_of(shader: &Shader) -> vk::ShaderStageFlags {
-    match shader.name.rsplit('.').next() {
-        Some("vert") => vk::ShaderStageFlags::VERTEX,
-        Some("frag") => vk::ShaderStageFlags::FRAGMENT,
-        _ => vk::ShaderStageFlags::COMPUTE,
-    }
-}
-
-fn shader_module(gpu: &Arc<Gpu>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
-    // Embedded bytes are not aligned as words, so they are copied.
-    let words =
-        ash::util::read_spv(&mut Cursor::new(gpu.replaced_shader(shader.name).as_deref().unwrap_or(shader.spirv)))
-            .map_err(|error| Error::Unsupported(format!("{} is not SPIR-V: {error}", shader.name)))?;
-    let info = vk::ShaderModuleCreateInfo::default().code(&words);
-    // SAFETY: the code is what shaderc produced.
-    Owned::new(gpu, shader.name, |device| unsafe { device.create_shader_module(&info, None) })
-}
 
 impl Blend {
     fn state(self) -> vk::PipelineColorBlendAttachmentState {
@@ -193,6 +175,7 @@ impl Depth {
             .line_width(1.0)
             .depth_clamp_enable(casts)
             .depth_bias_enable(casts)
+            // Negative, since with reversed depth that is away from the light.
             .depth_bias_constant_factor(-2.0)
             .depth_bias_slope_factor(-1.0)
     }

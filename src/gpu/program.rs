@@ -1,24 +1,8 @@
 //! The Rust side of each shader's interface, as data that a test compares with the SPIR-V.
 
+pub(crate) use super::shaders::{Shader, shader};
+
 use super::descriptors::Binding;
-
-/// A compiled shader.
-pub(crate) struct Shader {
-    /// Its path under shaders/.
-    pub name: &'static str,
-    pub spirv: &'static [u8],
-}
-
-/// Embeds the SPIR-V of a file under shaders/.
-macro_rules! shader {
-    ($name:literal) => {
-        $crate::gpu::program::Shader {
-            name: $name,
-            spirv: include_bytes!(concat!(env!("TILEMIST_SPIRV"), "/", $name, ".spv")),
-        }
-    };
-}
-pub(crate) use shader;
 
 /// The shaders of one pipeline, and all that they are given.
 pub(crate) struct Program {

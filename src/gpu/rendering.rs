@@ -9,17 +9,21 @@ use glam::{UVec2, UVec3};
 use std::ops::Range;
 
 /// What an attachment holds when rendering begins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum Load {
     Keep,
     /// Zero: black, and the far end of reversed depth.
+    #[default]
     Clear,
     /// Every pixel will be written.
     Anything,
 }
 
 /// The attachments of one rendering, in `State::ColorTarget` and `State::DepthTarget`.
+#[derive(Default)]
 pub(crate) struct Target<'a> {
+    /// With `size`, the part that is rendered. The rest is left as it is.
+    pub corner: UVec2,
     pub size: UVec2,
     pub colors: &'a [vk::ImageView],
     pub depth: Option<vk::ImageView>,
@@ -27,7 +31,7 @@ pub(crate) struct Target<'a> {
 }
 
 impl<'a> Commands<'a> {
-    /// Renders to all of `target`: `draw` records the draws.
+    /// Renders to `target`: `draw` records the draws.
     pub(crate) fn render<T>(&self, target: Target, draw: impl FnOnce() -> T) -> T {
         let load_op = match target.load {
             Load::Keep => vk::AttachmentLoadOp::LOAD,
@@ -44,7 +48,7 @@ impl<'a> Commands<'a> {
         let colors: Vec<_> = target.colors.iter().map(|view| attachment(*view, State::ColorTarget)).collect();
         let depth = target.depth.map(|view| attachment(view, State::DepthTarget));
         let mut info = vk::RenderingInfo::default()
-            .render_area(rect(UVec2::ZERO, target.size))
+            .render_area(rect(target.corner, target.size))
             .layer_count(1)
             .color_attachments(&colors);
         if let Some(depth) = &depth {
@@ -52,33 +56,26 @@ impl<'a> Commands<'a> {
         }
         // SAFETY: the attachments are in the states that `Target` names, and no rendering is under way.
         unsafe { self.gpu().rendering.cmd_begin_rendering(self.raw(), &info) };
-        self.set_viewport(UVec2::ZERO, target.size);
+        self.set_viewport(target.corner, target.size);
         let drawn = draw();
         // SAFETY: rendering was begun above.
         unsafe { self.gpu().rendering.cmd_end_rendering(self.raw()) };
         drawn
     }
 
-    /// Draws into a part of the target from now on.
-    pub(crate) fn set_viewport(&self, corner: UVec2, size: UVec2) {
-        let ([x, y], [width, height]) = (corner.as_vec2().to_array(), size.as_vec2().to_array());
+    fn set_viewport(&self, corner: UVec2, size: UVec2) {
+        let [x, y] = corner.as_vec2().to_array();
+        let [width, height] = size.as_vec2().to_array();
         let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
         // SAFETY: the command buffer is recording.
         unsafe { self.device().cmd_set_viewport(self.raw(), 0, &[viewport]) };
         self.set_scissor(corner, size);
     }
 
+    /// Confines later draws to a part of what is being rendered.
     pub(crate) fn set_scissor(&self, corner: UVec2, size: UVec2) {
         // SAFETY: the command buffer is recording.
         unsafe { self.device().cmd_set_scissor(self.raw(), 0, &[rect(corner, size)]) };
-    }
-
-    /// Clears part of the depth target to the far end of reversed depth.
-    pub(crate) fn clear_depth(&self, corner: UVec2, size: UVec2) {
-        let attachment = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH);
-        let area = vk::ClearRect::default().rect(rect(corner, size)).layer_count(1);
-        // SAFETY: a rendering with a depth target is under way, and callers keep within it.
-        unsafe { self.device().cmd_clear_attachments(self.raw(), &[attachment], &[area]) };
     }
 
     /// Binds a pipeline with its descriptor sets, from set 0 up.
@@ -137,20 +134,14 @@ impl Bound<'_> {
         unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) };
     }
 
-    /// Draws triangles with 32-bit indices.
+    /// Draws the triangles in a `range` of 32-bit indices.
     pub fn draw_indexed(self, vertices: &Buffer, indices: &Buffer, range: Range<u32>, instances: Range<u32>) {
         // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
         unsafe {
             self.device.cmd_bind_vertex_buffers(self.raw, 0, &[vertices.raw()], &[0]);
             self.device.cmd_bind_index_buffer(self.raw, indices.raw(), 0, vk::IndexType::UINT32);
-            self.device.cmd_draw_indexed(
-                self.raw,
-                range.len() as u32,
-                instances.len() as u32,
-                range.start,
-                0,
-                instances.start,
-            );
+            let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
+            self.device.cmd_draw_indexed(self.raw, index_count, instance_count, range.start, 0, instances.start);
         }
     }
 }

@@ -33,7 +33,7 @@ impl TextureLoader {
         let _scope = commands.scope(c"texture upload");
         let size = layers.first().map_or((0, 0), |layer| layer.dimensions());
         if layers.iter().any(|layer| layer.dimensions() != size) {
-            return Err(Error::Unsupported(format!("the layers of {name} differ in size")));
+            return Err(Error::Misuse(format!("the layers of {name} differ in size")));
         }
         let format = match encoding {
             Encoding::Srgb => vk::Format::R8G8B8A8_SRGB,

@@ -41,24 +41,21 @@ impl Adapter {
         index: usize,
         raw: vk::PhysicalDevice,
     ) -> Result<Self> {
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        // SAFETY: the device is the instance's own, and the driver's name is asked for only where it is known.
+        // SAFETY: the device is the instance's own, and these only read.
         let (properties, families, extensions, mut missing) = unsafe {
-            let properties = instance.get_physical_device_properties(raw);
-            if properties.api_version >= Requirements::API_VERSION {
-                instance.get_physical_device_properties2(
-                    raw,
-                    &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
-                );
-            }
-            let extensions = instance.enumerate_device_extension_properties(raw).during("list extensions")?;
             (
-                properties,
+                instance.get_physical_device_properties(raw),
                 instance.get_physical_device_queue_family_properties(raw),
-                extensions,
+                instance.enumerate_device_extension_properties(raw).during("list extensions")?,
                 Requirements::missing(instance, raw),
             )
         };
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if properties.api_version >= Requirements::API_VERSION {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            // SAFETY: every device of this version knows the structure.
+            unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
+        }
         let offers = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
         let presents =
             |family| surface.is_none_or(|surface| offers(khr::swapchain::NAME) && surface.is_reached_by(raw, family));
@@ -67,10 +64,8 @@ impl Adapter {
             .zip(0..)
             .find(|(family, index)| family.queue_flags.contains(Requirements::QUEUE) && presents(*index));
         if family.is_none() {
-            missing.push(format!(
-                "a graphics and compute queue{}",
-                if surface.is_some() { " that presents to this window" } else { "" }
-            ));
+            let further = if surface.is_some() { " that presents to this window" } else { "" };
+            missing.push(format!("a graphics and compute queue{further}"));
         }
         let text =
             |name: std::result::Result<&std::ffi::CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
@@ -91,7 +86,7 @@ impl Adapter {
     pub fn choose<'a>(adapters: &'a [Self], wanted: Option<&str>) -> Result<&'a Self> {
         let matches = |adapter: &&Self| {
             wanted.is_none_or(|wanted| match wanted.parse::<usize>() {
-                // A number beyond the list is a model's, as in "4090".
+                // A large number is a model's, as in "4090".
                 Ok(index) if index < adapters.len().max(10) => index == adapter.index,
                 _ => adapter.name.to_lowercase().contains(&wanted.to_lowercase()),
             })
@@ -108,15 +103,12 @@ impl Adapter {
                 }
                 _ => "the device lacks something that tilemist needs: update its driver, or choose another".into(),
             };
-            Error::NoDevice(
-                adapters
-                    .iter()
-                    .fold(format!("{cause}. The devices are:"), |text, adapter| format!("{text}\n  {adapter}")),
-            )
+            let list: Vec<_> = adapters.iter().map(Self::to_string).collect();
+            Error::NoDevice(format!("{cause}. The devices are:\n  {}", list.join("\n  ")))
         })
     }
 
-    /// The handle.
+    /// The handle, valid while the instance that listed it lives.
     pub fn raw(&self) -> vk::PhysicalDevice {
         self.raw
     }

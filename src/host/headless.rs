@@ -1,18 +1,14 @@
-//! Frames and tilings with no window, read back to the CPU.
+//! Frames with no window, read back to the CPU.
 
 use super::Queue;
-use crate::gpu::{Error, Image, ImageInfo, Result, State, made_once};
-use crate::render::{Output, Renderer, Shot};
-use crate::tiles::{Grid, TileSet};
-use crate::wang::{IndexMap, Region};
+use crate::gpu::{Error, Image, ImageInfo, Output, Result, State, made_once};
+use crate::render::{Renderer, Shot};
 use ash::vk;
 use half::f16;
 use image::{Rgb32FImage, RgbImage};
 
-/// The most cells each way that can be laid at once.
-pub const MOST_CELLS: u32 = 4096;
-
-/// A renderer with an image of its own to draw into.
+/// A renderer with an image of its own to draw into. Give it the same queue every time. After an error it may be
+/// used again, unless the device is lost.
 #[derive(Default)]
 pub struct Headless {
     renderer: Option<Renderer>,
@@ -26,14 +22,18 @@ impl Headless {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let info = ImageInfo::flat(vk::Format::R8G8B8A8_UNORM, shot.size, usage);
         let target = made_once(&mut self.target, || Image::new(queue.gpu(), "headless target", info))?;
-        queue.submit(|commands| {
+        let submitted = queue.submit(|commands| {
             let renderer = made_once(&mut self.renderer, || Renderer::new(commands))?;
+            // The last frame may still be drawing into it.
             commands.discard(&[target], State::ColorTarget, State::ColorTarget);
             renderer.frame(commands, shot, Output { view: target.view(), format: info.format, size: shot.size })
-        })
+        });
+        // It counts on its commands having run, and these may not have.
+        self.renderer.take_if(|_| submitted.as_ref().is_err_and(Error::is_from_driver));
+        submitted
     }
 
-    /// The finished picture, as the window would show it.
+    /// The finished picture, as the window would show it. It waits for every frame.
     pub fn picture(&mut self, queue: &mut Queue, shot: &Shot) -> Result<RgbImage> {
         self.draw(queue, shot)?;
         let texels: Vec<[u8; 4]> = read(queue, self.target.as_ref(), State::ColorTarget)?;
@@ -41,7 +41,7 @@ impl Headless {
         Ok(RgbImage::from_raw(shot.size.x, shot.size.y, bytes.collect()).unwrap_or_default())
     }
 
-    /// Linear radiance, before exposure, tone mapping and dither.
+    /// Linear radiance, before exposure, tone mapping and dither. It waits for every frame.
     pub fn radiance(&mut self, queue: &mut Queue, shot: &Shot) -> Result<Rgb32FImage> {
         self.draw(queue, shot)?;
         let texels: Vec<[f16; 4]> =
@@ -54,29 +54,6 @@ impl Headless {
 }
 
 fn read<T: bytemuck::Pod>(queue: &mut Queue, image: Option<&Image>, state: State) -> Result<Vec<T>> {
-    let image = image.ok_or_else(|| Error::Unsupported("no frame has been drawn".into()))?;
+    let image = image.ok_or_else(|| Error::Misuse("no frame has been drawn".into()))?;
     Ok(queue.run(|commands| image.read_back(commands, state, 0))?.read())
-}
-
-/// The tiles of `region`, as the GPU's index map lays them.
-pub fn lay(queue: &mut Queue, tiles: &TileSet, region: Region, seed: u32) -> Result<Grid> {
-    let (size, end) = (region.size, region.corner + region.size.as_i64vec2());
-    if size.min_element() == 0 || size.max_element() > MOST_CELLS {
-        return Err(Error::Unsupported(format!(
-            "cannot lay {}x{} tiles: the limit is 1 to {MOST_CELLS} each way",
-            size.x, size.y
-        )));
-    }
-    if let Some(side) =
-        tiles.finite_side().filter(|side| region.corner.min_element() < 0 || end.max_element() > (*side).into())
-    {
-        return Err(Error::Unsupported(format!("this set is not endless: its map is {side}x{side} tiles, from 0,0")));
-    }
-    let (map, copy) = queue.run(|commands| {
-        let mut map = IndexMap::new(commands, tiles, size.max_element().next_power_of_two())?;
-        map.cover(commands, region.corner, seed);
-        let copy = map.read_back(commands)?;
-        Ok((map, copy))
-    })?;
-    Ok(map.read(&copy, region))
 }

@@ -1,29 +1,14 @@
-//! The Vulkan instance, and the validation layer's messages.
+//! The Vulkan instance.
 
-use super::{Error, Result};
+use super::{Error, Result, Validation};
 use crate::gpu::{During, Requirements};
 use ash::{ext, khr, vk};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::CStr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Counts the validation layer's messages. Keep a clone to hear about leaks, which are reported last of all.
-#[derive(Clone, Default)]
-pub struct Validation(Arc<AtomicUsize>);
-
-impl Validation {
-    /// Fails if there has been any message.
-    pub fn verdict(&self) -> Result<()> {
-        match self.0.load(Ordering::Relaxed) {
-            0 => Ok(()),
-            count => Err(Error::Validation(count)),
-        }
-    }
-}
-
-/// The loader and an instance.
+/// The loader and an instance. Every device and surface made from it keeps it alive.
 pub struct Instance {
     pub(super) entry: ash::Entry,
     pub(super) raw: ash::Instance,
@@ -38,64 +23,50 @@ impl Instance {
     pub fn new(extensions: &[&CStr], validation: Option<&Validation>) -> Result<Arc<Self>> {
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
-        // SAFETY: these only read.
-        let (offered, layers) = unsafe {
-            (entry.enumerate_instance_extension_properties(None), entry.enumerate_instance_layer_properties())
-        };
-        let (offered, layers) = (offered.during("list extensions")?, layers.during("list layers")?);
-        if validation.is_some() && !layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
-            return Err(Error::NoValidationLayer);
-        }
-        let offers = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        if let Some(absent) = extensions.iter().find(|name| !offers(**name)) {
-            return Err(Error::NoDriver(format!("none offers {}, which the window needs", absent.to_string_lossy())));
-        }
-        let (debug_utils, portability) = (offers(ext::debug_utils::NAME), offers(khr::portability_enumeration::NAME));
-        let optional = [
-            (ext::debug_utils::NAME, debug_utils),
-            (khr::portability_enumeration::NAME, portability),
-            (ext::validation_features::NAME, validation.is_some()),
-        ];
-        let enabled =
-            extensions.iter().copied().chain(optional.into_iter().filter(|(_, on)| *on).map(|(name, _)| name));
-        let enabled: Vec<*const c_char> = enabled.map(CStr::as_ptr).collect();
+        Self::with_entry(entry, extensions, validation)
+    }
 
+    /// As [`new`](Self::new), through a loader other than the system's, such as one that ships with your program.
+    pub fn with_entry(entry: ash::Entry, extensions: &[&CStr], validation: Option<&Validation>) -> Result<Arc<Self>> {
+        let enabled = choose_extensions(&entry, extensions, validation.is_some())?;
+        let names: Vec<_> = enabled.iter().map(|name| name.as_ptr()).collect();
         let application =
             vk::ApplicationInfo::default().application_name(c"tilemist").api_version(Requirements::API_VERSION);
-        let mut info =
-            vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&enabled);
-        if portability {
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&names);
+        if enabled.contains(&khr::portability_enumeration::NAME) {
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
-        let layer_names = [VALIDATION_LAYER.as_ptr()];
+        let layers = [VALIDATION_LAYER.as_ptr()];
         let mut checks = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         // Chained here too, it hears about the making and the destruction of the instance itself.
-        let mut early_messenger = validation.map(messenger_info);
+        let mut early_messenger = validation.map(Validation::messenger_info);
         if let Some(messenger) = &mut early_messenger {
-            info = info.enabled_layer_names(&layer_names).push_next(&mut checks).push_next(messenger);
+            info = info.enabled_layer_names(&layers).push_next(&mut checks).push_next(messenger);
         }
         // SAFETY: the create-info and all that it points to live until the call returns.
-        let raw =
-            unsafe { entry.create_instance(&info, None) }.map_err(|error| Error::NoDriver(format!("{error:?}")))?;
+        let raw = match unsafe { entry.create_instance(&info, None) } {
+            Err(error @ vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDriver(format!("{error:?}"))),
+            created => created.during("create the instance")?,
+        };
 
-        let mut instance =
-            Self { entry, raw, debug_utils, messenger: Default::default(), _validation: validation.cloned() };
-        if let Some(validation) = validation {
+        let debug_utils = enabled.contains(&ext::debug_utils::NAME);
+        let messenger = vk::DebugUtilsMessengerEXT::null();
+        let mut instance = Self { entry, raw, debug_utils, messenger, _validation: validation.cloned() };
+        if let Some(info) = validation.map(Validation::messenger_info) {
             // SAFETY: the instance keeps the counter that the callback is given alive.
-            instance.messenger =
-                unsafe { instance.debug().create_debug_utils_messenger(&messenger_info(validation), None) }
-                    .during("listen to validation")?;
+            let messenger = unsafe { instance.debug().create_debug_utils_messenger(&info, None) };
+            instance.messenger = messenger.during("listen to validation")?;
         }
         Ok(Arc::new(instance))
     }
 
-    /// The loader.
+    /// The loader, for making a surface.
     pub fn entry(&self) -> &ash::Entry {
         &self.entry
     }
 
-    /// The instance.
+    /// The instance. Whatever you make from it must be destroyed before `self` is dropped.
     pub fn raw(&self) -> &ash::Instance {
         &self.raw
     }
@@ -103,6 +74,29 @@ impl Instance {
     fn debug(&self) -> ext::debug_utils::Instance {
         ext::debug_utils::Instance::new(&self.entry, &self.raw)
     }
+}
+
+/// Those that are `needed`, and those that help where the loader offers them.
+fn choose_extensions<'a>(entry: &ash::Entry, needed: &[&'a CStr], validates: bool) -> Result<Vec<&'a CStr>> {
+    // SAFETY: this only reads.
+    let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("list extensions")?;
+    let is_offered = |name: &CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+    if let Some(absent) = needed.iter().find(|name| !is_offered(name)) {
+        return Err(Error::NoDriver(format!("none offers {}, which the window needs", absent.to_string_lossy())));
+    }
+    let mut chosen = needed.to_vec();
+    let helpful = [ext::debug_utils::NAME, khr::portability_enumeration::NAME];
+    chosen.extend(helpful.into_iter().filter(|name| is_offered(name)));
+    if validates {
+        // SAFETY: this only reads.
+        let layers = unsafe { entry.enumerate_instance_layer_properties() }.during("list layers")?;
+        if !layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
+            return Err(Error::NoValidationLayer);
+        }
+        // The layer itself provides this one.
+        chosen.push(ext::validation_features::NAME);
+    }
+    Ok(chosen)
 }
 
 impl Drop for Instance {
@@ -115,28 +109,4 @@ impl Drop for Instance {
             self.raw.destroy_instance(None);
         }
     }
-}
-
-fn messenger_info(validation: &Validation) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
-    vk::DebugUtilsMessengerCreateInfoEXT::default()
-        .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::WARNING | vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
-        // Not GENERAL: that is the loader, talking about other drivers on the machine.
-        .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION | vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE)
-        .pfn_user_callback(Some(on_message))
-        .user_data(Arc::as_ptr(&validation.0).cast_mut().cast())
-}
-
-unsafe extern "system" fn on_message(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
-    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
-    counter: *mut c_void,
-) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, and the counter is the one that `messenger_info` gave it.
-    let (message, counter) =
-        unsafe { ((*data).message_as_c_str().unwrap_or_default(), &*counter.cast::<AtomicUsize>()) };
-    counter.fetch_add(1, Ordering::Relaxed);
-    // Not through `log`: this must be seen even where no logger is installed, as in tests.
-    eprintln!("validation: {}", message.to_string_lossy());
-    vk::FALSE
 }

@@ -2,13 +2,14 @@
 
 use super::{Adapter, Instance, Result, Surface};
 use crate::gpu::{self, Commands, During, Gpu, Owned, PassTime, Timer};
-use ash::vk;
+use ash::vk::{self, PipelineStageFlags2 as Stage};
 use std::path::Path;
 use std::sync::Arc;
 
 /// The CPU records one frame while the GPU draws the one before.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
+/// What one frame in flight has to itself.
 struct Slot {
     pool: Owned<vk::CommandPool>,
     buffer: vk::CommandBuffer,
@@ -22,7 +23,7 @@ pub(super) struct Presentation {
     pub drawn: vk::Semaphore,
 }
 
-/// A device and its one queue. Dropping it waits for the device.
+/// A device and its one queue. Dropping it waits for the device, which lives on until its last resource is dropped.
 pub struct Queue {
     gpu: Arc<Gpu>,
     adapter: Adapter,
@@ -56,6 +57,7 @@ impl Queue {
     }
 
     /// Has `record` fill a command buffer, and submits it. It waits only for the frame before last.
+    /// What `record` managed is submitted even if it fails, and what it drops lives until the frame has finished.
     pub fn submit<T>(&mut self, record: impl FnOnce(&Commands) -> gpu::Result<T>) -> gpu::Result<T> {
         self.submit_frame(None, record)?
     }
@@ -70,8 +72,8 @@ impl Queue {
     /// Waits for every frame, and frees all that has been dropped.
     pub fn finish(&mut self) -> gpu::Result<()> {
         self.wait_for(self.submitted)?;
-        // SAFETY: no frame is running.
-        unsafe { self.gpu.begin_frame(self.submitted, self.submitted + 1) };
+        // SAFETY: no frame is running, and none is waiting to be submitted.
+        unsafe { self.gpu.destroy_retired() };
         Ok(())
     }
 
@@ -80,7 +82,7 @@ impl Queue {
         &self.times
     }
 
-    /// The device's wrapper.
+    /// The device's wrapper. The queue calls its `begin_frame`, so you must not.
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
@@ -90,13 +92,7 @@ impl Queue {
         &self.adapter
     }
 
-    /// A pool of short-lived command buffers, for code that submits to the queue by itself.
-    pub fn command_pool(&self, name: &str) -> gpu::Result<Owned<vk::CommandPool>> {
-        command_pool(&self.gpu, &self.adapter, name)
-    }
-
-    /// The queue's handle.
-    pub fn raw(&self) -> vk::Queue {
+    pub(super) fn raw(&self) -> vk::Queue {
         self.raw
     }
 
@@ -114,54 +110,46 @@ impl Queue {
         presentation: Option<Presentation>,
         record: impl FnOnce(&Commands) -> T,
     ) -> gpu::Result<T> {
-        let (index, frame) = (self.wait_for_slot()?, self.submitted + 1);
-        let (slot, device) = (&self.slots[index], &self.gpu.device);
-        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let index = self.wait_for_slot()?;
+        let (slot, frame) = (&self.slots[index], self.submitted + 1);
         // SAFETY: the frame that last used this slot has finished, and so have all before it.
         let commands = unsafe {
             self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
-            device
-                .reset_command_pool(slot.pool.raw(), vk::CommandPoolResetFlags::empty())
-                .during("reset a command pool")?;
-            device.begin_command_buffer(slot.buffer, &begin).during("begin a command buffer")?;
-            Commands::new(&self.gpu, slot.buffer).timed(&slot.timer)
+            slot.begin(&self.gpu)?
         };
         let recorded = record(&commands);
+        // Timestamps that were never submitted must never be asked for.
+        self.end_and_submit(slot, frame, presentation).inspect_err(|_| slot.timer.forget())?;
+        self.submitted = frame;
+        Ok(recorded)
+    }
 
-        let at_output = |semaphore| {
-            vk::SemaphoreSubmitInfo::default()
-                .semaphore(semaphore)
-                .stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT)
-        };
-        let finished = at_output(self.timeline.raw()).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS).value(frame);
-        let waits = Vec::from_iter(presentation.map(|presentation| at_output(presentation.acquired)));
-        let signals = Vec::from_iter(
-            presentation.map(|presentation| at_output(presentation.drawn)).into_iter().chain([finished]),
-        );
+    fn end_and_submit(&self, slot: &Slot, frame: u64, presentation: Option<Presentation>) -> gpu::Result<()> {
+        let at = |stage, semaphore| vk::SemaphoreSubmitInfo::default().stage_mask(stage).semaphore(semaphore);
+        let mut waits = Vec::new();
+        let mut signals = vec![at(Stage::ALL_COMMANDS, self.timeline.raw()).value(frame)];
+        if let Some(Presentation { acquired, drawn }) = presentation {
+            // Only drawing touches the window's image, so all other work may start before it is acquired.
+            waits.push(at(Stage::COLOR_ATTACHMENT_OUTPUT, acquired));
+            signals.push(at(Stage::COLOR_ATTACHMENT_OUTPUT, drawn));
+        }
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(slot.buffer)];
         let submit = vk::SubmitInfo2::default()
             .wait_semaphore_infos(&waits)
             .command_buffer_infos(&buffers)
             .signal_semaphore_infos(&signals);
-        // SAFETY: the buffer was begun above, and `&mut self` keeps the queue to this thread.
+        // SAFETY: the buffer is recording, and the caller's `&mut self` keeps the queue to this thread.
         unsafe {
-            device
-                .end_command_buffer(slot.buffer)
-                .and_then(|()| self.gpu.synchronization.queue_submit2(self.raw, &[submit], vk::Fence::null()))
+            self.gpu.device.end_command_buffer(slot.buffer).during("end a command buffer")?;
+            self.gpu.synchronization.queue_submit2(self.raw, &[submit], vk::Fence::null()).during("submit a frame")
         }
-        .during("submit a frame")
-        .inspect_err(|_| slot.timer.forget())?;
-        self.submitted = frame;
-        Ok(recorded)
     }
 
     fn wait_for(&mut self, frame: u64) -> gpu::Result<()> {
         let (semaphores, values) = ([self.timeline.raw()], [frame]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: a frame with this number has been submitted, or it is 0.
-        unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }
-            .and(self.gpu.check_not_lost())
-            .during("wait for a frame")?;
+        unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }.during("wait for a frame")?;
         let times = self.slots[frame as usize % FRAMES_IN_FLIGHT].timer.read()?;
         if !times.is_empty() {
             self.times = times;
@@ -179,18 +167,27 @@ impl Drop for Queue {
 
 impl Slot {
     fn new(gpu: &Arc<Gpu>, adapter: &Adapter) -> gpu::Result<Self> {
-        let pool = command_pool(gpu, adapter, "frame commands")?;
+        let pool_info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(adapter.queue_family);
+        // SAFETY: the create-info is complete.
+        let pool = Owned::new(gpu, "frame commands", |device| unsafe { device.create_command_pool(&pool_info, None) })?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
         // SAFETY: the pool was just made.
         let buffer = unsafe { gpu.device.allocate_command_buffers(&info) }.during("allocate a command buffer")?[0];
+        gpu.set_name(buffer, "frame commands");
         Ok(Self { pool, buffer, timer: Timer::new(gpu, adapter.timestamp_bits)? })
     }
-}
 
-fn command_pool(gpu: &Arc<Gpu>, adapter: &Adapter, name: &str) -> gpu::Result<Owned<vk::CommandPool>> {
-    let info = vk::CommandPoolCreateInfo::default()
-        .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-        .queue_family_index(adapter.queue_family);
-    // SAFETY: the create-info is complete.
-    Owned::new(gpu, name, |device| unsafe { device.create_command_pool(&info, None) })
+    /// # Safety
+    /// The frame that last used the slot must have finished.
+    unsafe fn begin<'a>(&'a self, gpu: &'a Arc<Gpu>) -> gpu::Result<Commands<'a>> {
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: nothing uses the pool, and the queue submits its command buffers in order.
+        unsafe {
+            gpu.device.reset_command_pool(self.pool.raw(), Default::default()).during("reset a command pool")?;
+            gpu.device.begin_command_buffer(self.buffer, &info).during("begin a command buffer")?;
+            Ok(Commands::new(gpu, self.buffer).timed(&self.timer))
+        }
+    }
 }

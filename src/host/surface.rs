@@ -6,7 +6,7 @@ use ash::{khr, vk};
 use glam::UVec2;
 use std::sync::Arc;
 
-/// An owned `VkSurfaceKHR`.
+/// An owned `VkSurfaceKHR`. Drop it, or the swapchain that has taken it, before its window.
 pub struct Surface {
     pub(super) raw: vk::SurfaceKHR,
     functions: khr::surface::Instance,
@@ -38,16 +38,13 @@ impl Surface {
         window: UVec2,
         vsync: bool,
     ) -> gpu::Result<vk::SwapchainCreateInfoKHR<'static>> {
+        const ASKING: &str = "ask about the window";
         // SAFETY: the device is of the same instance.
         let (capabilities, formats, modes) = unsafe {
             (
-                self.functions
-                    .get_physical_device_surface_capabilities(device, self.raw)
-                    .during("ask about the window")?,
-                self.functions.get_physical_device_surface_formats(device, self.raw).during("ask about the window")?,
-                self.functions
-                    .get_physical_device_surface_present_modes(device, self.raw)
-                    .during("ask about the window")?,
+                self.functions.get_physical_device_surface_capabilities(device, self.raw).during(ASKING)?,
+                self.functions.get_physical_device_surface_formats(device, self.raw).during(ASKING)?,
+                self.functions.get_physical_device_surface_present_modes(device, self.raw).during(ASKING)?,
             )
         };
         let format = choose_format(&formats)

@@ -2,8 +2,7 @@
 
 use super::queue::{FRAMES_IN_FLIGHT, Presentation};
 use super::{Queue, Surface};
-use crate::gpu::{Commands, During, Gpu, ImageInfo, Owned, Result, State};
-use crate::render::Output;
+use crate::gpu::{Commands, During, Gpu, ImageInfo, Output, Owned, Result, State};
 use ash::{khr, vk};
 use glam::UVec2;
 use std::sync::Arc;
@@ -15,13 +14,17 @@ struct Presentable {
     drawn: Owned<vk::Semaphore>,
 }
 
-/// A window's swapchain, which remakes itself as the window changes.
+/// A window's swapchain, which remakes itself as the window changes. Dropping it waits for the device.
+///
+/// After an error that [is from the driver](crate::gpu::Error::is_from_driver) an image may be left acquired, so
+/// drop it and make another.
 pub struct Swapchain {
     gpu: Arc<Gpu>,
     functions: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
     info: ImageInfo,
     images: Vec<Presentable>,
+    /// One for each frame in flight, since which image will come is not known beforehand.
     acquired: Vec<Owned<vk::Semaphore>>,
     /// The window size and vsync that it suits; nothing once it is known to be stale.
     made_for: Option<(UVec2, bool)>,
@@ -32,11 +35,10 @@ impl Swapchain {
     /// The real swapchain is made by the first [`draw`](Self::draw).
     pub fn new(queue: &Queue, surface: Surface) -> Result<Self> {
         let gpu = queue.gpu().clone();
-        let format = surface.swapchain_info(queue.adapter().raw(), UVec2::ONE, true)?.image_format;
         Ok(Self {
             functions: khr::swapchain::Device::new(&gpu.borrowed.instance, &gpu.device),
             raw: vk::SwapchainKHR::null(),
-            info: ImageInfo::flat(format, UVec2::ZERO, vk::ImageUsageFlags::COLOR_ATTACHMENT),
+            info: ImageInfo::flat(vk::Format::UNDEFINED, UVec2::ZERO, vk::ImageUsageFlags::COLOR_ATTACHMENT),
             images: Vec::new(),
             acquired: (0..FRAMES_IN_FLIGHT).map(|_| semaphore(&gpu, "image acquired")).collect::<Result<_>>()?,
             made_for: None,
@@ -45,13 +47,9 @@ impl Swapchain {
         })
     }
 
-    /// The format of its images.
-    pub fn format(&self) -> vk::Format {
-        self.info.format
-    }
-
     /// Has `record` draw into the window's next image, and presents it. Returns false, having drawn nothing,
-    /// if the window has no area or changed under us.
+    /// if the window has no area or changed under us. `queue` must be the one that it was made with. The image
+    /// comes in `State::ColorTarget` with undefined contents, and `record` must leave it in that state.
     pub fn draw(
         &mut self,
         queue: &mut Queue,
@@ -59,7 +57,10 @@ impl Swapchain {
         vsync: bool,
         record: impl FnOnce(&Commands, Output) -> Result<()>,
     ) -> Result<bool> {
-        if window.min_element() == 0 || self.made_for != Some((window, vsync)) && !self.remake(window, vsync)? {
+        if window.min_element() == 0 {
+            return Ok(false);
+        }
+        if self.made_for != Some((window, vsync)) && !self.remake(window, vsync)? {
             return Ok(false);
         }
         let acquired = self.acquired[queue.wait_for_slot()?].raw();
@@ -71,6 +72,7 @@ impl Swapchain {
         let Presentable { image, view, drawn } = &self.images[index as usize];
         let output = Output { view: view.raw(), format: self.info.format, size: self.info.size(0) };
         let recorded = queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands| {
+            // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
             commands.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
             let recorded = record(commands, output);
             commands.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
@@ -86,13 +88,16 @@ impl Swapchain {
         recorded.map(|()| true)
     }
 
+    /// Takes an answer with its "suboptimal" flag. Out of date is no error, but gives nothing.
     fn note_staleness<T>(&mut self, answer: ash::prelude::VkResult<(T, bool)>) -> ash::prelude::VkResult<Option<T>> {
         let (value, stale) = match answer {
             Ok((value, suboptimal)) => (Some(value), suboptimal),
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => (None, true),
             Err(error) => return Err(error),
         };
-        self.made_for.take_if(|_| stale);
+        if stale {
+            self.made_for = None;
+        }
         Ok(value)
     }
 
@@ -109,6 +114,7 @@ impl Swapchain {
         }
         // SAFETY: the choices are among those that the surface has just offered.
         let created = unsafe { self.functions.create_swapchain(&create_info, None) };
+        // The old one is retired whether or not that worked.
         self.destroy();
         let Some(raw) = self.note_staleness(created.map(|raw| (raw, false))).during("create the swapchain")? else {
             return Ok(false);

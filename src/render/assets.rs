@@ -50,31 +50,10 @@ impl Assets {
     pub fn updated(&self, scene: &Scene) -> Result<Self> {
         let mut assets = Self::default();
         for material in scene.materials.values() {
-            let Some(key) = PaintKey::of(material) else { continue };
-            if let Some(path) = material.tiles.as_ref().filter(|path| assets.tile_set(path).is_none()) {
-                let set = self.tile_set(path).cloned().map_or_else(|| TileSet::open(path).map(Arc::new), Ok)?;
-                assets.tile_sets.push((path.clone(), set));
-            }
-            if assets.paint(material).is_none() {
-                let paint =
-                    self.paint(material).cloned().map_or_else(|| assets.make_paint(material).map(Arc::new), Ok)?;
-                assets.paints.push((key, paint));
-            }
+            assets.add_material(material, self)?;
         }
         for object in &scene.objects {
-            if let Some(path) = &object.file {
-                let model = assets
-                    .model(path)
-                    .or(self.model(path))
-                    .cloned()
-                    .map_or_else(|| Model::open(path).map(Arc::new), Ok)?;
-                let names: Vec<_> =
-                    model.materials.iter().map(|own| &own.name).filter(|name| !name.is_empty()).collect();
-                if let Some(unknown) = object.materials.keys().find(|name| !names.contains(name)) {
-                    return Err(Error::new(path, format!("has no material \"{unknown}\", only {names:?}")));
-                }
-                assets.models.extend(assets.model(path).is_none().then(|| (path.clone(), model)));
-            }
+            assets.add_model(object, self)?;
             if let Some((path, set)) = plan_path(scene, object).and_then(|path| Some((path, assets.tile_set(path)?))) {
                 assets.floor_plans.push((path.clone(), Arc::new(FloorPlan::of(set).at(path)?)));
             }
@@ -87,7 +66,30 @@ impl Assets {
         Ok(assets)
     }
 
-    /// Assets that hold one tile set, which a scene may then name as `path`.
+    fn add_material(&mut self, material: &Material, old: &Self) -> Result<()> {
+        if let Some(path) = material.tiles.as_ref().filter(|path| self.tile_set(path).is_none()) {
+            self.tile_sets.push((path.clone(), shared_or(old.tile_set(path), || TileSet::open(path))?));
+        }
+        if let Some(key) = PaintKey::of(material).filter(|_| self.paint(material).is_none()) {
+            self.paints.push((key, shared_or(old.paint(material), || self.make_paint(material))?));
+        }
+        Ok(())
+    }
+
+    fn add_model(&mut self, object: &Object, old: &Self) -> Result<()> {
+        let Some(path) = &object.file else { return Ok(()) };
+        let model = shared_or(self.model(path).or(old.model(path)), || Model::open(path))?;
+        let names: Vec<_> = model.materials.iter().map(|own| &own.name).filter(|name| !name.is_empty()).collect();
+        if let Some(unknown) = object.materials.keys().find(|name| !names.contains(name)) {
+            return Err(Error::new(path, format!("has no material \"{unknown}\", only {names:?}")));
+        }
+        if self.model(path).is_none() {
+            self.models.push((path.clone(), model));
+        }
+        Ok(())
+    }
+
+    /// The same with one more tile set, which a scene may then name as `path`.
     pub fn with_tile_set(mut self, path: &Path, set: TileSet) -> Self {
         self.tile_sets.insert(0, (path.to_owned(), Arc::new(set)));
         self
@@ -138,6 +140,10 @@ impl Assets {
         }
         Ok(Paint::Picture(picture))
     }
+}
+
+fn shared_or<T>(held: Option<&Arc<T>>, read: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    held.cloned().map_or_else(|| read().map(Arc::new), Ok)
 }
 
 fn named<'a, T>(list: &'a [(PathBuf, T)], path: &Path) -> Option<&'a T> {

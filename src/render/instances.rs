@@ -1,10 +1,9 @@
-//! Gathers the uses of meshes into instances, and the instances into as few draws as their materials allow.
+//! One use of a mesh, and a draw of many.
 
 use super::mesh::Mesh;
 use crate::gpu::program::shader_struct;
 use crate::scene::Mapping;
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3, Vec4};
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +11,11 @@ use std::sync::Arc;
 const PATTERN_STEP: f64 = 256.0;
 
 shader_struct! {
-    pub(super) struct Instance { to_world: [Vec4; 3], pattern_scale: Vec3, cell_x: i32, pattern_offset: Vec3, cell_y: i32 }
+    pub(super) struct Instance {
+        to_world: [Vec4; 3],
+        pattern_scale: Vec3, cell_x: i32,
+        pattern_offset: Vec3, cell_y: i32,
+    }
 }
 
 impl Instance {
@@ -38,7 +41,6 @@ impl Instance {
 }
 
 /// Instances of one mesh with one material.
-#[derive(Clone)]
 pub(super) struct Draw {
     pub mesh: Arc<Mesh>,
     pub material: String,
@@ -49,30 +51,11 @@ pub(super) struct Draw {
     pub instances: Range<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct Batches {
-    /// In the order that they were first met.
-    batches: Vec<(Draw, Vec<Instance>)>,
-    places: BTreeMap<(*const Mesh, String), usize>,
-}
-
-impl Batches {
-    /// The draw's own range of instances is ignored.
-    pub fn add(&mut self, draw: Draw, instance: Instance) {
-        let place = *self.places.entry((Arc::as_ptr(&draw.mesh), draw.material.clone())).or_insert_with(|| {
-            self.batches.push((draw, Vec::new()));
-            self.batches.len() - 1
-        });
-        self.batches[place].1.push(instance);
-    }
-
-    pub fn finish(self) -> (Vec<Draw>, Vec<Instance>) {
-        let mut all = Vec::new();
-        let settle = |(draw, instances): (Draw, Vec<Instance>)| {
-            let first = all.len() as u32;
-            all.extend(instances);
-            Draw { instances: first..all.len() as u32, ..draw }
-        };
-        (self.batches.into_iter().map(settle).collect(), all)
+impl Draw {
+    /// Whether both put the same range of the same mesh into shadow maps.
+    pub fn casts_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh)
+            && self.instances == other.instances
+            && self.casts_shadow == other.casts_shadow
     }
 }

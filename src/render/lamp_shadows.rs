@@ -55,8 +55,8 @@ impl LampShadows {
         let casters = Casters::new(pipelines, geometry, FORMAT)?;
         let LampAtlas { faces, face_texels } = self.atlas;
         let contents = lights.iter().flat_map(|light| {
-            let (own, from_anchor) =
-                (LampFaces::of(light), Mat4::from_translation((geometry.anchor - light.position).as_vec3()));
+            let own = LampFaces::of(light);
+            let from_anchor = Mat4::from_translation((geometry.anchor - light.position).as_vec3());
             (0..own.count()).map(move |face| (own.to_clip(face, face_texels) * from_anchor, geometry.revision))
         });
         let before = std::mem::replace(&mut self.drawn, contents.collect());
@@ -64,24 +64,23 @@ impl LampShadows {
             return Ok(());
         }
 
-        commands.transition(
-            &self.image,
-            if before.is_empty() { State::Undefined } else { State::ShaderRead },
-            State::DepthTarget,
-        );
-        commands.render(
-            Target { size: self.image.size(), colors: &[], depth: Some(self.image.view()), load: Load::Keep },
-            || {
-                for (face, contents) in
-                    self.drawn.iter().enumerate().filter(|(face, contents)| before.get(*face) != Some(contents))
-                {
-                    let corner = UVec2::new(face as u32 % faces.x, face as u32 / faces.x) * face_texels;
-                    commands.set_viewport(corner, UVec2::splat(face_texels));
-                    commands.clear_depth(corner, UVec2::splat(face_texels));
-                    casters.draw(commands, contents.0);
-                }
-            },
-        );
+        // The faces that have not changed are kept, so this is no discard.
+        let last_use = if before.is_empty() { State::Undefined } else { State::ShaderRead };
+        commands.transition(&self.image, last_use, State::DepthTarget);
+        for (face, contents) in (0..).zip(&self.drawn) {
+            if before.get(face as usize) == Some(contents) {
+                continue;
+            }
+            // Faces do not overlap, so their renderings need no barriers between them.
+            let target = Target {
+                corner: UVec2::new(face % faces.x, face / faces.x) * face_texels,
+                size: UVec2::splat(face_texels),
+                colors: &[],
+                depth: Some(self.image.view()),
+                load: Load::Clear,
+            };
+            commands.render(target, || casters.draw(commands, contents.0));
+        }
         commands.transition(&self.image, State::DepthTarget, State::ShaderRead);
         Ok(())
     }

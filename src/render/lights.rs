@@ -5,7 +5,7 @@ use super::geometry::Geometry;
 use super::lamp_shadows::{self, LampShadows};
 use super::sun_shadows::SunShadows;
 use crate::fog::{self, Cascade};
-use crate::gpu::{Commands, Pipelines, Result, made_once};
+use crate::gpu::{Commands, Image, Pipelines, Result, made_once};
 use crate::scene::{Light, ObjectShape, Sun};
 
 #[derive(Default)]
@@ -13,10 +13,8 @@ pub(super) struct Lights {
     sun: Option<Sun>,
     lamps: Vec<Light>,
     cascades: Vec<Cascade>,
-    pub sun_shadows: Option<SunShadows>,
-    pub lamp_shadows: Option<LampShadows>,
-    /// Set when a shadow map is made or dropped, and cleared by whoever holds descriptors for them.
-    pub images_changed: bool,
+    sun_shadows: Option<SunShadows>,
+    lamp_shadows: Option<LampShadows>,
 }
 
 impl Lights {
@@ -29,7 +27,7 @@ impl Lights {
     ) -> Result<()> {
         let (scene, eye) = (shot.scene, shot.scene.camera.position);
         // An endless plane needs no shadow map: it hides exactly the lights on its other side.
-        let has_ground = scene.objects.iter().any(|object| object.shape == ObjectShape::Ground);
+        let has_ground = scene.object_of(ObjectShape::Ground).is_some();
         let on_this_side = |height: f64| !has_ground || height * eye.y >= 0.0;
         self.sun = scene.sun.filter(|sun| on_this_side(-sun.direction.y));
         let placed = scene.lights.iter().map(|light| light.placed(&scene.camera, shot.time));
@@ -37,8 +35,6 @@ impl Lights {
 
         let shadowed_sun = self.sun.filter(|_| geometry.has_casters());
         let atlas = (geometry.has_casters() && !self.lamps.is_empty()).then(|| lamp_shadows::atlas_for(&self.lamps));
-        self.images_changed |= shadowed_sun.is_some() != self.sun_shadows.is_some()
-            || atlas != self.lamp_shadows.as_ref().map(|shadows| shadows.atlas);
         self.sun_shadows.take_if(|_| shadowed_sun.is_none());
         self.lamp_shadows.take_if(|shadows| Some(shadows.atlas) != atlas);
 
@@ -52,6 +48,14 @@ impl Lights {
             shadows.update(commands, pipelines, geometry, &self.lamps)?;
         }
         Ok(())
+    }
+
+    pub fn sun_map(&self) -> Option<&Image> {
+        self.sun_shadows.as_ref().map(|shadows| &shadows.image)
+    }
+
+    pub fn lamp_map(&self) -> Option<&Image> {
+        self.lamp_shadows.as_ref().map(|shadows| &shadows.image)
     }
 
     /// The shot as the fog is told it.

@@ -1,13 +1,12 @@
 //! A material on the GPU: its textures, its sampler and its parameters, behind one descriptor set.
 
 use super::assets::Paint;
+use super::sampler_info;
 use crate::gpu::constants::*;
 use crate::gpu::descriptors::{Sampled, Uniform, bindings};
 use crate::gpu::program::shader_struct;
-use crate::gpu::{
-    Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader,
-};
-use crate::scene::{Filter, Layer, Layout, Material, Mips, TexelFilter, Wrap};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, TextureLoader};
+use crate::scene::{Filter, Layer, Layout, Material};
 use crate::tiles::{Map, Picture, Texel, Tile};
 use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
 use ash::vk;
@@ -31,31 +30,12 @@ shader_struct! {
 }
 
 bindings! {
-    pub(super) struct MaterialBindings { block: Uniform<MaterialBlock>, index_map: Sampled, colors: Sampled, details: Sampled, labels: Sampled }
-}
-
-/// The sampler that a material with a plain `texture` gets.
-pub fn sampler_info(material: &Material) -> SamplerInfo {
-    let settings = material.sampler.unwrap_or_default();
-    let filter = |filter| if filter == TexelFilter::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-    SamplerInfo {
-        magnify: filter(settings.magnify),
-        minify: filter(settings.minify),
-        mips: match settings.mips {
-            Mips::None => None,
-            Mips::Nearest => Some(vk::SamplerMipmapMode::NEAREST),
-            Mips::Linear => Some(vk::SamplerMipmapMode::LINEAR),
-        },
-        wrap: settings.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Wrap::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
-        }),
-        border: vk::BorderColor::FLOAT_OPAQUE_BLACK,
-        anisotropy: material.anisotropy,
-        lod_bias: settings.lod_bias,
-        compare: None,
+    pub(super) struct MaterialBindings {
+        block: Uniform<MaterialBlock>,
+        index_map: Sampled,
+        colors: Sampled,
+        details: Sampled,
+        labels: Sampled,
     }
 }
 
@@ -75,12 +55,19 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    fn sampling(&self) -> (SamplerInfo, Option<bool>) {
-        (
-            SamplerInfo { anisotropy: self.anisotropy, ..sampler_info(self.material) },
-            self.material.filter.map(|filter| filter == Filter::Crisp),
-        )
+    fn filtering(&self) -> Filtering {
+        Filtering {
+            sampler: SamplerInfo { anisotropy: self.anisotropy, ..sampler_info(self.material) },
+            crisp: self.material.filter.map(|filter| filter == Filter::Crisp),
+        }
     }
+}
+
+/// All that a material's sampler is made from.
+#[derive(Clone, Copy, PartialEq)]
+struct Filtering {
+    sampler: SamplerInfo,
+    crisp: Option<bool>,
 }
 
 enum Textures {
@@ -88,15 +75,30 @@ enum Textures {
     Plain(Box<Atlas>, Sampler),
 }
 
+impl Textures {
+    fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+        let Filtering { sampler, crisp } = wanted.filtering();
+        let picture = match wanted.paint.map(Arc::as_ref) {
+            Some(Paint::Tiles(set)) => {
+                let sampling = Sampling { anisotropy: sampler.anisotropy, crisp };
+                return Ok(Self::Tiled(Box::new(Tiling::with_loader(commands, loader, wanted.name, set, sampling)?)));
+            }
+            Some(Paint::Picture(picture)) => picture,
+            // Every binding must hold something, so even a flat colour has a texel.
+            None => &Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel::default()),
+        };
+        let atlas = Atlas::new(commands, loader, wanted.name, &[picture])?;
+        Ok(Self::Plain(Box::new(atlas), Sampler::with(commands.gpu(), wanted.name, sampler)?))
+    }
+}
+
 pub(super) struct GpuMaterial {
     paint: Option<Arc<Paint>>,
-    sampling: (SamplerInfo, Option<bool>),
+    filtering: Filtering,
     textures: Textures,
     block: Buffer,
     _labels: (Image, Sampler),
     pub set: DescriptorSet,
-    /// Tells this one from any that was made before it.
-    pub generation: u64,
     /// The specialization constant `KIND`.
     pub kind: u32,
     /// The metres that its picture or tile spans.
@@ -105,34 +107,14 @@ pub(super) struct GpuMaterial {
 
 impl GpuMaterial {
     pub fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
-        let (gpu, name, sampling @ (info, crisp)) = (commands.gpu(), wanted.name, wanted.sampling());
-        let plain = |picture: &Picture| {
-            Ok((
-                Textures::Plain(
-                    Box::new(Atlas::new(commands, loader, name, &[picture])?),
-                    Sampler::with(gpu, name, info)?,
-                ),
-                vec![0],
-            ))
-        };
-        let (textures, labels) = match wanted.paint.map(Arc::as_ref) {
-            Some(Paint::Tiles(set)) => {
-                let tiling =
-                    Tiling::with_loader(commands, loader, name, set, Sampling { anisotropy: info.anisotropy, crisp })?;
-                (Textures::Tiled(Box::new(tiling)), set.tiles().iter().map(packed_labels).collect())
-            }
-            Some(Paint::Picture(picture)) => plain(picture)?,
-            // Every binding must hold something, so even a flat colour has a texel.
-            None => plain(&Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel::default()))?,
-        };
-        let labels_info =
-            ImageInfo::flat(vk::Format::R32_UINT, UVec2::new(labels.len() as u32, 1), vk::ImageUsageFlags::SAMPLED);
-        let labels = Image::filled(commands, "tile labels", labels_info, &[bytemuck::cast_slice(&labels)])?;
-        commands.transition(&labels, State::TransferWrite, State::ShaderRead);
+        let (gpu, name) = (commands.gpu(), wanted.name);
+        let textures = Textures::new(commands, loader, wanted)?;
+        let labels = upload_labels(commands, wanted)?;
         let exact = Sampler::with(gpu, "index sampler", SamplerInfo::EXACT)?;
 
         let (atlas, sampler, index_map) = match &textures {
             Textures::Tiled(tiling) => (tiling.atlas(), &tiling.atlas_sampler, tiling.index_map().image()),
+            // Its index map is never read, so any image of whole numbers will do.
             Textures::Plain(atlas, sampler) => (atlas.as_ref(), sampler, &labels),
         };
         let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
@@ -143,16 +125,13 @@ impl GpuMaterial {
             details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), sampler),
             labels: Sampled::new(&labels, &exact),
         };
-        let (set, paint, generation) =
-            (DescriptorSet::new(gpu, name, bindings)?, wanted.paint.cloned(), gpu.creations());
         Ok(Self {
-            paint,
-            sampling,
+            set: DescriptorSet::new(gpu, name, bindings)?,
+            paint: wanted.paint.cloned(),
+            filtering: wanted.filtering(),
             textures,
             block,
             _labels: (labels, exact),
-            set,
-            generation,
             kind: 0,
             span: DVec2::ONE,
         })
@@ -160,7 +139,7 @@ impl GpuMaterial {
 
     /// Whether its resources can serve; all else about a material may change from frame to frame.
     pub fn serves(&self, wanted: &Wanted) -> bool {
-        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr) && self.sampling == wanted.sampling()
+        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr) && self.filtering == wanted.filtering()
     }
 
     /// Settles its kind and span, and moves its index map with the eye.
@@ -172,7 +151,7 @@ impl GpuMaterial {
             _ => PATTERN_REPEAT,
         };
         let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
-        let crisp = self.tiling().map_or(self.sampling.1 == Some(true), |tiling| tiling.layout.crisp != 0);
+        let crisp = self.tiling().map_or(self.filtering.crisp == Some(true), |tiling| tiling.layout.crisp != 0);
         self.kind = pattern
             + u32::from(crisp) * PATTERN_CRISP
             + u32::from(detailed) * PATTERN_DETAILED
@@ -210,7 +189,7 @@ impl GpuMaterial {
             bump: material.bump,
             inspection: wanted.inspection,
             uv_offset: material.uv_offset.into(),
-            lod_bias: self.sampling.0.lod_bias,
+            lod_bias: self.filtering.sampler.lod_bias,
             number,
             layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
         };
@@ -232,6 +211,16 @@ impl GpuMaterial {
 fn layer_range(layer: &Layer) -> Vec4 {
     const ANYWHERE: [f32; 2] = [-1e6, -1e6 + 1.0];
     Vec4::from_slice([layer.slope, layer.height].map(|range| range.unwrap_or(ANYWHERE)).as_flattened())
+}
+
+/// The colours round each tile, which only the overlay reads.
+fn upload_labels(commands: &Commands, wanted: &Wanted) -> Result<Image> {
+    let labels = match wanted.paint.map(Arc::as_ref) {
+        Some(Paint::Tiles(set)) => set.tiles().iter().map(packed_labels).collect(),
+        _ => vec![0],
+    };
+    let info = ImageInfo::flat(vk::Format::R32_UINT, UVec2::new(labels.len() as u32, 1), vk::ImageUsageFlags::SAMPLED);
+    Image::table(commands, &format!("{} labels", wanted.name), info, bytemuck::cast_slice(&labels))
 }
 
 fn packed_labels(tile: &Tile) -> u32 {

@@ -4,9 +4,17 @@ use super::Shot;
 use super::material::{GpuMaterial, Wanted};
 use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
 use crate::gpu::{Commands, Error, Result, State, TextureLoader};
-use crate::scene::{Material, Overlay, Show};
+use crate::scene::{Material, Overlay, Scene, Show};
 use crate::wang::LARGEST_PIXEL_ART;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What the surface pass is about to be run for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Picture,
+    /// Surfaces write their texture coordinates in place of their looks.
+    Probe,
+}
 
 pub(super) struct Materials {
     pub most_tile_anisotropy: f32,
@@ -20,33 +28,38 @@ impl Materials {
     }
 
     /// Uploads those that are new or changed, moves the index maps, and writes every material's parameters.
-    /// While `probing`, surfaces write their texture coordinates in place of their looks.
-    pub fn update(&mut self, commands: &Commands, shot: &Shot, probing: bool) -> Result<()> {
+    pub fn update(&mut self, commands: &Commands, shot: &Shot, purpose: Purpose) -> Result<()> {
         let _scope = commands.scope(c"materials");
         if !shot.assets.covers(shot.scene) {
-            return Err(Error::Unsupported(
-                "the scene names files that are not among the assets: load them again".into(),
-            ));
+            return Err(Error::Misuse("the scene names files that are not among the assets: load them again".into()));
         }
-        let (wanted, eye) = (wanted(shot, probing, self.most_tile_anisotropy), shot.scene.camera.position);
+        let wanted = wanted(shot, purpose, self.most_tile_anisotropy);
+        let eye = shot.scene.camera.position;
         self.by_name.retain(|name, made| wanted.get(name.as_str()).is_some_and(|wanted| made.serves(wanted)));
         for (name, wanted) in &wanted {
             if !self.by_name.contains_key(*name) {
                 self.by_name.insert((*name).to_owned(), GpuMaterial::new(commands, &self.loader, wanted)?);
             }
         }
-        self.by_name.values_mut().zip(wanted.values()).for_each(|(made, wanted)| made.follow(commands, wanted, eye));
-        // The last frame may still be reading the parameters.
-        commands.barrier(State::ShaderRead, State::TransferWrite);
-        for ((made, wanted), number) in self.by_name.values().zip(wanted.values()).zip(0..) {
-            made.upload(commands, wanted, number, eye, shot.radiance_scale());
+        // Both maps now have the same names, and so the same order.
+        for (made, wanted) in self.by_name.values_mut().zip(wanted.values()) {
+            made.follow(commands, wanted, eye);
         }
-        commands.barrier(State::TransferWrite, State::ShaderRead);
+        commands.rewriting(State::ShaderRead, || {
+            for ((made, wanted), number) in self.by_name.values().zip(wanted.values()).zip(0..) {
+                made.upload(commands, wanted, number, eye, shot.radiance_scale());
+            }
+        });
         Ok(())
     }
 
     pub fn get(&self, name: &str) -> Result<&GpuMaterial> {
-        self.by_name.get(name).ok_or_else(|| Error::Unsupported(format!("the scene has no material \"{name}\"")))
+        self.by_name.get(name).ok_or_else(|| Error::Misuse(format!("the scene has no material \"{name}\"")))
+    }
+
+    /// The material that overlays explain.
+    pub fn featured(&self, scene: &Scene) -> Option<&GpuMaterial> {
+        scene.featured_material().and_then(|name| self.by_name.get(name)).or(self.by_name.values().next())
     }
 
     /// The material that the shaders know by this number.
@@ -56,10 +69,10 @@ impl Materials {
 }
 
 /// The materials that something is drawn with. A scene may hold more, to switch to.
-fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTreeMap<&'a str, Wanted<'a>> {
+fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> BTreeMap<&'a str, Wanted<'a>> {
     let Shot { scene, assets, .. } = *shot;
     let inspection = |material: &Material| match (material.show, scene.display.overlay) {
-        _ if probing => INSPECT_PROBE,
+        _ if purpose == Purpose::Probe => INSPECT_PROBE,
         (Some(Show::Lod), _) => INSPECT_LOD,
         (Some(Show::Pyramid), _) => INSPECT_PYRAMID,
         (None, Overlay::EdgeColors) if material.tiles.is_some() => INSPECT_EDGES,
@@ -67,7 +80,7 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTre
         _ => 0,
     };
     let compared = scene.display.compare.iter().flat_map(|compare| [&compare.left, &compare.right]);
-    let names: std::collections::BTreeSet<_> =
+    let names: BTreeSet<_> =
         scene.objects.iter().flat_map(|object| object.material_names().map(|(_, name)| name)).chain(compared).collect();
     let of_scene = names
         .into_iter()
@@ -87,10 +100,8 @@ fn wanted<'a>(shot: &Shot<'a>, probing: bool, most_tile_anisotropy: f32) -> BTre
             material.anisotropy
         };
         let layer = layers.iter().copied().find(|layer| layer.material == *name);
-        (
-            name.as_str(),
-            Wanted { name, material, paint, tile_width, layer, anisotropy, inspection: inspection(material) },
-        )
+        let inspection = inspection(material);
+        (name.as_str(), Wanted { name, material, paint, tile_width, layer, anisotropy, inspection })
     };
     of_scene.chain(of_models).map(describe).collect()
 }

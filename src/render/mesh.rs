@@ -14,7 +14,7 @@ pub(super) struct Vertex {
     pub uv: Vec2,
 }
 
-const fn attribute(location: u32, format: vk::Format, offset: usize) -> vk::VertexInputAttributeDescription {
+pub(super) const fn attribute(location: u32, format: vk::Format, offset: usize) -> vk::VertexInputAttributeDescription {
     vk::VertexInputAttributeDescription { location, binding: 0, format, offset: offset as u32 }
 }
 
@@ -35,18 +35,14 @@ pub(super) struct Mesh {
 
 impl Mesh {
     pub fn new(commands: &Commands, name: &str, vertices: &[Vertex], indices: &[u32]) -> Result<Self> {
-        let mesh = Self {
-            vertices: Buffer::filled(
-                commands,
-                &format!("{name} vertices"),
-                vertices,
-                vk::BufferUsageFlags::VERTEX_BUFFER,
-            )?,
-            indices: Buffer::filled(commands, &format!("{name} indices"), indices, vk::BufferUsageFlags::INDEX_BUFFER)?,
-            index_count: indices.len() as u32,
+        let upload = |part, bytes: &[u8], usage| {
+            Buffer::filled(commands, &format!("{name} {part}"), bytes, usage, State::DrawInput)
         };
-        commands.barrier(State::TransferWrite, State::DrawInput);
-        Ok(mesh)
+        Ok(Self {
+            vertices: upload("vertices", bytemuck::cast_slice(vertices), vk::BufferUsageFlags::VERTEX_BUFFER)?,
+            indices: upload("indices", bytemuck::cast_slice(indices), vk::BufferUsageFlags::INDEX_BUFFER)?,
+            index_count: indices.len() as u32,
+        })
     }
 
     /// A cube of side 1 round the origin.
@@ -65,10 +61,7 @@ impl Mesh {
 
     /// Records the overwriting of its vertices with as many others.
     pub fn replace_vertices(&self, commands: &Commands, vertices: &[Vertex]) {
-        commands.barrier(State::DrawInput, State::TransferWrite);
-        commands.barrier(State::TransferWrite, State::TransferWrite);
-        commands.update_buffer(&self.vertices, vertices);
-        commands.barrier(State::TransferWrite, State::DrawInput);
+        commands.rewriting(State::DrawInput, || commands.update_buffer(&self.vertices, vertices));
     }
 
     pub fn draw(&self, bound: Bound, instances: Range<u32>) {

@@ -1,6 +1,7 @@
 //! A whole frame, as a list of passes: read [`Renderer::frame`] from top to bottom.
 
 mod assets;
+mod attached_fog;
 mod casters;
 mod collage;
 mod dungeon;
@@ -12,64 +13,45 @@ mod lights;
 mod material;
 mod materials;
 mod mesh;
+mod meshes;
 mod model;
 mod overlay;
+mod placing;
 mod probe;
+mod sampler;
 mod screen;
+mod shot;
 mod sun_shadows;
 mod surfaces;
 mod targets;
 mod terrain;
 mod tone_map;
+mod ui;
+mod walls;
 
 pub use assets::Assets;
 pub use dungeon::DungeonPlan;
-pub use material::sampler_info;
 pub use model::Model;
 pub use probe::{PendingProbe, Probe};
-pub use tone_map::Output;
+pub use sampler::sampler_info;
+pub use shot::Shot;
+pub use ui::{Ui, UiBatch, UiPainter, UiVertex};
 
-use crate::fog::{DensityPicture, Fog};
-use crate::gpu::{Commands, Image, Pipelines, Result, State, made_once};
-use crate::scene::{Scene, View};
+use crate::gpu::{Commands, Image, Output, Pipelines, Result, State};
+use attached_fog::AttachedFog;
 use glam::UVec2;
+use materials::Purpose;
 use screen::Screen;
-use std::sync::Arc;
 use surfaces::Surfaces;
 
-/// All that a frame depends on. Equal shots give equal pictures, whatever was drawn before.
-#[derive(Clone, Copy)]
-pub struct Shot<'a> {
-    /// What there is, and the camera. It must pass [`Scene::check`].
-    pub scene: &'a Scene,
-    /// The contents of the scene's files.
-    pub assets: &'a Assets,
-    /// Seconds.
-    pub time: f64,
-    /// Pixels to render.
-    pub size: UVec2,
-}
-
-impl Shot<'_> {
-    /// The camera at this size.
-    pub fn view(&self) -> View {
-        self.scene.camera.view(self.size)
-    }
-
-    /// What radiance is multiplied by on the GPU, so that half floats hold what the exposure will show. It is
-    /// a power of two, and so loses nothing.
-    pub fn radiance_scale(&self) -> f32 {
-        self.scene.camera.exposure.log2().round().exp2()
-    }
-}
-
-/// Draws shots. It keeps what it has uploaded or drawn for as long as later shots can use it.
+/// Draws shots. It keeps what it has uploaded or drawn for as long as later shots can use it, and may be
+/// dropped while frames are in flight.
 pub struct Renderer {
     pipelines: Pipelines,
     materials: materials::Materials,
     geometry: geometry::Geometry,
     lights: lights::Lights,
-    fog: Option<(Fog, Arc<Vec<DensityPicture>>)>,
+    fog: Option<AttachedFog>,
     screen: Option<Screen>,
 }
 
@@ -86,52 +68,45 @@ impl Renderer {
         })
     }
 
-    /// Records one frame into `output`, with all the barriers that it needs against the frame before.
-    /// Submit the commands even if it fails: the renderer counts on what it has recorded so far.
+    /// Records one frame into `output`, outside any rendering, with all the barriers that it needs against the
+    /// frame before. Submit the commands even if it fails, or else drop the renderer: it counts on what it has
+    /// recorded so far.
     pub fn frame(&mut self, commands: &Commands, shot: &Shot, output: Output) -> Result<()> {
         let _scope = commands.scope(c"frame");
-        let furnished = DungeonPlan::of(shot.scene, shot.assets).map(|dungeon| dungeon.furnish(shot));
-        let (scene, panels) = (furnished.as_ref().unwrap_or(shot.scene), &shot.scene.display.fog_panels);
-        let panel = &Shot { scene, size: (shot.size / scene.display.panel_grid()).max(UVec2::ONE), ..*shot };
         let Self { pipelines, materials, geometry, lights, fog, screen } = self;
+        let furnished = DungeonPlan::of(shot.scene, shot.assets).map(|dungeon| dungeon.furnish(shot.scene));
+        let scene = furnished.as_ref().unwrap_or(shot.scene);
+        // Usually there is one panel, the whole picture.
+        let panel = &Shot { scene, size: shot.panel_size(), ..*shot };
+        let screen = Screen::fitted(screen, commands.gpu(), shot)?;
+        let (targets, radiance) = (&screen.targets, &screen.targets.radiance);
 
-        materials.update(commands, panel, false)?;
+        materials.update(commands, panel, Purpose::Picture)?;
         geometry.update(commands, pipelines, panel, materials)?;
         lights.update(commands, pipelines, panel, geometry)?;
-        let (screen, fog) =
-            fit(commands, (panel.size, (!panels.is_empty()).then_some(shot.size)), shot.assets, screen, fog, lights)?;
-        let (fog_frame, radiance) = (lights.fog_frame(panel), &screen.targets.radiance);
+
+        let fog = AttachedFog::fitted(fog, commands, &shot.assets.density_pictures, targets, lights)?;
+        let fog_frame = lights.fog_frame(panel);
         fog.prepare(commands, &fog_frame)?;
 
-        Surfaces::new(pipelines, scene, geometry, materials)?.record(
-            commands,
-            &screen.targets,
-            UVec2::ZERO,
-            panel.size,
-        );
+        Surfaces::new(pipelines, scene, geometry, materials)?.record(commands, targets, UVec2::ZERO, panel.size);
 
-        let methods = if panels.is_empty() { std::slice::from_ref(&scene.fog.method) } else { panels };
-        for (method, index) in methods.iter().zip(0..) {
+        for (method, index) in scene.fog_methods().iter().zip(0..) {
+            // The last frame, or the last panel, may still be reading it.
             commands.discard(&[radiance], State::ShaderRead, State::ComputeStorage);
             screen.lighting.record(commands, pipelines, panel, fog)?;
             // The fog reads what the lighting wrote, and writes it back dimmed and brightened.
             commands.barrier(State::ComputeStorage, State::ComputeStorage);
             fog.apply_method(commands, &fog_frame, *method, &scene.objects)?;
+            // The tone mapper samples the result.
             commands.transition(radiance, State::ComputeStorage, State::ShaderRead);
-            screen
-                .collage
-                .iter()
-                .for_each(|collage| collage.paste(commands, radiance, index, scene.display.panel_grid().x));
+            if let Some(collage) = &screen.collage {
+                collage.paste(commands, radiance, index, scene.display.panel_grid().x);
+            }
         }
 
         screen.tone_mapping.record(commands, pipelines, shot, output)?;
-        let featured = scene
-            .featured_material()
-            .and_then(|name| materials.get(name).ok())
-            .or(materials.numbered(0).map(|(_, first)| first));
-        featured.map_or(Ok(()), |material| {
-            screen.overlays.record(commands, pipelines, scene.display.overlay, material, fog, output)
-        })
+        screen.overlays.record(commands, pipelines, scene, materials, fog, output)
     }
 
     /// Caps the anisotropy of tile sets other than pixel art, for a device on which it is too slow. 16 lifts the cap.
@@ -140,37 +115,15 @@ impl Renderer {
     }
 
     /// The last frame before tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
-    /// `State::ShaderRead`, with transfer-source usage.
+    /// `State::ShaderRead`, with transfer-source usage. Leave it in that state. The next frame overwrites or replaces it.
     pub fn radiance(&self) -> Option<&Image> {
         self.screen.as_ref().map(Screen::radiance)
     }
 }
 
-/// Makes the screen and the fog anew if the shot has outgrown them, and keeps the fog attached to the screen.
-fn fit<'a>(
-    commands: &Commands,
-    sizes: (UVec2, Option<UVec2>),
-    assets: &Assets,
-    screen: &'a mut Option<Screen>,
-    fog: &'a mut Option<(Fog, Arc<Vec<DensityPicture>>)>,
-    lights: &mut lights::Lights,
-) -> Result<(&'a Screen, &'a mut Fog)> {
-    let pictures = &assets.density_pictures;
-    screen.take_if(|screen| screen.sizes != sizes);
-    fog.take_if(|(_, held)| !Arc::ptr_eq(held, pictures) && !pictures.is_empty());
-    lights.images_changed |= screen.is_none() || fog.is_none();
-
-    let screen = made_once(screen, || Screen::new(commands, sizes))?;
-    let (fog, _) = made_once(fog, || Ok((Fog::new(commands, pictures)?, pictures.clone())))?;
-    if std::mem::take(&mut lights.images_changed) {
-        fog.attach(screen.fog_attachments(lights));
-    }
-    Ok((screen, fog))
-}
-
 #[cfg(test)]
 pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
-    &dungeon::PROGRAM,
+    &walls::PROGRAM,
     &casters::PROGRAM,
     &surfaces::GROUND,
     &surfaces::MESH,
@@ -178,6 +131,7 @@ pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
     &lighting::PROGRAM,
     &tone_map::PROGRAM,
     &overlay::PROGRAM,
+    &ui::PROGRAM,
 ];
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! Draws the atlas, the index map or the froxels over the finished picture.
 
-use super::Output;
-use super::material::{GpuMaterial, MaterialBindings};
+use super::material::MaterialBindings;
+use super::materials::Materials;
 use super::targets::Targets;
 use crate::fog::{Fog, WorldBindings};
+use crate::gpu::constants::{OVERLAY_ATLAS, OVERLAY_FROXELS, OVERLAY_INDEX_MAP};
 use crate::gpu::descriptors::{Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Blend, Commands, DescriptorSet, Gpu, Pipelines, Raster, Result, is_srgb};
-use crate::scene::Overlay;
+use crate::gpu::{Blend, Commands, DescriptorSet, Gpu, Output, Pipelines, Raster, Result, is_srgb};
+use crate::scene::{Overlay, Scene};
 use glam::{UVec2, Vec2};
 use std::sync::Arc;
 
@@ -32,38 +33,31 @@ pub(super) struct Overlays {
 
 impl Overlays {
     pub fn new(gpu: &Arc<Gpu>, targets: &Targets) -> Result<Self> {
-        Ok(Self {
-            set: DescriptorSet::new(
-                gpu,
-                "overlay",
-                OverlayBindings { depth: Sampled::new(&targets.depth, &targets.exact) },
-            )?,
-        })
+        let bindings = OverlayBindings { depth: Sampled::new(&targets.depth, &targets.exact) };
+        Ok(Self { set: DescriptorSet::new(gpu, "overlay", bindings)? })
     }
 
     pub fn record(
         &self,
         commands: &Commands,
         pipelines: &mut Pipelines,
-        overlay: Overlay,
-        material: &GpuMaterial,
+        scene: &Scene,
+        materials: &Materials,
         fog: &Fog,
         output: Output,
     ) -> Result<()> {
         let side = (output.size.min_element() / 2).max(1);
         let inset = (output.size - side - side / 16, UVec2::splat(side));
-        let (mode, (corner, size)) = match overlay {
-            Overlay::Atlas => (0, inset),
-            Overlay::IndexMap => (1, inset),
-            Overlay::FroxelSlices => (2, (UVec2::ZERO, output.size)),
+        let (mode, (corner, size)) = match scene.display.overlay {
+            Overlay::Atlas => (OVERLAY_ATLAS, inset),
+            Overlay::IndexMap => (OVERLAY_INDEX_MAP, inset),
+            Overlay::FroxelSlices => (OVERLAY_FROXELS, (UVec2::ZERO, output.size)),
             Overlay::None | Overlay::EdgeColors => return Ok(()),
         };
+        let Some(material) = materials.featured(scene) else { return Ok(()) };
         let _scope = commands.scope(c"overlay");
-        let pipeline = pipelines.graphics(
-            &PROGRAM,
-            &[],
-            Raster { colors: &[output.format], blend: Blend::Over, ..Default::default() },
-        )?;
+        let raster = Raster { colors: &[output.format], blend: Blend::Over, ..Raster::default() };
+        let pipeline = pipelines.graphics(&PROGRAM, &[], raster)?;
         let sets = [&self.set, &material.set, fog.descriptor_set()?];
         let push = OverlayView {
             corner: corner.as_vec2(),

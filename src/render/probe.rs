@@ -1,8 +1,9 @@
 //! Asks the GPU what one pixel samples.
 
+use super::materials::Purpose;
 use super::surfaces::Surfaces;
 use super::{Renderer, Shot};
-use crate::gpu::{Buffer, Commands, Result, State};
+use crate::gpu::{Buffer, Commands, Image, Result, State};
 use glam::{UVec2, Vec2};
 use half::f16;
 
@@ -24,7 +25,8 @@ pub struct PendingProbe([Buffer; 2]);
 
 impl Renderer {
     /// Records a surface pass over one pixel of the last frame's shot, which writes coordinates in place of
-    /// colours. Returns nothing if no frame of that size has been drawn or the pixel is outside it.
+    /// colours. Returns nothing if no frame of that size has been drawn or the pixel is outside it. Call it outside
+    /// any rendering; it records its own barriers, and leaves the finished picture alone.
     pub fn probe(&mut self, commands: &Commands, shot: &Shot, pixel: UVec2) -> Result<Option<PendingProbe>> {
         let _scope = commands.scope(c"probe");
         let targets = self.screen.as_ref().map(|screen| &screen.targets);
@@ -32,19 +34,16 @@ impl Renderer {
         else {
             return Ok(None);
         };
-        self.materials.update(commands, shot, true)?;
-        Surfaces::new(&mut self.pipelines, shot.scene, &self.geometry, &self.materials)?.record(
-            commands,
-            targets,
-            pixel,
-            pixel + 1,
-        );
-        let read = |image: &crate::gpu::Image| image.read_part(commands, State::ShaderRead, 0, pixel, UVec2::ONE);
+        self.materials.update(commands, shot, Purpose::Probe)?;
+        let surfaces = Surfaces::new(&mut self.pipelines, shot.scene, &self.geometry, &self.materials)?;
+        surfaces.record(commands, targets, pixel, pixel + 1);
+        let read = |image: &Image| image.read_part(commands, State::ShaderRead, 0, pixel, UVec2::ONE);
         Ok(Some(PendingProbe([read(&targets.colors)?, read(&targets.normals)?])))
     }
 
     /// The answer, once the probe's commands have finished. Nothing, if the pixel shows the sky.
     pub fn read_probe(&self, pending: PendingProbe) -> Option<Probe> {
+        // As write_surface in surface.glsl packs them.
         let values: Vec<_> = pending.0.iter().flat_map(Buffer::read::<f16>).map(f16::to_f32).collect();
         let [whole, coarse, fine] = [0, 2, 4].map(|index| Vec2::from_slice(&values[index..]));
         let (name, material) = self.materials.numbered((values[7] as usize).checked_sub(1)?)?;

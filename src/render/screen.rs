@@ -1,20 +1,18 @@
 //! All that is made anew when the picture changes size.
 
+use super::Shot;
 use super::collage::Collage;
 use super::lighting::Lighting;
-use super::lights::Lights;
 use super::overlay::Overlays;
 use super::targets::Targets;
 use super::tone_map::ToneMapping;
-use crate::fog::{Attachments, DepthRange};
-use crate::gpu::{Commands, Image, Result};
-use crate::scene::View;
+use crate::gpu::{Gpu, Image, Result, made_once};
 use glam::UVec2;
+use std::sync::Arc;
 
 pub(super) struct Screen {
-    /// Of one panel, and of the whole picture if there are panels.
-    pub sizes: (UVec2, Option<UVec2>),
     pub targets: Targets,
+    /// Only if the picture is of several panels.
     pub collage: Option<Collage>,
     pub lighting: Lighting,
     pub tone_mapping: ToneMapping,
@@ -22,19 +20,24 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub fn new(commands: &Commands, sizes @ (panel, whole): (UVec2, Option<UVec2>)) -> Result<Self> {
-        let gpu = commands.gpu();
-        let (targets, collage) =
-            (Targets::new(gpu, panel)?, whole.map(|size| Collage::new(commands, size)).transpose()?);
+    /// The screen in `slot`, made anew unless it suits `shot`.
+    pub fn fitted<'a>(slot: &'a mut Option<Self>, gpu: &Arc<Gpu>, shot: &Shot) -> Result<&'a Self> {
+        let collage_size = (!shot.scene.display.fog_panels.is_empty()).then_some(shot.size);
+        slot.take_if(|screen| {
+            screen.targets.radiance.size() != shot.panel_size()
+                || screen.collage.as_ref().map(|collage| collage.image.size()) != collage_size
+        });
+        Ok(made_once(slot, || Self::new(gpu, shot.panel_size(), collage_size))?)
+    }
+
+    fn new(gpu: &Arc<Gpu>, panel_size: UVec2, collage_size: Option<UVec2>) -> Result<Self> {
+        let targets = Targets::new(gpu, panel_size)?;
+        let collage = collage_size.map(|size| Collage::new(gpu, size)).transpose()?;
+        let radiance = collage.as_ref().map_or(&targets.radiance, |collage| &collage.image);
         Ok(Self {
             lighting: Lighting::new(gpu, &targets)?,
-            tone_mapping: ToneMapping::new(
-                gpu,
-                collage.as_ref().map_or(&targets.radiance, |collage| &collage.image),
-                &targets,
-            )?,
+            tone_mapping: ToneMapping::new(gpu, radiance, &targets)?,
             overlays: Overlays::new(gpu, &targets)?,
-            sizes,
             targets,
             collage,
         })
@@ -43,17 +46,5 @@ impl Screen {
     /// What the tone mapper reads.
     pub fn radiance(&self) -> &Image {
         self.collage.as_ref().map_or(&self.targets.radiance, |collage| &collage.image)
-    }
-
-    pub fn fog_attachments(&self, lights: &Lights) -> Attachments {
-        Attachments {
-            size: self.sizes.0,
-            color: self.targets.radiance.view(),
-            depth: self.targets.depth.view(),
-            depth_range: DepthRange { at_zero: f32::INFINITY, at_one: View::NEAR },
-            sun_shadows: lights.sun_shadows.as_ref().map(|shadows| shadows.image.view()),
-            sun_depth_reversed: true,
-            lamp_shadows: lights.lamp_shadows.as_ref().map(|shadows| shadows.image.view()),
-        }
     }
 }

@@ -57,13 +57,10 @@ impl SunShadows {
                 continue;
             }
             let layer = self.image.info().whole().base_array_layer(index as u32).layer_count(1);
+            // The last frame may still be sampling this layer. The others keep their contents.
             commands.discard_range(self.image.raw(), layer, State::ShaderRead, State::DepthTarget);
-            let target = Target {
-                size: self.image.size(),
-                colors: &[],
-                depth: Some(self.layers[index].raw()),
-                load: Load::Clear,
-            };
+            let depth = Some(self.layers[index].raw());
+            let target = Target { size: self.image.size(), depth, load: Load::Clear, ..Target::default() };
             commands.render(target, || casters.draw(commands, contents.0));
             commands.transition_range(self.image.raw(), layer, State::DepthTarget, State::ShaderRead);
         }

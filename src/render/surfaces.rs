@@ -6,10 +6,11 @@ use super::material::MaterialBindings;
 use super::materials::Materials;
 use super::mesh::Vertex;
 use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
+use crate::gpu::constants::{MAPPING_FACES, MAPPING_TRIPLANAR, MAPPING_UV};
 use crate::gpu::descriptors::Binding;
 use crate::gpu::program::{Program, shader};
-use crate::gpu::{Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
-use crate::scene::{ObjectShape, Scene};
+use crate::gpu::{Blend, Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
+use crate::scene::{Mapping, ObjectShape, Scene};
 use glam::UVec2;
 use std::sync::Arc;
 
@@ -25,12 +26,8 @@ pub(super) static TERRAIN: Program = Program::new(
     &[MATERIAL, MATERIAL, MATERIAL, GeometryBindings::LAYOUT],
 );
 
-const FOR_GROUND: Raster = Raster {
-    colors: &[COLOR_FORMAT; 2],
-    blend: crate::gpu::Blend::Replace,
-    depth: Depth::Write(DEPTH_FORMAT),
-    vertices: None,
-};
+const FOR_GROUND: Raster =
+    Raster { colors: &[COLOR_FORMAT; 2], blend: Blend::Replace, depth: Depth::Write(DEPTH_FORMAT), vertices: None };
 const FOR_MESHES: Raster = Raster { vertices: Some((Vertex::STRIDE, Vertex::ATTRIBUTES)), ..FOR_GROUND };
 
 /// One draw with all that it binds. Pipelines are found first, since nothing may fail inside a rendering.
@@ -63,7 +60,7 @@ impl<'a> Surfaces<'a> {
             let sets = vec![&geometry.set, &material.set];
             steps.push(match draw.mapping {
                 Some(mapping) => Step {
-                    pipeline: pipelines.graphics(&MESH, &[material.kind, mapping as u32], FOR_MESHES)?,
+                    pipeline: pipelines.graphics(&MESH, &[material.kind, mapping_constant(mapping)], FOR_MESHES)?,
                     sets,
                     subject: Subject::Mesh(draw),
                 },
@@ -72,11 +69,7 @@ impl<'a> Surfaces<'a> {
         }
         // What is endless goes last, so that it is not textured where something stands in front of it.
         steps.sort_by_key(|step| matches!(step.subject, Subject::Mesh(Draw { mapping: None, .. })));
-        let ground = scene
-            .objects
-            .iter()
-            .find(|object| object.shape == ObjectShape::Ground)
-            .and_then(|ground| ground.material.as_ref());
+        let ground = scene.object_of(ObjectShape::Ground).and_then(|ground| ground.material.as_ref());
         let bands = match &scene.display.compare {
             Some(compare) => vec![(&compare.left, [0.0, compare.split]), (&compare.right, [compare.split, 1.0])],
             None => Vec::from_iter(ground.map(|name| (name, [0.0, 1.0]))),
@@ -92,10 +85,12 @@ impl<'a> Surfaces<'a> {
     /// Draws the pixels from `low` up to `high`, and leaves the targets in `State::ShaderRead`.
     pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
         let _scope = commands.scope(c"surfaces");
+        // The last frame may still be reading them.
         commands.discard(&[&targets.colors, &targets.normals], State::ShaderRead, State::ColorTarget);
         commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
         let (size, colors) = (targets.depth.size(), [targets.colors.view(), targets.normals.view()]);
-        commands.render(Target { size, colors: &colors, depth: Some(targets.depth.view()), load: Load::Clear }, || {
+        let depth = Some(targets.depth.view());
+        commands.render(Target { size, colors: &colors, depth, load: Load::Clear, ..Target::default() }, || {
             commands.set_scissor(low, high - low);
             for Step { pipeline, sets, subject } in &self.steps {
                 let bound = commands.bind(pipeline, sets);
@@ -109,9 +104,18 @@ impl<'a> Surfaces<'a> {
                 }
             }
         });
+        // The lighting and the fog sample what was drawn.
         commands.transition(&targets.colors, State::ColorTarget, State::ShaderRead);
         commands.transition(&targets.normals, State::ColorTarget, State::ShaderRead);
         commands.transition(&targets.depth, State::DepthTarget, State::ShaderRead);
+    }
+}
+
+fn mapping_constant(mapping: Mapping) -> u32 {
+    match mapping {
+        Mapping::Faces => MAPPING_FACES,
+        Mapping::Uv => MAPPING_UV,
+        Mapping::Triplanar => MAPPING_TRIPLANAR,
     }
 }
 

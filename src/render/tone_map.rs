@@ -4,9 +4,8 @@ use super::Shot;
 use super::targets::Targets;
 use crate::gpu::descriptors::{Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Commands, DescriptorSet, Gpu, Image, Load, Pipelines, Raster, Result, State, Target, is_srgb};
-use ash::vk;
-use glam::{UVec2, Vec2};
+use crate::gpu::{Commands, DescriptorSet, Gpu, Image, Load, Output, Pipelines, Raster, Result, Target, is_srgb};
+use glam::Vec2;
 use std::sync::Arc;
 
 shader_struct! {
@@ -23,26 +22,6 @@ pub(super) static PROGRAM: Program = Program::new(
     &[ToneMapBindings::LAYOUT],
 )
 .push::<ToneMap>();
-
-/// The image that a frame ends in. It must be in `State::ColorTarget`, and is left so.
-#[derive(Clone, Copy, Debug)]
-pub struct Output {
-    /// A view of it.
-    pub view: vk::ImageView,
-    /// UNORM or sRGB; either way it ends up holding sRGB.
-    pub format: vk::Format,
-    /// If this is not the shot's size, the picture is stretched to fit.
-    pub size: UVec2,
-}
-
-impl Output {
-    /// Renders on top of what it holds: `draw` records the draws.
-    pub fn draw_over<T>(&self, commands: &Commands, draw: impl FnOnce() -> T) -> T {
-        // Blending reads what the last pass wrote.
-        commands.barrier(State::ColorTarget, State::ColorTarget);
-        commands.render(Target { size: self.size, colors: &[self.view], depth: None, load: Load::Keep }, draw)
-    }
-}
 
 pub(super) struct ToneMapping {
     set: DescriptorSet,
@@ -68,12 +47,8 @@ impl ToneMapping {
             // With panels, the depth buffer is that of one panel only.
             antialias: (shot.scene.display.antialias && shot.scene.display.fog_panels.is_empty()).into(),
         };
-        commands.render(
-            Target { size: output.size, colors: &[output.view], depth: None, load: Load::Anything },
-            || {
-                commands.bind(&pipeline, &[&self.set]).push(&push).draw(3, 0..1);
-            },
-        );
+        let target = Target { size: output.size, colors: &[output.view], load: Load::Anything, ..Target::default() };
+        commands.render(target, || commands.bind(&pipeline, &[&self.set]).push(&push).draw(3, 0..1));
         Ok(())
     }
 }

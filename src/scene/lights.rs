@@ -76,9 +76,17 @@ impl Light {
 
     /// A point light with every other key at its default.
     pub fn point(position: DVec3, intensity: Rgb) -> Self {
-        let (radius, motion) = (Self::default_radius(), Motion::default());
-        let (range, direction, inner_angle, outer_angle) = (None, None, None, None);
-        Self { position, intensity, radius, range, direction, inner_angle, outer_angle, follows_camera: false, motion }
+        Self {
+            position,
+            intensity,
+            radius: Self::default_radius(),
+            range: None,
+            direction: None,
+            inner_angle: None,
+            outer_angle: None,
+            follows_camera: false,
+            motion: Motion::default(),
+        }
     }
 
     fn default_radius() -> f32 {

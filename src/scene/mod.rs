@@ -1,6 +1,7 @@
 //! What a scene is, and reading it. There is no Vulkan here. docs/scenes.md describes the file format.
 
 mod camera;
+mod checks;
 mod display;
 mod fog;
 mod lights;
@@ -25,11 +26,10 @@ pub use values::{MOST_DISTANCE, Motion, Rgb, rotation};
 pub use volumes::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 
 use crate::builtin;
-use crate::files::{self, AtPath, Fault};
+use crate::files::{self, AtPath};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use values::{Checked, SHARES, each, require, within};
 
 /// The newest version of the file format.
 pub const VERSION: u32 = 1;
@@ -103,13 +103,26 @@ impl Scene {
 
     /// Writes it as a scene file, with the paths in it relative to that file where they lie below its folder.
     pub fn save(&self, path: &Path) -> files::Result<()> {
-        let (mut scene, folder) =
-            (Self { version: Some(VERSION), ..self.clone() }, std::path::absolute(files::folder_of(path)).at(path)?);
+        let mut scene = Self { version: Some(VERSION), ..self.clone() };
+        let folder = std::path::absolute(files::folder_of(path)).at(path)?;
         for file in scene.files_mut().filter(|file| !builtin::is_builtin(file)) {
             let whole = std::path::absolute(&*file).at(file)?;
             *file = whole.strip_prefix(&folder).unwrap_or(&whole).to_owned();
         }
         files::write_text(path, &toml::to_string(&scene).at(path)?)
+    }
+
+    /// The first object of a shape: for an endless shape, the only one.
+    pub fn object_of(&self, shape: ObjectShape) -> Option<&Object> {
+        self.objects.iter().find(|object| object.shape == shape)
+    }
+
+    /// The method of each panel of the picture. Usually there is one.
+    pub fn fog_methods(&self) -> &[FogMethod] {
+        match self.display.fog_panels.as_slice() {
+            [] => std::slice::from_ref(&self.fog.method),
+            panels => panels,
+        }
     }
 
     /// The ground or the terrain, whichever comes first.
@@ -119,10 +132,7 @@ impl Scene {
 
     /// The hills, if it has a terrain.
     pub fn hills(&self) -> Option<Hills> {
-        self.objects
-            .iter()
-            .find(|object| object.shape == ObjectShape::Terrain)
-            .map(|terrain| terrain.hills.unwrap_or_default())
+        self.object_of(ObjectShape::Terrain).map(|terrain| terrain.hills.unwrap_or_default())
     }
 
     /// The material that overlays explain: a dungeon's plan, the right side of a comparison, or the ground's.
@@ -139,64 +149,5 @@ impl Scene {
             .flat_map(Material::files_mut)
             .chain(densities)
             .chain(self.objects.iter_mut().flat_map(|object| &mut object.file))
-    }
-
-    fn check_keys(&self) -> Checked {
-        self.camera.check().map_err(|fault| fault.under("camera"))?;
-        self.sky.check().map_err(|fault| fault.under("sky"))?;
-        self.sun.iter().try_for_each(Sun::check).map_err(|fault| fault.under("sun"))?;
-        each("lights", &self.lights, MOST_LIGHTS, Light::check)?;
-        require(
-            self.materials.len() <= MOST_MATERIALS,
-            "materials",
-            &format!("are more than the limit of {MOST_MATERIALS}"),
-        )?;
-        for (name, material) in &self.materials {
-            material.check().map_err(|fault| fault.under(name).under("materials"))?;
-        }
-        each("objects", &self.objects, MOST_OBJECTS, |object| {
-            object.check()?;
-            object.material_names().try_for_each(|(key, name)| self.check_material_name(key, name))?;
-            let plan_has_tiles = object.dungeon.iter().all(|dungeon| {
-                self.materials[&dungeon.plan].tiles.is_some()
-                    && self.materials[&dungeon.plan].chosen_layout() == Layout::Wang
-            });
-            require(plan_has_tiles, "dungeon", "needs a `plan` whose material has `tiles`, laid as \"wang\"")
-        })?;
-        for shape in [ObjectShape::Ground, ObjectShape::Terrain, ObjectShape::Dungeon] {
-            if let Some((second, _)) =
-                self.objects.iter().enumerate().filter(|(_, object)| object.shape == shape).nth(1)
-            {
-                return Err(Fault::new("shape", "is endless, and the scene has one of its kind already")
-                    .under(second)
-                    .under("objects"));
-            }
-        }
-        self.check_display().map_err(|fault| fault.under("display"))?;
-        path::check(&self.path)?;
-        self.fog.check().map_err(|fault| fault.under("fog"))
-    }
-
-    fn check_display(&self) -> Checked {
-        each("fog_panels", &self.display.fog_panels, 16, |_| Ok(()))?;
-        let Some(Compare { left, right, split }) = &self.display.compare else { return Ok(()) };
-        require(
-            self.objects.iter().any(|object| object.shape == ObjectShape::Ground),
-            "compare",
-            "needs an object of shape \"ground\"",
-        )?;
-        let checked = self.check_material_name("left", left).and(self.check_material_name("right", right));
-        checked.and(within("split", *split, SHARES)).map_err(|fault| fault.under("compare"))
-    }
-
-    fn check_material_name(&self, key: &str, name: &str) -> Checked {
-        if self.materials.contains_key(name) {
-            return Ok(());
-        }
-        let mend = match crate::closest(name, self.materials.keys().map(String::as_str)) {
-            Some(meant) => format!("did you mean \"{meant}\"?"),
-            None => format!("add a table [materials.{name}]"),
-        };
-        Err(Fault::new(key, format!("is \"{name}\", but there is no such material; {mend}")))
     }
 }

@@ -74,19 +74,18 @@ pub struct Object {
 impl Object {
     /// An object with no other key given.
     pub fn new(shape: ObjectShape, material: Option<&str>) -> Self {
-        let (center, size, rotation, file, scale, materials, hills, layers, dungeon) = Default::default();
         Self {
             shape,
             material: material.map(String::from),
-            center,
-            size,
-            rotation,
-            file,
-            scale,
-            materials,
-            hills,
-            layers,
-            dungeon,
+            center: None,
+            size: None,
+            rotation: DVec3::ZERO,
+            file: None,
+            scale: None,
+            materials: BTreeMap::new(),
+            hills: None,
+            layers: Vec::new(),
+            dungeon: None,
         }
     }
 

@@ -10,7 +10,9 @@ mod labels;
 mod neighbours;
 mod packing;
 mod picture;
+mod preview;
 mod rule;
+mod solver;
 mod store;
 
 pub use floor_plan::{Area, FloorPlan, MOST_WALLS, Room};

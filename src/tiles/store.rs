@@ -5,8 +5,7 @@
 
 use super::{Grid, Labels, Map, Picture, Tile, TileSet};
 use crate::files::{self, AtPath, Error, Fault, Result};
-use glam::{IVec2, UVec2};
-use image::imageops;
+use glam::UVec2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -39,6 +38,30 @@ struct Entry {
 }
 
 impl Manifest {
+    /// `names` are those of the atlases, which are laid out as `packing`.
+    fn of(set: &TileSet, packing: &Grid, names: &[(Map, String)]) -> Self {
+        let name_of = |wanted| names.iter().find(|(map, _)| *map == wanted).map(|(_, name)| name.clone());
+        let has_corners = set.tiles().iter().any(|tile| tile.labels.corners != [0; 4]);
+        let entry = |cell: UVec2| {
+            let Tile { labels: Labels { edges, corners }, weight, .. } = *set.tiles().get(packing[cell] as usize)?;
+            Some(Entry {
+                cell: cell.into(),
+                edges: (!has_corners || edges != [0; 4]).then_some(edges),
+                corners: has_corners.then_some(corners),
+                weight: (weight != 1.0).then_some(weight),
+            })
+        };
+        Self {
+            version: VERSION,
+            tile_size: set.tile_size().into(),
+            color: name_of(Map::Color).unwrap_or_default(),
+            normal: name_of(Map::Normal),
+            roughness: name_of(Map::Roughness),
+            height: name_of(Map::Height),
+            tiles: Grid::cells(packing.size).filter_map(entry).collect(),
+        }
+    }
+
     fn read(path: &Path) -> Result<Self> {
         files::parse_toml(&files::read_text(path)?, path, VERSION, |manifest: &Self| {
             super::check_count(manifest.tiles.len()).map_err(|message| Fault::new("tiles", message))?;
@@ -112,29 +135,7 @@ impl TileSet {
             files::write_picture(&folder.join(&name), &atlas).map(|()| (*map, name))
         };
         let names = self.maps().par_iter().map(save_atlas).collect::<Result<Vec<_>>>()?;
-        let name_of = |wanted| names.iter().find(|(map, _)| *map == wanted).map(|(_, name)| name.clone());
-        let [color, normal, roughness, height] = MAPS.map(name_of);
-        let entry = |cell: UVec2| {
-            let Tile { labels: Labels { edges, corners }, weight, .. } = *self.tiles.get(packing[cell] as usize)?;
-            let has_corners = self.tiles.iter().any(|tile| tile.labels.corners != [0; 4]);
-            let edges = Some(edges).filter(|edges| !has_corners || *edges != [0; 4]);
-            Some(Entry {
-                cell: cell.into(),
-                edges,
-                corners: has_corners.then_some(corners),
-                weight: (weight != 1.0).then_some(weight),
-            })
-        };
-        let (tile_size, tiles) = (self.tile_size().into(), Grid::cells(packing.size).filter_map(entry).collect());
-        let manifest = Manifest {
-            version: VERSION,
-            tile_size,
-            color: color.unwrap_or_default(),
-            normal,
-            roughness,
-            height,
-            tiles,
-        };
+        let manifest = Manifest::of(self, &packing, &names);
         let legend = "# A tilemist tile set. Edges are north, east, south, west; corners are NW, NE, SW, SE.\n";
         files::write_text(&folder.join(MANIFEST), &format!("{legend}{}", toml::to_string(&manifest).at(folder)?))?;
 
@@ -144,38 +145,7 @@ impl TileSet {
                 std::fs::remove_file(&file).at(&file)?;
             }
         }
-        files::write_picture(&folder.join(PREVIEW), &self.preview().into())
-    }
-
-    /// One tile repeated, beside the mosaic.
-    fn preview(&self) -> image::RgbImage {
-        const CELLS: u32 = 6;
-        const GAP: u32 = 16;
-        let size = self.tile_size() * self.tile_size().max_element().min(128) / self.tile_size().max_element();
-        let size = size.max(UVec2::ONE);
-        let small: Vec<_> = self
-            .tiles
-            .par_iter()
-            .map(|tile| imageops::thumbnail(&tile.picture.map(Map::Color).into_rgb8(), size.x, size.y))
-            .collect();
-        let repeating =
-            self.repeating_tile().ok().and_then(|found| self.tiles.iter().position(|tile| std::ptr::eq(tile, found)));
-        let mut preview = image::RgbImage::new(2 * CELLS * size.x + GAP, CELLS * size.y);
-        for cell in Grid::cells(UVec2::splat(CELLS)) {
-            let laid = match &self.rule {
-                super::Rule::Complete(shape) => shape.tile_at(IVec2::new(cell.x as i32, cell.y as i32), 0),
-                super::Rule::Incomplete(neighbours) => neighbours.start[cell % neighbours.start.size],
-            };
-            let corner = (cell * size).as_i64vec2();
-            imageops::replace(&mut preview, &small[repeating.unwrap_or(0)], corner.x, corner.y);
-            imageops::replace(
-                &mut preview,
-                &small[laid as usize],
-                corner.x + i64::from(CELLS * size.x + GAP),
-                corner.y,
-            );
-        }
-        preview
+        files::write_picture(&folder.join(PREVIEW), &super::preview::of(self).into())
     }
 }
 

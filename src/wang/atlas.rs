@@ -5,7 +5,8 @@ use crate::tiles::{Map, Picture, Texel};
 use glam::{DVec4, Vec4};
 use rayon::prelude::*;
 
-/// Two arrays with whole mip chains, in `State::ShaderRead`.
+/// Two arrays with whole mip chains, in `State::ShaderRead`. They never change, so reading them takes no barrier.
+/// It may be dropped while frames are in flight.
 pub struct Atlas {
     colors: Image,
     details: Option<Image>,
@@ -13,7 +14,7 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    /// Records the upload of `layers`, which must have one size and the same maps.
+    /// Records, outside any rendering, the upload of `layers`, which must have one size and the same maps.
     pub fn new(commands: &Commands, loader: &TextureLoader, name: &str, layers: &[&Picture]) -> Result<Self> {
         let load = |kind, encoding, bytes: fn(&Texel) -> [u8; 4]| {
             let images: Vec<_> = layers.par_iter().map(|layer| layer.rgba(bytes)).collect();
@@ -22,13 +23,8 @@ impl Atlas {
         // Alpha in a texture is as often height as opacity, and surfaces here are opaque.
         let colors = load("colours", Encoding::Srgb, |texel| [texel.color[0], texel.color[1], texel.color[2], 255])?;
         let has_details = layers.iter().any(|layer| layer.has(Map::Normal) || layer.has(Map::Roughness));
-        let details = has_details
-            .then(|| {
-                load("normals and roughness", Encoding::Linear, |t| {
-                    [t.normal[0], t.normal[1], t.normal[2], t.roughness]
-                })
-            })
-            .transpose()?;
+        let detail = |texel: &Texel| [texel.normal[0], texel.normal[1], texel.normal[2], texel.roughness];
+        let details = has_details.then(|| load("normals and roughness", Encoding::Linear, detail)).transpose()?;
 
         let mean_of = |layer: &&Picture| {
             let values =

@@ -35,6 +35,9 @@ enum Method {
 }
 
 /// A square image of tile numbers that wraps: cell c is at texel c modulo its side.
+///
+/// It is in `State::ShaderRead` whenever none of its methods is recording. They record their own barriers, and must
+/// be called outside any rendering. It may be dropped while frames are in flight.
 pub struct IndexMap {
     image: Image,
     method: Method,
@@ -48,12 +51,13 @@ impl IndexMap {
     /// A map of `side` cells each way, a power of two. It holds nothing until [`cover`](Self::cover) is recorded.
     pub fn new(commands: &Commands, tiles: &TileSet, side: u32) -> Result<Self> {
         if !side.is_power_of_two() {
-            return Err(Error::Unsupported(format!("an index map's side must be a power of two, not {side}")));
+            return Err(Error::Misuse(format!("an index map's side must be a power of two, not {side}")));
         }
         let gpu = commands.gpu();
         let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
         let image =
             Image::new(gpu, "wang index map", ImageInfo::flat(vk::Format::R32_UINT, UVec2::splat(side), usage))?;
+        // Every later write starts from this state, the first included.
         commands.transition(&image, State::Undefined, State::ShaderRead);
         let (method, rule) = match tiles.rule() {
             Rule::Complete(shape) => {
@@ -102,7 +106,7 @@ impl IndexMap {
         regions
     }
 
-    /// Records a copy of the map for [`read`](Self::read).
+    /// Records a copy of the map, which [`read`](Self::read) can read once the commands have finished.
     pub fn read_back(&self, commands: &Commands) -> Result<Buffer> {
         self.image.read_back(commands, State::ShaderRead, 0)
     }
@@ -116,7 +120,7 @@ impl IndexMap {
         })
     }
 
-    /// The image: `R32_UINT`, never to be filtered.
+    /// The image: `R32_UINT`, in `State::ShaderRead`, never to be filtered. It is the same one for as long as `self` lives.
     pub fn image(&self) -> &Image {
         &self.image
     }

@@ -5,12 +5,11 @@
 mod atlas;
 mod index_map;
 mod relay;
+mod tiling;
 
 pub use atlas::Atlas;
 pub use index_map::{IndexMap, Region};
 pub use tiling::{Sampling, Tiling};
-
-mod tiling;
 
 pub(crate) use tiling::{LARGEST_PIXEL_ART, WangLayout};
 

@@ -70,18 +70,13 @@ impl Relay {
         let tiles: Vec<_> = (set.tiles().iter().zip(&neighbours.sides))
             .map(|(tile, &[north, east, south, west])| RelayTile { north, east, south, west, weight: tile.weight })
             .collect();
-        let [north_sides, west_sides] = neighbours.side_counts;
-        let mut choices = vec![0; (north_sides * west_sides) as usize];
-        for (number, tile) in tiles.iter().enumerate().rev() {
-            let choice = &mut choices[(tile.west * north_sides + tile.north) as usize];
-            *choice = ((*choice >> 16) + 1) << 16 | number as u32;
-        }
 
-        let storage = vk::BufferUsageFlags::STORAGE_BUFFER;
-        let tiles = Buffer::filled(commands, "wang tile sides", &tiles, storage)?;
-        let choices = Buffer::filled(commands, "wang tile choices", &choices, storage)?;
-        let start = Buffer::filled(commands, "wang starting tiling", &neighbours.start.tiles, storage)?;
-        commands.barrier(State::TransferWrite, State::ShaderRead);
+        let table = |name, words: &[u32]| {
+            Buffer::filled(commands, name, words, vk::BufferUsageFlags::STORAGE_BUFFER, State::ShaderRead)
+        };
+        let choices = table("wang tile choices", &choices(&tiles, neighbours.side_counts))?;
+        let tiles = table("wang tile sides", bytemuck::cast_slice(&tiles))?;
+        let start = table("wang starting tiling", &neighbours.start.tiles)?;
         let scratch_info =
             ImageInfo::flat(vk::Format::R32_UINT, index_map.size() + 2 * MARGIN, vk::ImageUsageFlags::STORAGE);
         let scratch = Image::new(gpu, "wang relay scratch", scratch_info)?;
@@ -92,13 +87,18 @@ impl Relay {
             choices: (&choices).into(),
             start: (&start).into(),
         };
-        let (start_size, start_wraps) = (neighbours.start.size.x, neighbours.wraps.into());
+        let constants = RelayRegion {
+            start_size: neighbours.start.size.x,
+            start_wraps: neighbours.wraps.into(),
+            north_sides: neighbours.side_counts[0],
+            ..Default::default()
+        };
         Ok(Self {
             start: Pipeline::compute(gpu, &START, &[])?,
             round: Pipeline::compute(gpu, &ROUND, &[])?,
             keep: Pipeline::compute(gpu, &KEEP, &[])?,
             set: DescriptorSet::new(gpu, "wang relay", bindings)?,
-            constants: RelayRegion { start_size, start_wraps, north_sides, ..Default::default() },
+            constants,
             scratch,
             _tables: [tiles, choices, start],
         })
@@ -119,6 +119,7 @@ impl Relay {
             ..self.constants
         };
 
+        // The last region may still be using the scratch image.
         commands.discard(&[&self.scratch], State::ComputeStorage, State::ComputeStorage);
         commands.bind(&self.start, &[&self.set]).push(&push).dispatch_over(size.extend(1));
         for (offset, round_number) in ROUND_OFFSETS.into_iter().zip(0..) {
@@ -128,8 +129,21 @@ impl Relay {
             let push = RelayRegion { offset, round_number, ..push };
             commands.bind(&self.round, &[&self.set]).push(&push).dispatch_over((size / RELAY_WINDOW).extend(1));
         }
+        // The copy reads what the last round left.
         commands.barrier(State::ComputeStorage, State::ComputeStorage);
         let push = RelayRegion { offset: UVec2::splat(MARGIN), ..push };
         commands.bind(&self.keep, &[&self.set]).push(&push).dispatch_over(region.size.extend(1));
     }
+}
+
+/// For each west and north side, the first tile that has them, and in the high half how many do. Such tiles are
+/// next to each other in the set.
+fn choices(tiles: &[RelayTile], [north_sides, west_sides]: [u32; 2]) -> Vec<u32> {
+    let mut choices = vec![0; (north_sides * west_sides) as usize];
+    for (number, tile) in tiles.iter().enumerate().rev() {
+        let choice = &mut choices[(tile.west * north_sides + tile.north) as usize];
+        let count = (*choice >> 16) + 1;
+        *choice = count << 16 | number as u32;
+    }
+    choices
 }

@@ -54,6 +54,9 @@ impl Default for Sampling {
 }
 
 /// Everything that a fragment shader needs to cover a surface with a tile set.
+///
+/// Its images are in `State::ShaderRead` whenever none of its methods is recording, and it records all of their
+/// barriers itself. It may be dropped while frames are in flight.
 pub struct Tiling {
     pub(crate) atlas: Atlas,
     pub(crate) index_map: IndexMap,
@@ -65,7 +68,8 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// Records the upload of `tiles`. Nothing may sample it before [`follow`](Self::follow) has been recorded.
+    /// Records the upload of `tiles`, outside any rendering; they need not outlive the call. Nothing may sample it
+    /// before [`follow`](Self::follow) has been recorded.
     pub fn new(commands: &Commands, tiles: &TileSet, sampling: Sampling) -> Result<Self> {
         Self::with_loader(commands, &TextureLoader::new(commands.gpu())?, "wang atlas", tiles, sampling)
     }
@@ -114,22 +118,22 @@ impl Tiling {
         }
         self.layout =
             WangLayout { map_corner: self.index_map.corner().as_ivec2(), map_size: MAP_SIDE, seed, ..self.layout };
-        commands.barrier(State::ShaderRead, State::TransferWrite);
-        commands.update_buffer(&self.block, &[TilingBlock { wang_layout: self.layout, wang_mean: self.atlas.mean() }]);
-        commands.barrier(State::TransferWrite, State::ShaderRead);
+        let block = TilingBlock { wang_layout: self.layout, wang_mean: self.atlas.mean() };
+        commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.block, &[block]));
     }
 
-    /// The set that wang.glsl declares when `WANG_SET` is defined. It never changes.
+    /// The set that wang.glsl declares when `WANG_SET` is defined. It never changes, and lives as long as
+    /// `self`.
     pub fn descriptor_set(&self) -> &DescriptorSet {
         &self.set
     }
 
-    /// The tiles' textures.
+    /// The tiles' textures, for a descriptor set of your own.
     pub fn atlas(&self) -> &Atlas {
         &self.atlas
     }
 
-    /// The index map.
+    /// The index map, for a descriptor set of your own.
     pub fn index_map(&self) -> &IndexMap {
         &self.index_map
     }

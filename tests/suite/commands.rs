@@ -43,6 +43,9 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
         ("mosaic builtin:garden.png -o a.png --tiles 900x900", "limit"),
         ("mosaic builtin:gardne.png -o a.png --tiles 1x1", "garden.png"),
         ("mosaic builtin:card.png -o a.png --tiles 1x1 --origin 3000000000,0", "2147483647"),
+        ("render a.png -o ./a.png", "is also the input"),
+        ("mosaic a.png -o a.png --tiles 2x2", "is also the input"),
+        ("export a.png -o a.png", "is also the input"),
         ("bench nothing", "material/wang"),
     ];
     for (line, cause) in cases {

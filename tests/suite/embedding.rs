@@ -1,18 +1,18 @@
 //! The two examples that use the library from a plain ash program.
 
-use crate::support::mean;
+use crate::support::{example, mean};
 use std::process::Command;
 
 /// Runs an example, which `cargo test` has built, with the validation layer forced on.
-fn picture_of(example: &str) -> image::RgbImage {
-    let (folder, tests) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
-    let output = Command::new(tests.ancestors().nth(2).unwrap().join("examples").join(example))
+fn picture_of(name: &str) -> image::RgbImage {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Command::new(example(&format!("{name}{}", std::env::consts::EXE_SUFFIX)))
         .arg("picture.png")
         .current_dir(folder.path())
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
         .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
         .output()
-        .expect("the examples are built by a plain `cargo test`, or by `cargo build --examples`");
+        .unwrap();
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(
         output.status.success()

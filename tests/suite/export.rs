@@ -14,7 +14,8 @@ fn a_set_comes_back_whole_from_its_folder_and_from_tiled_whatever_it_is_called()
     for set in [noisy_set(combinations([3; 4]).map(Labels::of_corners), 6).unwrap(), TileSet::new(weighted).unwrap()] {
         set.save(&folder.path().join("set")).unwrap();
         assert!(same_neighbours(&set, &TileSet::open(&folder.path().join("set")).unwrap()));
-        let path = folder.path().join(if cfg!(windows) { "R&D 'трава'.tsx" } else { "R&D \"<трава>\".tsx" });
+        let path =
+            folder.path().join(if cfg!(windows) { "R&D 'трава'.tsx" } else { "R&D \"<трава>\"\r\n.tsx" });
         export::write_tsx(&set, &path).unwrap();
         let back = TileSet::open(&path).unwrap();
         let weight = |set: &TileSet| set.tiles().iter().map(|tile| tile.weight).sum::<f32>();

@@ -3,6 +3,8 @@
 
 mod bake;
 mod commands;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod embedding;
 mod export;
 mod failures;
@@ -18,8 +20,12 @@ mod manual;
 mod mips;
 mod models;
 mod readers;
+#[cfg(target_os = "linux")]
+mod recovery;
 mod samplers;
 mod scene_files;
+#[cfg(target_os = "linux")]
+mod soak;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -2,7 +2,8 @@
 
 use crate::support::{Rig, at, mean, noise, scene, with_gpu};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
-use tilemist::render::{Output, Renderer, Shot};
+use tilemist::gpu::Output;
+use tilemist::render::{Renderer, Shot};
 use tilemist::scene::{Mips, SamplerSettings, Scene, TexelFilter, Wrap};
 use tilemist::tiles::{Grid, Map, Picture};
 

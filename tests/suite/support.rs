@@ -148,6 +148,13 @@ pub fn program(folder: &Path) -> Command {
     command
 }
 
+/// A file that `cargo test` has built from an example.
+pub fn example(name: &str) -> std::path::PathBuf {
+    let path = Path::new(env!("CARGO_BIN_EXE_tilemist")).with_file_name("examples").join(name);
+    assert!(path.exists(), "{name} is built by a plain `cargo test`, or by `cargo build --examples`");
+    path
+}
+
 /// Runs the program with words parted by spaces, and returns its standard output.
 pub fn succeeds(folder: &Path, line: &str) -> String {
     let Output { status, stdout, stderr } = program(folder).args(line.split(' ')).output().unwrap();

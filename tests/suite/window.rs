@@ -1,131 +1,8 @@
 //! The real window, on a virtual X server with keys pressed by xdotool, and on a headless Wayland compositor.
 
-use crate::support::program;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
-
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(240);
-
-/// A process that does not outlive a test which fails.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
-struct Demo {
-    process: Running,
-    lines: Receiver<String>,
-}
-
-impl Demo {
-    fn start(command: &mut Command) -> Self {
-        let mut process =
-            Running(command.args(["--validate", "--size", "480x270"]).stderr(Stdio::piped()).spawn().unwrap());
-        let (sender, lines) = channel();
-        let log = BufReader::new(process.0.stderr.take().unwrap());
-        std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { process, lines }
-    }
-
-    fn says(&self, words: &str) {
-        let mut line = String::new();
-        loop {
-            line = self
-                .lines
-                .recv_timeout(PATIENCE)
-                .unwrap_or_else(|_| panic!("never said \"{words}\", but last: {line}"));
-            assert!(!line.starts_with("validation") && !line.contains("panicked"), "{line}");
-            if line.contains(words) {
-                return;
-            }
-        }
-    }
-
-    /// Its exit code, and its last words.
-    fn end(mut self) -> (Option<i32>, String) {
-        wait_until("the program to end", || self.process.0.try_wait().unwrap().is_some());
-        (self.process.0.wait().unwrap().code(), Vec::from_iter(self.lines.iter()).join("\n"))
-    }
-}
-
-struct Desktop {
-    _server: Running,
-    display: String,
-    folder: tempfile::TempDir,
-}
-
-impl Desktop {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-noreset", "-screen", "0", "640x400x24", "-fbdir"]).arg(folder.path());
-        let (mut server, mut number) =
-            (Running(xvfb.stdout(Stdio::piped()).spawn().expect("Xvfb is needed")), String::new());
-        BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        Self { _server: server, display: format!(":{}", number.trim()), folder }
-    }
-
-    fn open(&self, scene: &str) -> Demo {
-        let demo = Demo::start(program(self.folder.path()).env("DISPLAY", &self.display).arg(scene));
-        demo.says("showing");
-        self.xdotool("windowfocus --sync %1 mousemove 400 150");
-        demo
-    }
-
-    /// Runs commands in which `%1` is the program's window.
-    fn xdotool(&self, commands: &str) {
-        let mut xdotool = Command::new("xdotool");
-        xdotool.env("DISPLAY", &self.display).args(["search", "--name", "^tilemist$"]).args(commands.split(' '));
-        assert!(xdotool.stdout(Stdio::null()).status().expect("xdotool is needed").success(), "{commands}");
-    }
-
-    /// Real key events, and not ones sent to a window, which winit ignores.
-    fn input(&self, commands: &str) {
-        assert!(
-            Command::new("xdotool").env("DISPLAY", &self.display).args(commands.split(' ')).status().unwrap().success()
-        );
-    }
-
-    /// The screen's pixels, from the end of the server's own dump.
-    fn screen(&self) -> Vec<u8> {
-        let dump = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        dump[dump.len() - 640 * 400 * 4..].to_vec()
-    }
-
-    fn saved_scene(&self, demo: &Demo, number: u32) -> tilemist::scene::Scene {
-        self.input("key F5");
-        demo.says("saved");
-        tilemist::scene::Scene::open(&self.folder.path().join(format!("tilemist-scene-{number}.toml"))).unwrap()
-    }
-
-    fn quit(&self, demo: Demo) {
-        self.input("key Escape");
-        let (code, said) = demo.end();
-        assert_eq!(code, Some(0), "{said}");
-    }
-}
-
-const PLAIN: &str = "sky = { ambient = 1, color = [0, 0, 0.2159] }\nmaterials.m.tiles = 'builtin:ribbons.png'\nobjects = [{ shape = 'ground', material = 'm' }]";
-
-fn write_scene(folder: &Path, text: &str) {
-    std::fs::write(folder.join("scene.toml"), text).unwrap();
-}
+use crate::desktop::{Demo, Desktop, PLAIN, Running, wait_until, write_scene};
+use crate::support::{gravel, program, refuses, succeeds};
+use std::process::{Command, Stdio};
 
 #[test]
 fn keys_and_mouse_work_and_a_storm_of_resizes_does_no_harm() {
@@ -192,6 +69,41 @@ fn a_changed_scene_file_reloads_and_a_broken_one_leaves_the_last_good_state() {
 }
 
 #[test]
+fn the_panel_is_drawn_over_the_picture_and_takes_clicks() {
+    let desktop = Desktop::new();
+    write_scene(desktop.folder.path(), PLAIN);
+    let demo = desktop.open("scene.toml");
+    // Within the panel, the sky's pure blue gives way to egui's dark grey, with lighter text.
+    let greys = || {
+        let screen = desktop.screen();
+        let pixels = (15..60).flat_map(|y| (30..200).map(move |x| 4 * (640 * y + x)));
+        Vec::from_iter(pixels.filter(|at| screen[*at] == screen[at + 2]).map(|at| screen[at]))
+    };
+    wait_until("the panel", || greys().len() > 7000 && greys().contains(&27) && greys().iter().any(|grey| *grey > 120));
+    desktop.input("mousemove 35 58 sleep 0.3 click 1");
+    demo.says("showing clouds");
+    desktop.input("key F3");
+    wait_until("the panel to go", || greys().len() < 1000);
+    desktop.quit(demo);
+}
+
+#[test]
+fn a_scene_saved_from_a_photo_opens_without_the_cache() {
+    let desktop = Desktop::new();
+    let folder = desktop.folder.path();
+    gravel(glam::UVec2::splat(128)).map(tilemist::tiles::Map::Color).save(folder.join("photo.png")).unwrap();
+    let demo = desktop.open("photo.png");
+    desktop.saved_scene(&demo, 1);
+    desktop.quit(demo);
+    std::fs::remove_dir_all(folder.join("cache")).unwrap();
+    let pictures = ["tilemist-scene-1.toml", "photo.png"].map(|scene| {
+        succeeds(folder, &format!("render {scene} -o a.png --size 32x18"));
+        image::open(folder.join("a.png")).unwrap()
+    });
+    assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
 fn a_window_that_is_destroyed_under_the_program_ends_it_cleanly() {
     let desktop = Desktop::new();
     write_scene(desktop.folder.path(), PLAIN);
@@ -210,9 +122,16 @@ fn it_runs_on_wayland_at_a_scale_factor_of_two() {
     weston.args(["--backend=headless-backend.so", "--socket=test", "--scale=2"]).env("XDG_RUNTIME_DIR", folder.path());
     let _compositor = Running(weston.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("weston is needed"));
     wait_until("weston", || folder.path().join("test").exists());
-    let demo = Demo::start(
-        program(folder.path()).arg("scene.toml").env("XDG_RUNTIME_DIR", folder.path()).env("WAYLAND_DISPLAY", "test"),
-    );
+    let mut command = program(folder.path());
+    command.args(["scene.toml", "--validate", "--size", "480x270"]);
+    command.env("XDG_RUNTIME_DIR", folder.path()).env("WAYLAND_DISPLAY", "test");
+    if let Err(error) = tilemist::host::Instance::new(&[ash::khr::wayland_surface::NAME], None) {
+        // conda-forge's lavapipe is built without Wayland. That must be said clearly; the system's driver does the rest.
+        eprintln!("{error}\nGoing on with the system's driver.");
+        refuses(&mut command, &["VK_KHR_wayland_surface"]);
+        command.env_remove("VK_ICD_FILENAMES").env_remove("VK_DRIVER_FILES");
+    }
+    let demo = Demo::start(&mut command);
     demo.says("showing");
     // Each reload is announced only once a later frame has been presented.
     for ambient in ["0.5", "0.25"] {

@@ -45,8 +45,7 @@ pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
         let metadata = file.metadata().map_err(|error| files::Error::new(file, error))?;
         (file.canonicalize().ok(), metadata.len(), metadata.modified().ok()).hash(&mut hasher);
     }
-    let folder =
-        crate::cache_folder().unwrap_or_else(std::env::temp_dir).join(format!("baked-{:016x}", hasher.finish()));
+    let folder = cache().join(format!("{:016x}", hasher.finish()));
     if folder.join(tilemist::tiles::MANIFEST).is_file()
         && let Ok(set) = TileSet::open(&folder)
     {
@@ -58,6 +57,14 @@ pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
         Err(error) => log::warn!("the bake could not be cached: {error}"),
     }
     Ok((folder, set))
+}
+
+pub fn is_cached(set: &Path) -> bool {
+    set.starts_with(cache())
+}
+
+fn cache() -> PathBuf {
+    crate::cache_folder().unwrap_or_else(|| std::env::temp_dir().join("tilemist")).join("baked")
 }
 
 pub fn describe(stage: Stage) -> &'static str {

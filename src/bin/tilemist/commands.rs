@@ -17,6 +17,9 @@ const MOST_RENDERED: u32 = 8192 * 8192;
 
 pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "exr"])?;
+    for input in args.scene.path.iter().chain(&args.scene.atlas) {
+        keep_apart(input, &args.output)?;
+    }
     let size = args.scene.size;
     ensure!(
         size.element_product() <= MOST_RENDERED,
@@ -29,7 +32,8 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
     let (mut queue, mut headless) = (devices.headless()?, Headless::default());
 
     for frame in 0..args.frames.unwrap_or(1) {
-        let (time, mut path) = (args.scene.time + f64::from(frame) / f64::from(args.fps), args.output.clone());
+        let time = args.scene.time + f64::from(frame) / f64::from(args.fps);
+        let mut path = args.output.clone();
         if args.frames.is_some() {
             scene.camera = scene.camera.along(&scene.path, time);
             let mut name = path.file_stem().unwrap_or_default().to_owned();
@@ -53,6 +57,7 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
 
 pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "tmx", "csv"])?;
+    keep_apart(&args.tileset, &args.output)?;
     let region = Region { corner: args.origin.as_i64vec2(), size: args.tiles };
     let set = TileSet::open(&args.tileset)?;
     let pixels = args.tiles * set.tile_size();
@@ -81,10 +86,15 @@ pub fn export(args: &ExportArgs) -> Result<()> {
         "tsx" => export::write_tsx,
         _ => export::write_dds,
     };
-    let overwrites_source =
-        args.output.canonicalize().is_ok_and(|output| args.tileset.canonicalize().is_ok_and(|source| source == output));
-    ensure!(!overwrites_source, "{}: is the tile set itself; export to another name", args.output.display());
+    keep_apart(&args.tileset, &args.output)?;
     print_all(write(&TileSet::open(&args.tileset)?, &args.output)?)
+}
+
+/// Fails if writing `output` would destroy what it is made from.
+fn keep_apart(input: &Path, output: &Path) -> Result<()> {
+    let is_same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!is_same, "{}: is also the input, which would be lost; write to another name", output.display());
+    Ok(())
 }
 
 /// Which of `kinds` an output file is. Checked, with its folder, before any slow work is done.

@@ -23,30 +23,52 @@ pub fn open(args: &SceneArgs, progress: Progress) -> Result<(Scene, Assets)> {
         assets = put_on_ground(&mut scene, assets, atlas, TileSet::open(atlas)?)?;
     }
     scene.fog.method = args.fog.unwrap_or(scene.fog.method);
-    scene.display.fog_panels.retain(|_| args.fog.is_none());
+    if args.fog.is_some() {
+        scene.display.fog_panels.clear();
+    }
     scene.fog.quality = args.quality.unwrap_or(scene.fog.quality);
     let assets = assets.updated(&scene)?;
     Ok((scene, assets))
 }
 
-fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
-    let (extension, is_baked) = (files::extension_of(path), path.join(MANIFEST).exists() || path.ends_with(MANIFEST));
-    let is_scene_name = builtin::scene_names().any(|name| path == Path::new(name));
-    let mut scene = Scene::builtin(SHOWROOM)?;
-    let (tiles, set) = if matches!(extension.as_str(), "gltf" | "glb") {
-        return put_on_show(&mut scene, path).map(|assets| (scene, assets));
-    } else if is_scene_name && !is_baked {
-        return Ok((Scene::open(path)?, Assets::default()));
-    } else if !builtin::is_builtin(path)
-        && (files::is_picture(path) || path.is_dir() && !is_baked && Source::find(path).is_ok())
-    {
-        baking::cached(path, progress)?
-    } else if builtin::is_builtin(path) || is_baked || path.is_dir() || extension.starts_with("tsx") {
-        (path.to_owned(), TileSet::open(path)?)
+/// What a path names.
+enum Kind {
+    Scene,
+    Model,
+    Photo,
+    TileSet,
+}
+
+fn kind_of(path: &Path) -> Kind {
+    let extension = files::extension_of(path);
+    let is_baked = path.join(MANIFEST).exists() || path.ends_with(MANIFEST);
+    if matches!(extension.as_str(), "gltf" | "glb") {
+        Kind::Model
+    } else if is_baked || builtin::is_builtin(path) || extension.starts_with("tsx") {
+        Kind::TileSet
+    } else if builtin::scene_names().any(|name| path == Path::new(name)) {
+        Kind::Scene
+    } else if path.is_dir() {
+        // The maps of one material, or else loose tiles.
+        if Source::find(path).is_ok() { Kind::Photo } else { Kind::TileSet }
+    } else if files::is_picture(path) {
+        Kind::Photo
     } else {
-        return Ok((Scene::open(path)?, Assets::default()));
+        Kind::Scene
+    }
+}
+
+fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
+    let mut scene = Scene::builtin(SHOWROOM)?;
+    let assets = match kind_of(path) {
+        Kind::Scene => return Ok((Scene::open(path)?, Assets::default())),
+        Kind::Model => put_on_show(&mut scene, path)?,
+        Kind::TileSet => put_on_ground(&mut scene, Assets::default(), path, TileSet::open(path)?)?,
+        Kind::Photo => {
+            let (folder, set) = baking::cached(path, progress)?;
+            put_on_ground(&mut scene, Assets::default(), &folder, set)?
+        }
     };
-    let assets = put_on_ground(&mut scene, Assets::default(), &tiles, set)?;
     Ok((scene, assets))
 }
 
@@ -56,7 +78,9 @@ pub fn put_on_ground(scene: &mut Scene, assets: Assets, path: &Path, set: TileSe
         scene.objects.iter_mut().find(|object| matches!(object.shape, ObjectShape::Ground | ObjectShape::Terrain));
     let old_name = ground.context("the scene has no ground to put tiles on")?.material.replace(ATLAS_MATERIAL.into());
     let old = old_name.and_then(|name| scene.materials.get(&name)).cloned().unwrap_or_default();
-    scene.display.compare.iter_mut().for_each(|compare| compare.right = ATLAS_MATERIAL.into());
+    if let Some(compare) = &mut scene.display.compare {
+        compare.right = ATLAS_MATERIAL.into();
+    }
     if let Some(side) = set.finite_side() {
         log::warn!("this set is not endless: its map is {side}x{side} tiles, from the origin");
     }

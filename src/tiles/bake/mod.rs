@@ -7,18 +7,20 @@ mod pattern;
 mod quilt;
 mod seam;
 mod search;
+mod sizing;
 mod source;
 mod straighten;
 mod survey;
+mod variants;
 
 pub use design::Design;
 pub use source::Source;
+pub use variants::variants;
 
-use super::{Labels, Picture, Tile, TileSet};
-use crate::files::MOST_SIDE;
-use glam::{UVec2, Vec2};
+use super::{Picture, TileSet};
+use glam::UVec2;
 use pattern::Pattern;
-use rayon::prelude::*;
+use sizing::{fits, natural_tile};
 
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
@@ -26,8 +28,6 @@ pub const SMALLEST_PHOTO: u32 = 128;
 pub const SMALLEST_TILE: u32 = 32;
 /// The most texels in all the tiles of a baked set: 81 tiles of 1024², and a little over.
 pub const MOST_TEXELS: u64 = 90 << 20;
-/// Patches are matched, and cuts found, on tiles of at most this size.
-const WORKING_TILE: f32 = 384.0;
 
 /// How to bake. The defaults are chosen to suit the photo.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,12 +79,8 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
     if options.tile.is_some() && natural.distance(tile.as_vec2()) > 0.5 {
         photo = straighten::scaled(&photo, tile.as_vec2() / natural);
     }
-    let fits = |count: usize| {
-        let side = (count as u32 - 1).isqrt() + 1;
-        count as u64 * u64::from(tile.element_product()) <= MOST_TEXELS && side * tile.max_element() <= MOST_SIDE
-    };
-    let labels = chosen_labels.map_or_else(|| Design::Corners(if fits(81) { 3 } else { 2 }).labels(0), Ok)?;
-    if !fits(labels.len()) || tile.cmpgt(photo.size()).any() {
+    let labels = chosen_labels.map_or_else(|| Design::Corners(if fits(81, tile) { 3 } else { 2 }).labels(0), Ok)?;
+    if !fits(labels.len(), tile) || tile.cmpgt(photo.size()).any() {
         return Err(format!(
             "{} tiles of {}x{} are past the limit of {MOST_TEXELS} texels: ask for fewer colours or smaller tiles",
             labels.len(),
@@ -100,45 +96,4 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
         lighting::cancel_lattice(&mut tiles);
     }
     TileSet::new(tiles)
-}
-
-/// The size of tile, in the photo's texels, that suits its features and spans whole repeats of its pattern.
-fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>) -> Vec2 {
-    let side = photo.min_element();
-    let wanted = asked.unwrap_or_else(|| {
-        if pattern.is_regular() {
-            return (side * 2 / 5).min(1536);
-        }
-        // Small tiles leave more of the photo to choose from, but a cut needs room to go round a feature.
-        let (roomy, cramped) = ((20.0 * pattern.grain) as u32, (4.0 * pattern.grain) as u32);
-        let usual = roomy.next_power_of_two().clamp(512, 1024).min(1 << (side / 3).ilog2());
-        usual.max(cramped.next_power_of_two().min(1 << (side * 3 / 5).min(1024).ilog2()))
-    }) as f32;
-    let [across, down] = [0, 1].map(|axis| pattern.repeat_near(axis, wanted));
-    // An axis with no repeat of its own keeps the tile square.
-    let size = Vec2::new(across.or(down).unwrap_or(wanted), down.or(across).unwrap_or(wanted));
-    // A fine weave may be found only at short shifts, so its repeat is multiplied up.
-    let size = size * (0.6 * wanted / size).ceil();
-    size.min(photo.as_vec2() * 0.75)
-}
-
-fn working_scale(tile: UVec2) -> f32 {
-    (tile.max_element() as f32 / WORKING_TILE).ceil().recip()
-}
-
-/// Tiles that all have the border of one that repeats, round the insides of others: the usual alternative
-/// to Wang tiles, for comparison.
-pub fn variants(set: &TileSet) -> Result<TileSet, String> {
-    const MOST_VARIANTS: usize = 16;
-    let (border, size) = (&set.repeating_tile()?.picture, set.tile_size());
-    if size.min_element() < 16 {
-        return Err("has tiles too small to make variants of: that takes 16 pixels each way".into());
-    }
-    let working = seam::working_size(size, working_scale(size)).max(UVec2::splat(16));
-    let insides = set.tiles().par_iter().step_by(set.tiles().len().div_ceil(MOST_VARIANTS));
-    TileSet::new(
-        insides
-            .map(|tile| Tile::new(Labels::default(), seam::join(seam::Opening::Inside, border, &tile.picture, working)))
-            .collect(),
-    )
 }

@@ -36,7 +36,7 @@ struct Template {
 
 impl<'a> Quarry<'a> {
     pub fn new(photo: &'a Picture, tile: UVec2, regular: bool, seed: u64) -> Self {
-        let scale = super::working_scale(tile);
+        let scale = super::sizing::working_scale(tile);
         let count =
             (seam::working_size(tile, scale).max_element().div_ceil(COARSEST_TILE)).next_power_of_two().ilog2() + 1;
         let finest = seam::features(photo, seam::working_size(photo.size(), scale));
@@ -56,6 +56,8 @@ impl<'a> Quarry<'a> {
         self.take(canvas.size(), Some((canvas, Some(opening))), exposure)
     }
 
+    /// Ranks random places coarsely, and then judges the best few by their cuts. `exposure` is as in
+    /// [`Survey::penalty`].
     fn take(&mut self, size: UVec2, like: Option<(&Picture, Option<Opening>)>, exposure: f32) -> Picture {
         let room = self.photo.size() - size;
         let places: Vec<_> = (0..TRIALS)
@@ -83,14 +85,9 @@ impl<'a> Quarry<'a> {
 
         let mut ranked: Vec<_> = places.par_iter().map(|place| (score(*place, coarsest), *place)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut finalists: Vec<UVec2> = Vec::new();
-        for (_, place) in ranked {
-            if finalists.len() < FINALISTS * if opening == Some(Opening::Inside) { 1 } else { 3 }
-                && finalists.iter().all(|other| other.chebyshev_distance(place) > size.max_element() / 16)
-            {
-                finalists.push(place);
-            }
-        }
+        // A corner or a strip is seen in many tiles, so it is worth a longer search.
+        let count = FINALISTS * if opening == Some(Opening::Inside) { 1 } else { 3 };
+        let finalists = first_apart(ranked.into_iter().map(|(_, place)| place), count, size.max_element() / 16);
         let judge = |place: &UVec2| {
             let (place, level) = (self.aligned(&templates, *place, room), 1.min(coarsest));
             let cut_badness = opening.map_or(0.0, |opening| {
@@ -165,6 +162,17 @@ impl<'a> Quarry<'a> {
         let scale: Vec2 = self.levels[level].size.as_vec2() / self.photo.size().as_vec2();
         (texels.as_vec2() * scale).round().as_uvec2()
     }
+}
+
+/// The first `count` places that are more than `gap` from each other.
+fn first_apart(places: impl Iterator<Item = UVec2>, count: usize, gap: u32) -> Vec<UVec2> {
+    let mut chosen: Vec<UVec2> = Vec::new();
+    for place in places {
+        if chosen.len() < count && chosen.iter().all(|other| other.chebyshev_distance(place) > gap) {
+            chosen.push(place);
+        }
+    }
+    chosen
 }
 
 impl Template {

@@ -95,5 +95,7 @@ fn joined(numbers: impl IntoIterator<Item = u32>) -> String {
 
 /// A user's file name, as text that cannot end the attribute that it stands in.
 fn attribute(name: Option<&std::ffi::OsStr>) -> String {
-    quick_xml::escape::escape(name.unwrap_or_default().to_string_lossy()).replace('\n', "&#10;").replace('\t', "&#9;")
+    let escaped = quick_xml::escape::escape(name.unwrap_or_default().to_string_lossy());
+    // A reader would turn these into spaces.
+    escaped.replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;")
 }

@@ -1,18 +1,14 @@
 //! What the keys and the panel's buttons do.
 
-use super::App;
-use super::presenter::Presenter;
 use super::session::Session;
-use crate::{commands, opening};
-use anyhow::{Context, Result};
-use glam::{UVec2, Vec3Swizzles};
+use super::{App, saving};
+use crate::opening;
+use anyhow::Result;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use tilemist::host::{self, Headless};
 use tilemist::scene::Overlay;
 use tilemist::tiles::TileSet;
-use tilemist::wang::Region;
-use tilemist::{builtin, files};
+use tilemist::{builtin, host};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::KeyCode;
 use winit::window::Fullscreen;
@@ -92,20 +88,13 @@ impl App<'_> {
             Action::Vsync => presenter.vsync ^= true,
             Action::Help => self.panel.shows_help ^= true,
             Action::Panel => self.panel.is_hidden ^= true,
-            Action::Screenshot => session.report(saved(screenshot(presenter, session))),
-            Action::SaveScene => {
-                let path = unused_name("scene", "toml");
-                session.report(saved(session.scene.save(&path).map(|()| path).map_err(Into::into)));
-            }
-            Action::SaveRegion => session.report(saved(save_region(presenter, session))),
+            Action::Screenshot => session.report(saved(saving::screenshot(presenter, session))),
+            Action::SaveScene => session.report(saved(saving::scene(session))),
+            Action::SaveRegion => session.report(saved(saving::region(presenter, session))),
+            Action::Capture if self.renderdoc.is_none() => session.report(Err(host::Error::NoRenderDoc.into())),
             Action::Capture => {
-                presenter.capture_next = self.renderdoc.is_some();
-                session.report(
-                    presenter
-                        .capture_next
-                        .then(|| "capturing the next frame".into())
-                        .ok_or(host::Error::NoRenderDoc.into()),
-                );
+                self.captures_next = true;
+                session.report(Ok("capturing the next frame".into()));
             }
             Action::Fullscreen => {
                 presenter.window.set_fullscreen(presenter.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
@@ -128,33 +117,4 @@ fn choose_atlas(session: &mut Session, (name, size): (&'static str, f64)) {
         let assets = assets.updated(&scene)?;
         Ok((scene, assets))
     });
-}
-
-/// At the window's full size, whatever it is being rendered at, and without the panel.
-fn screenshot(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
-    let (shot, path) = (session.shot(presenter.size()), unused_name("screenshot", "png"));
-    files::write_picture(&path, &Headless::default().picture(&mut presenter.queue, &shot)?.into())?;
-    Ok(path)
-}
-
-fn save_region(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
-    let material = session.scene.featured_material().map(|name| &session.scene.materials[name]);
-    let tiled = material.and_then(|material| Some((material, session.assets.tile_set(material.tiles.as_ref()?)?)));
-    let (material, set) = tiled.context("this scene's ground has no tile set")?;
-    let (tile, side) = (set.tile_size().as_dvec2(), (2048 / set.tile_size().max_element()).clamp(2, 32));
-    let cell = (session.scene.camera.position.xz() / (material.size * tile / tile.x)).floor().as_i64vec2();
-    let region = match set.finite_side() {
-        Some(whole) => Region { corner: Default::default(), size: UVec2::splat(side.min(whole)) },
-        None => Region { corner: cell - i64::from(side / 2), size: UVec2::splat(side) },
-    };
-    let (grid, map) = (host::lay(&mut presenter.queue, set, region, material.seed)?, unused_name("region", "tmx"));
-    commands::write_region(set, &grid, &map.with_extension("png"))?;
-    commands::write_region(set, &grid, &map)?;
-    Ok(map)
-}
-
-/// `tilemist-KIND-N` in the working folder, with the first N for which nothing would be overwritten.
-fn unused_name(kind: &str, extension: &str) -> PathBuf {
-    let mut names = (1..).map(|number| PathBuf::from(format!("tilemist-{kind}-{number}.{extension}")));
-    names.find(|path| !path.exists() && !path.with_extension("png").exists()).unwrap_or_default()
 }

@@ -1,68 +1,31 @@
-//! Connects egui to the window's events and to the frame.
+//! Connects egui to the window's events, and turns what it lays out into triangles. There is no Vulkan here.
 
-use anyhow::Result;
-use ash::vk;
-use egui_ash_renderer::allocator::DefaultAllocator;
-use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer};
+use egui::epaint::{ImageDelta, Primitive};
+use glam::{UVec2, Vec2};
+use image::RgbaImage;
 use std::sync::Arc;
-use tilemist::gpu::{self, Commands, Gpu, Owned};
-use tilemist::host::{FRAMES_IN_FLIGHT, Queue};
-use tilemist::render::Output;
+use std::time::Instant;
+use tilemist::render::{Ui, UiBatch, UiVertex};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+/// Every device takes pictures of this side.
+const LARGEST_TEXTURE: usize = 4096;
+
 pub struct Interface {
     state: egui_winit::State,
-    painter: Renderer<DefaultAllocator>,
-    upload_pool: Owned<vk::CommandPool>,
-    shapes: Vec<egui::ClippedPrimitive>,
-    opened: std::time::Instant,
-    /// Keeps the device alive for the painter, which does not know of it.
-    _gpu: Arc<Gpu>,
+    opened: Instant,
+    /// What was last laid out.
+    pub ui: Ui,
 }
 
 impl Interface {
-    /// `format` is that of the images that it will paint on.
-    pub fn new(
-        window: &Window,
-        instance: &tilemist::host::Instance,
-        queue: &Queue,
-        format: vk::Format,
-    ) -> Result<Self> {
+    pub fn new(window: &Window) -> Self {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
-        let mode = DynamicRendering {
-            color_attachment_format: format,
-            depth_attachment_format: None,
-            stencil_attachment_format: None,
-        };
-        let options = Options {
-            in_flight_frames: FRAMES_IN_FLIGHT,
-            srgb_framebuffer: gpu::is_srgb(format),
-            ..Options::default()
-        };
-        let (physical_device, device) = (queue.adapter().raw(), queue.gpu().device().clone());
-        Ok(Self {
-            state: egui_winit::State::new(
-                context,
-                egui::ViewportId::ROOT,
-                window,
-                Some(window.scale_factor() as f32),
-                None,
-                Some(4096),
-            ),
-            painter: Renderer::with_default_allocator(
-                instance.raw(),
-                physical_device,
-                device,
-                RenderMode::DynamicRendering(mode),
-                options,
-            )?,
-            upload_pool: queue.command_pool("panel uploads")?,
-            shapes: Vec::new(),
-            opened: std::time::Instant::now(),
-            _gpu: queue.gpu().clone(),
-        })
+        let scale = Some(window.scale_factor() as f32);
+        let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, Some(LARGEST_TEXTURE));
+        Self { state, opened: Instant::now(), ui: Ui::default() }
     }
 
     /// Passes an event to egui, and says whether it was meant for the panel alone.
@@ -70,42 +33,52 @@ impl Interface {
         self.state.on_window_event(window, event).consumed
     }
 
-    pub fn lay_out(
-        &mut self,
-        window: &Window,
-        size: glam::UVec2,
-        mut show: impl FnMut(&egui::Context),
-    ) -> egui::FullOutput {
+    pub fn lay_out(&mut self, window: &Window, size: UVec2, mut show: impl FnMut(&egui::Context)) {
+        let context = self.state.egui_ctx().clone();
         // Not `take_egui_input`, which asks the window for its size.
-        let scale = egui_winit::pixels_per_point(self.state.egui_ctx(), window);
         let mut input = self.state.egui_input_mut().take();
-        input.screen_rect =
-            Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::from(size.as_vec2().to_array()) / scale));
+        let points = size.as_vec2() / egui_winit::pixels_per_point(&context, window);
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points.to_array().into()));
         input.time = Some(self.opened.elapsed().as_secs_f64());
-        self.state.egui_ctx().run_ui(input, |ui| show(ui.ctx()))
-    }
+        let mut output = context.run_ui(input, |ui| show(ui.ctx()));
 
-    /// Keeps what egui wants drawn for [`paint`](Self::paint), and uploads any new glyphs.
-    pub fn accept(&mut self, window: &Window, queue: &mut Queue, mut output: egui::FullOutput) -> Result<()> {
-        let (changed, freed) =
-            (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
         self.state.handle_platform_output(window, output.platform_output);
-        self.shapes = self.state.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
-        if !changed.is_empty() || !freed.is_empty() {
-            // The painter replaces textures at once, so no frame may be using them.
-            queue.finish()?;
+        // The panel shows no pictures, so the default texture, that of the glyphs, is the only one.
+        for change in output.textures_delta.set.get(&egui::TextureId::default()).into_iter().flatten() {
+            self.change_glyphs(change);
         }
-        for (id, delta) in changed.iter().flat_map(|(id, deltas)| deltas.iter().map(move |delta| (*id, delta))) {
-            self.painter.set_texture(queue.raw(), self.upload_pool.raw(), id, delta)?;
-        }
-        Ok(freed.into_iter().try_for_each(|id| self.painter.free_texture(id))?)
+        output.textures_delta.clear();
+        self.take_triangles(context.tessellate(output.shapes, output.pixels_per_point), output.pixels_per_point);
     }
 
-    pub fn paint(&mut self, commands: &Commands, output: Output) -> gpu::Result<()> {
-        let _scope = commands.scope(c"panel");
-        let (extent, scale) =
-            (vk::Extent2D { width: output.size.x, height: output.size.y }, self.state.egui_ctx().pixels_per_point());
-        let painted = output.draw_over(commands, || self.painter.cmd_draw(commands.raw(), extent, scale, &self.shapes));
-        painted.map_err(|error| gpu::Error::Unsupported(format!("could not draw the panel: {error}")))
+    fn change_glyphs(&mut self, change: &ImageDelta) {
+        let egui::ImageData::Color(pixels) = &change.image;
+        let [width, height] = pixels.size.map(|side| side as u32);
+        let patch = RgbaImage::from_fn(width, height, |x, y| pixels[(x as usize, y as usize)].to_array().into());
+        match change.pos {
+            // The painter holds the old picture, so this makes a new one, which it then uploads.
+            Some([x, y]) => image::imageops::replace(Arc::make_mut(&mut self.ui.glyphs), &patch, x as i64, y as i64),
+            None => self.ui.glyphs = Arc::new(patch),
+        }
+    }
+
+    fn take_triangles(&mut self, primitives: Vec<egui::ClippedPrimitive>, pixels_per_point: f32) {
+        let in_pixels = |point: egui::Pos2| Vec2::new(point.x, point.y) * pixels_per_point;
+        let Ui { vertices, indices, batches, .. } = &mut self.ui;
+        vertices.clear();
+        indices.clear();
+        batches.clear();
+        for egui::ClippedPrimitive { clip_rect, primitive } in primitives {
+            let Primitive::Mesh(mesh) = primitive else { continue };
+            let (first_vertex, first_index) = (vertices.len() as u32, indices.len() as u32);
+            indices.extend(mesh.indices.iter().map(|index| first_vertex + index));
+            vertices.extend(mesh.vertices.iter().map(|vertex| UiVertex {
+                position: in_pixels(vertex.pos),
+                uv: Vec2::new(vertex.uv.x, vertex.uv.y),
+                color: vertex.color.to_array(),
+            }));
+            let [low, high] = [clip_rect.min, clip_rect.max].map(|corner| in_pixels(corner).round().as_uvec2());
+            batches.push(UiBatch { indices: first_index..indices.len() as u32, low, high });
+        }
     }
 }

@@ -2,11 +2,16 @@
 
 mod actions;
 mod flight;
+mod graphics;
 mod interface;
+mod job;
 mod panel;
 mod presenter;
 mod resolution;
+mod saving;
 mod session;
+#[cfg(feature = "shaderc")]
+mod shader_reload;
 mod watch;
 
 use crate::cli::SceneArgs;
@@ -14,16 +19,20 @@ use crate::devices::Devices;
 use crate::{baking, opening};
 use actions::Action;
 use anyhow::{Result, anyhow};
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use presenter::Presenter;
 use session::Session;
 use std::time::Instant;
+use tilemist::gpu;
 use tilemist::host::RenderDoc;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
+
+/// A device that fails within this many frames of being made would only fail again.
+const FRAMES_TO_TRUST: u64 = 10;
 
 pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
     let (scene, assets) = baking::with_bar(|progress| opening::open(args, progress))?;
@@ -36,6 +45,9 @@ pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
         flight: Default::default(),
         panel: Default::default(),
         renderdoc,
+        captures_next: false,
+        #[cfg(feature = "shaderc")]
+        shader_reload: shader_reload::ShaderReload::new(),
         last_frame: Instant::now(),
         outcome: Ok(()),
     };
@@ -66,6 +78,9 @@ struct App<'a> {
     flight: flight::Flight,
     panel: panel::Panel,
     renderdoc: Option<RenderDoc>,
+    captures_next: bool,
+    #[cfg(feature = "shaderc")]
+    shader_reload: shader_reload::ShaderReload,
     last_frame: Instant,
     outcome: Result<()>,
 }
@@ -106,7 +121,7 @@ impl App<'_> {
         self.flight.notice(event, for_the_panel);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::RedrawRequested => return self.frame(event_loop),
+            WindowEvent::RedrawRequested => return self.frame(event_loop).or_else(|error| self.recover(error)),
             WindowEvent::Destroyed => anyhow::bail!("another program destroyed the window"),
             // These two also end the sleep of a window that was minimised.
             WindowEvent::Resized(size) => {
@@ -118,8 +133,10 @@ impl App<'_> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat && !for_the_panel =>
             {
-                if let PhysicalKey::Code(key) = event.physical_key {
-                    Action::for_key(key).into_iter().for_each(|action| self.perform(action, event_loop));
+                if let PhysicalKey::Code(key) = event.physical_key
+                    && let Some(action) = Action::for_key(key)
+                {
+                    self.perform(action, event_loop);
                 }
             }
             _ => {}
@@ -127,33 +144,54 @@ impl App<'_> {
         Ok(())
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+    fn frame(&mut self, event_loop: &ActiveEventLoop) -> gpu::Result<()> {
         let Some(presenter) = self.presenter.as_mut().filter(|presenter| presenter.size().min_element() > 0) else {
             return Ok(());
         };
+        presenter.window.request_redraw();
         // A long stall, such as compiling a pipeline, must not throw the camera across the world.
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64().min(0.5);
         self.session.advance(seconds);
         self.flight.steer(&mut self.session, seconds);
-        if let Some(reloaded) = presenter.reload_shaders() {
-            self.session.report(reloaded.map(|()| "reloaded the shaders".into()));
+        #[cfg(feature = "shaderc")]
+        if let Some(outcome) = self.shader_reload.poll(&mut presenter.graphics) {
+            self.session.report(outcome);
         }
 
-        let pointer = self.flight.pointer().filter(|_| self.panel.wants_probe(&self.session.scene));
-        self.panel.probe = pointer.map(|pointer| presenter.probe(&self.session, pointer)).transpose()?.flatten();
-        let actions = presenter.run_panel(&mut self.panel, &mut self.session)?;
-        let drawn = match self.renderdoc.as_mut().filter(|_| std::mem::take(&mut presenter.capture_next)) {
+        self.panel.probe = match self.flight.pointer() {
+            Some(pointer) if self.panel.wants_probe(&self.session.scene) && self.session.has_been_drawn() => {
+                presenter.probe(&self.session, pointer)?
+            }
+            _ => None,
+        };
+        let actions = presenter.run_panel(&mut self.panel, &mut self.session);
+        let is_shown = match self.renderdoc.as_mut().filter(|_| std::mem::take(&mut self.captures_next)) {
             Some(renderdoc) => renderdoc.capture(|| presenter.draw(&self.session)),
             None => presenter.draw(&self.session),
-        };
-        presenter.window.request_redraw();
-        self.session.note_frame(drawn)?;
-        actions.into_iter().for_each(|action| self.perform(action, event_loop));
+        }?;
+        if is_shown {
+            self.session.note_shown();
+        }
+        for action in actions {
+            self.perform(action, event_loop);
+        }
         Ok(())
     }
-}
 
-/// A place in the window, from 0 to 1 each way.
-fn share_of(place: Vec2, size: UVec2) -> Vec2 {
-    place / size.as_vec2().max(Vec2::ONE)
+    /// After a frame has failed: a new scene gives way to the last good one, and a failed driver to a new device.
+    fn recover(&mut self, error: gpu::Error) -> Result<()> {
+        let went_back = self.session.go_back();
+        let had_worked =
+            self.presenter.as_ref().is_some_and(|presenter| presenter.graphics.frames_shown >= FRAMES_TO_TRUST);
+        let needs_new_device = error.is_from_driver();
+        let may_work_now = went_back || had_worked && needs_new_device;
+        if !may_work_now {
+            return Err(error.into());
+        }
+        self.session.report(Err(error.into()));
+        if let Some(presenter) = self.presenter.take_if(|_| needs_new_device) {
+            self.presenter = Some(presenter.restarted(self.devices)?);
+        }
+        Ok(())
+    }
 }

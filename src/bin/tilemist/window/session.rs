@@ -1,18 +1,17 @@
 //! The scene that the window shows. Files load on another thread, and whatever fails leaves it as it was.
 
+use super::job::Job;
 use super::watch::Watch;
 use crate::cli::SceneArgs;
-use crate::{baking, opening};
+use crate::opening;
 use anyhow::{Result, anyhow};
 use glam::UVec2;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
 use std::time::Instant;
 use tilemist::render::{Assets, Shot};
 use tilemist::scene::Scene;
 use tilemist::tiles::bake::Progress;
-use tilemist::{ash::vk, builtin, files, gpu};
+use tilemist::{builtin, files};
 
 /// Something to tell the user.
 pub struct Notice {
@@ -21,10 +20,8 @@ pub struct Notice {
     pub since: Instant,
 }
 
-struct Job {
-    thread: JoinHandle<Result<(Scene, Assets)>>,
-    /// What it is doing, and the share of that which is done.
-    progress: Arc<Mutex<(&'static str, f32)>>,
+struct Loading {
+    job: Job<(Scene, Assets)>,
     /// What it opens, if that is something new; an edit or a reload keeps the camera where it is.
     opens: Option<SceneArgs>,
     outcome: String,
@@ -37,7 +34,7 @@ pub struct Session {
     pub time: f64,
     pub paused: bool,
     pub notice: Option<Notice>,
-    job: Option<Job>,
+    loading: Option<Loading>,
     watch: Option<Watch>,
     /// The last state that was drawn, kept from a change until the new one has been drawn too.
     fallback: Option<(Scene, Assets)>,
@@ -55,7 +52,7 @@ impl Session {
             assets,
             paused: false,
             notice: None,
-            job: None,
+            loading: None,
             watch,
             fallback: None,
             pending_news,
@@ -71,7 +68,7 @@ impl Session {
     }
 
     pub fn progress(&self) -> Option<(&'static str, f32)> {
-        self.job.as_ref()?.progress.lock().ok().map(|progress| *progress)
+        self.loading.as_ref()?.job.progress()
     }
 
     pub fn has_been_drawn(&self) -> bool {
@@ -113,67 +110,59 @@ impl Session {
         outcome: String,
         work: impl FnOnce(Progress) -> Result<(Scene, Assets)> + Send + 'static,
     ) {
-        let progress = Arc::new(Mutex::new(("loading", 0.0)));
-        let shared = progress.clone();
-        let thread = std::thread::spawn(move || {
-            work(&|stage, done, total| {
-                shared
-                    .lock()
-                    .iter_mut()
-                    .for_each(|progress| **progress = (baking::describe(stage), done as f32 / total as f32))
-            })
-        });
-        self.job = Some(Job { thread, progress, opens, outcome });
+        self.loading = Some(Loading { job: Job::start(work), opens, outcome });
     }
 
     /// Moves time on, reloads a changed scene file, and takes in a job that has finished.
     pub fn advance(&mut self, seconds: f64) {
         self.time += if self.paused { 0.0 } else { seconds };
-        if self.job.is_none() && self.watch.as_mut().is_some_and(Watch::has_changed) {
+        if self.loading.is_none() && self.watch.as_mut().is_some_and(Watch::has_changed) {
             let args = self.args.clone();
             self.start(None, format!("reloaded {}", self.name()), move |progress| opening::open(&args, progress));
         }
-        let Some(Job { thread, opens, outcome, .. }) = self.job.take_if(|job| job.thread.is_finished()) else { return };
-        match thread.join().unwrap_or_else(|_| Err(anyhow!("loading failed unexpectedly"))) {
-            Ok((mut scene, assets)) => {
-                match opens {
-                    Some(args) => (self.watch, self.args) = (watch_of(&args), args),
-                    None => {
-                        (scene.camera.position, scene.camera.look_at) =
-                            (self.scene.camera.position, self.scene.camera.look_at)
-                    }
-                }
-                self.notice = None;
-                self.replace(scene, assets, outcome);
-            }
-            Err(error) => self.report(Err(error)),
+        if let Some(loading) = self.loading.take_if(|loading| loading.job.is_finished())
+            && let Err(error) = self.take_in(loading)
+        {
+            self.report(Err(error));
         }
+    }
+
+    fn take_in(&mut self, Loading { job, opens, outcome }: Loading) -> Result<()> {
+        let (mut scene, assets) = job.result()?;
+        if let Some(args) = opens {
+            self.watch = watch_of(&args);
+            self.args = args;
+        } else {
+            scene.camera.position = self.scene.camera.position;
+            scene.camera.look_at = self.scene.camera.look_at;
+        }
+        self.notice = None;
+        self.replace(scene, assets, outcome);
+        Ok(())
     }
 
     fn replace(&mut self, scene: Scene, assets: Assets, news: String) {
         let old = (std::mem::replace(&mut self.scene, scene), std::mem::replace(&mut self.assets, assets));
         self.fallback.get_or_insert(old);
-        self.pending_news = Some(news).filter(|news| !news.is_empty()).or(self.pending_news.take());
+        if !news.is_empty() {
+            self.pending_news = Some(news);
+        }
     }
 
-    /// Goes back to the last good state if a new one could not be drawn. Any other failure is the end.
-    pub fn note_frame(&mut self, drawn: gpu::Result<bool>) -> Result<()> {
-        let is_lost = matches!(
-            drawn,
-            Err(gpu::Error::Vulkan { result: vk::Result::ERROR_DEVICE_LOST | vk::Result::ERROR_SURFACE_LOST_KHR, .. })
-        );
-        if matches!(drawn, Ok(false)) {
-            return Ok(());
+    /// The present state has been drawn, so it is now the last good one.
+    pub fn note_shown(&mut self) {
+        self.fallback = None;
+        if let Some(news) = self.pending_news.take() {
+            self.report(Ok(news));
         }
-        match (drawn, self.fallback.take(), self.pending_news.take()) {
-            (Ok(_), _, news) => news.into_iter().for_each(|news| self.report(Ok(news))),
-            (Err(error), Some(fallback), _) if !is_lost => {
-                (self.scene, self.assets) = fallback;
-                self.report(Err(error.into()));
-            }
-            (Err(error), ..) => return Err(error.into()),
-        }
-        Ok(())
+    }
+
+    /// Undoes any change that has not been drawn yet, and says whether there was one.
+    pub fn go_back(&mut self) -> bool {
+        let Some(last_good) = self.fallback.take() else { return false };
+        (self.scene, self.assets) = last_good;
+        self.pending_news = None;
+        true
     }
 
     pub fn report(&mut self, outcome: Result<String>) {

@@ -39,18 +39,22 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
     ui.label("volumes");
     let cloud =
         || Volume { core: Some(1.2), noise: Some(Noise::default()), ..Volume::sphere(ahead, 2.5, Rgb([1.5; 3])) };
-    pick(ui, &mut fog.volumes, picked, cloud)
-        .into_iter()
-        .for_each(|picked| ui.push_id("volume", |ui| volume(ui, picked)).inner);
+    if let Some(picked) = pick(ui, &mut fog.volumes, picked, cloud) {
+        ui.push_id("volume", |ui| volume(ui, picked));
+    }
 }
 
 fn volume(ui: &mut Ui, volume: &mut Volume) {
     vector(ui, "centre", &mut volume.center);
     vector(ui, "rotation", &mut volume.rotation);
-    volume.size.iter_mut().for_each(|size| vector(ui, "size", size));
+    if let Some(size) = &mut volume.size {
+        vector(ui, "size", size);
+    }
     for (label, length) in [("radius", &mut volume.radius), ("height", &mut volume.height), ("core", &mut volume.core)]
     {
-        length.iter_mut().for_each(|length| _ = amount(ui, label, length, 0.05..=100.0));
+        if let Some(length) = length {
+            amount(ui, label, length, 0.05..=100.0);
+        }
     }
     if let Some(extinction) = volume.extinction.as_mut().filter(|_| volume.mode != VolumeMode::Carve) {
         optics(ui, extinction, &mut volume.albedo, &mut volume.anisotropy, &mut volume.emission);

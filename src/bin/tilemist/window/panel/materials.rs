@@ -15,7 +15,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut String) {
     if ui.checkbox(&mut shines, "highlight").changed() {
         material.roughness = shines.then_some(0.7);
     }
-    material.roughness.iter_mut().for_each(|roughness| _ = slider(ui, "roughness", roughness, 0.0..=1.0));
+    if let Some(roughness) = &mut material.roughness {
+        slider(ui, "roughness", roughness, 0.0..=1.0);
+    }
     if material.tiles.is_none() && material.texture.is_none() {
         return;
     }

@@ -10,13 +10,13 @@ mod widgets;
 use super::actions::{Action, OVERLAYS};
 use super::resolution::Resolution;
 use super::session::Session;
-use egui::{Slider, Ui};
+use egui::Ui;
 use glam::UVec2;
 use tilemist::builtin;
 use tilemist::host::Queue;
 use tilemist::render::Probe;
 use tilemist::scene::Scene;
-use widgets::{choice, section};
+use widgets::choice;
 
 /// What the panel shows and sets that is not part of the scene.
 pub struct Machine<'a> {
@@ -62,11 +62,11 @@ impl Panel {
                 .min_scrolled_height(context.content_rect().height() - 80.0)
                 .show(ui, |ui| {
                     scenes(ui, session, &mut actions);
-                    section(ui, "View", |ui| view(ui, &mut draft, machine));
-                    section(ui, "Materials", |ui| materials::show(ui, &mut draft, &mut self.material));
-                    section(ui, "Sun and sky", |ui| lights::sun(ui, &mut draft));
-                    section(ui, "Lights", |ui| lights::lamps(ui, &mut draft, &mut self.light));
-                    section(ui, "Fog", |ui| fog::show(ui, &mut draft, &mut self.volume));
+                    ui.collapsing("View", |ui| view(ui, &mut draft, machine));
+                    ui.collapsing("Materials", |ui| materials::show(ui, &mut draft, &mut self.material));
+                    ui.collapsing("Sun and sky", |ui| lights::sun(ui, &mut draft));
+                    ui.collapsing("Lights", |ui| lights::lamps(ui, &mut draft, &mut self.light));
+                    ui.collapsing("Fog", |ui| fog::show(ui, &mut draft, &mut self.volume));
                     timings(ui, machine);
                 });
         });
@@ -100,14 +100,7 @@ fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
     choice(ui, "overlay", &mut scene.display.overlay, &OVERLAYS);
     widgets::amount(ui, "exposure", &mut scene.camera.exposure, 0.01..=100.0);
     widgets::slider(ui, "field of view", &mut scene.camera.fov, 5.0..=130.0);
-    if ui
-        .add(
-            Slider::new(&mut machine.resolution.scale, 0.2..=1.0)
-                .clamping(egui::SliderClamping::Edits)
-                .text("resolution"),
-        )
-        .changed()
-    {
+    if widgets::slider(ui, "resolution", &mut machine.resolution.scale, 0.2..=1.0) {
         machine.resolution.automatic = false;
     }
     ui.horizontal(|ui| {

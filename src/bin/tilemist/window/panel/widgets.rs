@@ -6,10 +6,6 @@ use std::fmt::Debug;
 use std::ops::RangeInclusive;
 use tilemist::scene::Rgb;
 
-pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    ui.collapsing(title, contents);
-}
-
 /// `MirroredRepeat` as "mirrored repeat".
 pub fn in_words(value: &impl Debug) -> String {
     let spaced = format!("{value:?}")

@@ -1,0 +1,77 @@
+//! All that the window has on the GPU. Nothing else depends on it, so it can be made again when the device is lost.
+
+use crate::devices::Devices;
+use anyhow::{Context, Result};
+use glam::UVec2;
+use std::ffi::CStr;
+use tilemist::gpu::{self, PassTime};
+use tilemist::host::{Queue, Surface, Swapchain};
+use tilemist::render::{Probe, Renderer, Shot, Ui, UiPainter};
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use winit::window::Window;
+
+pub struct Graphics {
+    swapchain: Swapchain,
+    painter: UiPainter,
+    pub renderer: Renderer,
+    pub queue: Queue,
+    /// Of the last frame, and not of a probe or a screenshot.
+    pub times: Vec<PassTime>,
+    pub frames_shown: u64,
+}
+
+impl Graphics {
+    /// # Safety
+    /// It must be dropped before the window.
+    pub unsafe fn new(window: &Window, devices: &Devices) -> Result<Self> {
+        let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+        let names = ash_window::enumerate_required_extensions(display)?;
+        // SAFETY: these are pointers to ash's own static names.
+        let extensions: Vec<_> = names.iter().map(|name| unsafe { CStr::from_ptr(*name) }).collect();
+        let instance = devices.instance(&extensions)?;
+        // SAFETY: the instance has the extensions for this display, and the caller keeps the window alive.
+        let surface = unsafe {
+            let raw = ash_window::create_surface(instance.entry(), instance.raw(), display, handle, None);
+            Surface::new(&instance, raw.context("could not make a Vulkan surface for the window")?)
+        };
+        let mut queue = devices.queue(&instance, Some(&surface))?;
+        log::info!("drawing on {}; F1 lists the keys", queue.adapter().name);
+        Ok(Self {
+            swapchain: Swapchain::new(&queue, surface)?,
+            painter: UiPainter::new(queue.gpu()),
+            renderer: queue.submit(Renderer::new)?,
+            queue,
+            times: Vec::new(),
+            frames_shown: 0,
+        })
+    }
+
+    /// Draws `shot`, stretched over a window of `size`, with `ui` on top. Returns whether a frame was shown.
+    pub fn draw(&mut self, shot: &Shot, ui: &Ui, size: UVec2, vsync: bool) -> gpu::Result<bool> {
+        let is_shown = self.swapchain.draw(&mut self.queue, size, vsync, |commands, output| {
+            self.renderer.frame(commands, shot, output)?;
+            self.painter.draw(commands, ui, output)
+        })?;
+        self.note_times();
+        if is_shown {
+            self.frames_shown += 1;
+            let gpu = self.queue.gpu();
+            log::debug!("frame {}: {}x{}, {} bytes", self.frames_shown, size.x, size.y, gpu.memory_use().used);
+        }
+        Ok(is_shown)
+    }
+
+    /// What one pixel of the last frame samples. It waits for the GPU.
+    pub fn probe(&mut self, shot: &Shot, pixel: UVec2) -> gpu::Result<Option<Probe>> {
+        self.queue.finish()?;
+        self.note_times();
+        let pending = self.queue.run(|commands| self.renderer.probe(commands, shot, pixel))?;
+        Ok(pending.and_then(|pending| self.renderer.read_probe(pending)))
+    }
+
+    fn note_times(&mut self) {
+        if self.queue.times().first().is_some_and(|time| time.name == "frame") {
+            self.times = self.queue.times().to_vec();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The files that the window writes: screenshots, scenes and regions. None replaces another.
+
+use super::presenter::Presenter;
+use super::session::Session;
+use crate::{baking, commands};
+use anyhow::{Context, Result};
+use glam::{UVec2, Vec3Swizzles};
+use std::path::PathBuf;
+use tilemist::files;
+use tilemist::host::{self, Headless};
+use tilemist::wang::Region;
+
+/// A photo's tile set is saved beside the scene, which must still open when the cache has been deleted.
+pub fn scene(session: &Session) -> Result<PathBuf> {
+    let (mut scene, path) = (session.scene.clone(), unused_name("scene", "toml"));
+    for tiles in scene.materials.values_mut().filter_map(|material| material.tiles.as_mut()) {
+        if let Some(set) = session.assets.tile_set(tiles).filter(|_| baking::is_cached(tiles)) {
+            *tiles = unused_name("tiles", "");
+            set.save(tiles)?;
+        }
+    }
+    scene.save(&path)?;
+    Ok(path)
+}
+
+/// At the window's full size, whatever it is being rendered at, and without the panel.
+pub fn screenshot(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
+    let (shot, path) = (session.shot(presenter.size()), unused_name("screenshot", "png"));
+    files::write_picture(&path, &Headless::default().picture(&mut presenter.graphics.queue, &shot)?.into())?;
+    Ok(path)
+}
+
+pub fn region(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
+    let material = session.scene.featured_material().map(|name| &session.scene.materials[name]);
+    let tiled = material.and_then(|material| Some((material, session.assets.tile_set(material.tiles.as_ref()?)?)));
+    let (material, set) = tiled.context("this scene's ground has no tile set")?;
+    let (tile, side) = (set.tile_size().as_dvec2(), (2048 / set.tile_size().max_element()).clamp(2, 32));
+    let cell = (session.scene.camera.position.xz() / (material.size * tile / tile.x)).floor().as_i64vec2();
+    let region = match set.finite_side() {
+        Some(whole) => Region { corner: Default::default(), size: UVec2::splat(side.min(whole)) },
+        None => Region { corner: cell - i64::from(side / 2), size: UVec2::splat(side) },
+    };
+    let (grid, map) =
+        (host::lay(&mut presenter.graphics.queue, set, region, material.seed)?, unused_name("region", "tmx"));
+    commands::write_region(set, &grid, &map.with_extension("png"))?;
+    commands::write_region(set, &grid, &map)?;
+    Ok(map)
+}
+
+/// `tilemist-KIND-N` in the working folder, with the first N for which nothing would be overwritten.
+fn unused_name(kind: &str, extension: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("tilemist-{kind}-{number}")).with_extension(extension));
+    names.find(|path| !path.exists() && !path.with_extension("png").exists()).unwrap_or_default()
+}
