@@ -38,6 +38,7 @@ fn main() -> Result<()> {
         engine.render(Some(color), Some(depth), Load::CLEAR, || {
             draw(&engine, engine.bind(&[vertex, solid], &[], DEPTH)?, camera, &SOLIDS, 1.0)
         })?;
+        // The fog reads all three images, in these layouts, and writes the colour.
         engine.barrier(color, Layout::GENERAL, Layout::GENERAL);
         for image in [depth, shadows] {
             engine.barrier(image, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL);
@@ -72,6 +73,7 @@ fn main() -> Result<()> {
         fog.apply(&commands, &frame)?;
         let set = fog.descriptor_set()?;
 
+        // The glass is blended over what the fog wrote, and tested against the depth that it read.
         engine.barrier(color, Layout::GENERAL, Layout::GENERAL);
         engine.barrier(depth, Layout::SHADER_READ_ONLY_OPTIMAL, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
         let sets = [(set.layout(), set.raw())];
@@ -86,15 +88,10 @@ fn draw(engine: &Engine, layout: vk::PipelineLayout, to_clip: Mat4, slabs: &[[[f
     for [center, half_size, color] in slabs.iter().map(|slab| slab.map(Vec3::from)) {
         let placed = to_clip * Mat4::from_translation(center) * Mat4::from_scale(half_size);
         let constants: [Vec4; 5] = [placed.x_axis, placed.y_axis, placed.z_axis, placed.w_axis, color.extend(alpha)];
+        let (stages, bytes) = (vk::ShaderStageFlags::ALL_GRAPHICS, bytemuck::cast_slice(&constants));
         // SAFETY: a pipeline with this layout is bound, inside a rendering.
         unsafe {
-            engine.device.cmd_push_constants(
-                engine.commands,
-                layout,
-                vk::ShaderStageFlags::ALL_GRAPHICS,
-                0,
-                bytemuck::cast_slice(&constants),
-            );
+            engine.device.cmd_push_constants(engine.commands, layout, stages, 0, bytes);
             engine.device.cmd_draw(engine.commands, 36, 1, 0, 0);
         }
     }

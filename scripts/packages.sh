@@ -36,6 +36,19 @@ need_rust() {
   }
 }
 
+# Prints the folder of the conda-forge environment NAME, after making it from the packages that follow if it is new.
+conda_prefix() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tilemist-$1 conda
+  shift
+  if [[ ! -d $prefix/lib ]]; then
+    conda=$(command -v micromamba mamba conda | head -n 1 || true)
+    [[ -n $conda ]] || { echo "This needs micromamba, mamba or conda, to install: $*" >&2 && return 1; }
+    echo "Installing $* from conda-forge into $prefix" >&2
+    "$conda" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 || return 1
+  fi
+  echo "$prefix"
+}
+
 TO_RENDER=(build-essential:cc libvulkan1:libvulkan.so.1 mesa-vulkan-drivers:vulkan-driver)
 FOR_X11=(libxkbcommon-x11-0:libxkbcommon-x11.so.0 libxcursor1:libXcursor.so.1 libxi6:libXi.so.6 libx11-xcb1:libX11-xcb.so.1)
 FOR_WAYLAND=(libwayland-client0:libwayland-client.so.0 libxkbcommon0:libxkbcommon.so.0)

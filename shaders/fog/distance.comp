@@ -15,6 +15,7 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (outside_picture(pixel)) return;
     float range = scene_distance(pixel), depth = density * range;
-    float clear = power == 0.0 ? clamp((end - range) / (end - start), 0.0, 1.0) : exp(power == 1.0 ? -depth : -depth * depth);
+    float linear = clamp((end - range) / (end - start), 0.0, 1.0);
+    float clear = power == 0.0 ? linear : exp(power == 1.0 ? -depth : -depth * depth);
     apply_to_pixel(pixel, (1.0 - clear) * color, vec3(clear));
 }

@@ -31,11 +31,14 @@ void main() {
         FogParcel parcel = fog_empty_parcel();
         fog_add_volume(parcel, ray.direction, volume, column, chord.span);
         uvec2 lamps = fog_lamps_in(tile, int(fog_slice_at(column.middle)));
-        light += exp(-depth) * fog_point_source(parcel, ray.direction, column.middle, lamps) * fog_mean_transmittance(fog_total_depth(parcel));
+        vec3 source = fog_point_source(parcel, ray.direction, column.middle, lamps);
+        light += exp(-depth) * source * fog_mean_transmittance(fog_total_depth(parcel));
         depth += fog_total_depth(parcel);
     } while (++step < STEPS);
 
-    float thinnest = 2.0 / fog_largest(vec3(length(fog_shapes[volume].to_x), length(fog_shapes[volume].to_y), length(fog_shapes[volume].to_z)));
+    FogShape shape = fog_shapes[volume];
+    float thinnest = 2.0 / fog_largest(vec3(length(shape.to_x), length(shape.to_y), length(shape.to_z)));
     float column_width = range * float(fog.spacing) * length(fog.ray_right);
-    glows[volume] = vec4(min(light / max(fog_opacity(depth), 1e-6), FOG_BRIGHTEST), clamp(column_width / thinnest, 1e-3, 1.0));
+    float chance_of_a_miss = clamp(column_width / thinnest, 1e-3, 1.0);
+    glows[volume] = vec4(min(light / max(fog_opacity(depth), 1e-6), FOG_BRIGHTEST), chance_of_a_miss);
 }

@@ -19,12 +19,15 @@ void main() {
     FogLayer layer = FogLayer(vec3(0), vec3(0), vec3(0));
     float start = fog_slice_start(float(slice)), end = min(fog_slice_start(float(slice + 1)), path.ends.z);
     if (start < end) do {
-        int leg = int(start >= path.ends.x) + int(start >= path.ends.y), pixel = int(path.pixels) >> (leg == 2 ? 16 : 0);
+        int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
+        int pixel = int(path.pixels) >> (leg == 2 ? 16 : 0);
         ivec2 offset = leg == 0 ? ivec2(0) : ivec2(bitfieldExtract(pixel, 0, 8), bitfieldExtract(pixel, 8, 8));
         vec3 direction = normalize(fog_view_ray(vec2(fog_column_pixel(column) + offset) + 0.5));
         float leg_end = min(end, leg == 0 ? path.ends.x : leg == 1 ? path.ends.y : path.ends.z);
-        fog_march(layer, direction, vec2(start, leg_end), fog_volumes_in(tile, slice), fog_lamps_in(tile, slice), path.nearest);
+        uvec2 volumes = fog_volumes_in(tile, slice), lamps = fog_lamps_in(tile, slice);
+        fog_march(layer, direction, vec2(start, leg_end), volumes, lamps, path.nearest);
         start = leg_end;
     } while (start < end);
-    store_froxel(ivec3(column, slice), layer.light, fog_opacity(layer.depth), fog_opacity(layer.textured_depth), clamp(coverage, 1e-4, 1.0));
+    vec3 opacity = fog_opacity(layer.depth), textured = fog_opacity(layer.textured_depth);
+    store_froxel(ivec3(column, slice), layer.light, opacity, textured, clamp(coverage, 1e-4, 1.0));
 }

@@ -11,7 +11,8 @@ void main() {
     const vec2 CORNERS[6] = {{-1, -1}, {1, -1}, {-1, 1}, {-1, 1}, {1, -1}, {1, 1}};
     FogSortKey key = order[gl_VertexIndex / 6];
     FogParticle particle = particles[key.particle];
-    vec3 right = normalize(cross(particle.position, fog.ray_down) + 1e-12), up = normalize(cross(right, particle.position) + 1e-12);
+    vec3 right = normalize(cross(particle.position, fog.ray_down) + 1e-12);
+    vec3 up = normalize(cross(right, particle.position) + 1e-12);
     in_disc = CORNERS[gl_VertexIndex % 6];
     color_and_depth = vec4(particle.color, particle.depth);
     distance_and_radius = vec2(key.distance, particle.radius);

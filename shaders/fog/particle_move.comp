@@ -38,7 +38,8 @@ void main() {
     FogParcel parcel = fog_empty_parcel();
     fog_add_volume(parcel, position / distance, volume, FogColumn(column, distance), vec2(distance));
     float depth = max(fog_mean(fog_total_depth(parcel)), 1e-6);
-    vec3 source = fog_point_source(parcel, position / distance, distance, uvec2(FOG_SLICE_LAMP_SETS + uint(fog_slice_at(distance))));
+    uvec2 lamps = uvec2(FOG_SLICE_LAMP_SETS + uint(fog_slice_at(distance)));
+    vec3 source = fog_point_source(parcel, position / distance, distance, lamps);
     particles[index] = FogParticle(position, column > 0.0 ? radius : 0.0, source / depth, depth);
     order[index].distance = distance;
 }

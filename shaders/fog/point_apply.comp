@@ -9,5 +9,6 @@ void main() {
     if (outside_picture(pixel)) return;
     float slice = fog_slice_at(scene_distance(pixel)), begun = min(slice, 1.0);
     vec3 at = vec3(vec2(pixel) / float(fog.spacing) + 0.5, slice - 0.5) / vec3(fog.columns, fog.slices);
-    apply_to_pixel(pixel, begun * textureLod(fog_grid_light, at, 0.0).rgb, 1.0 - begun * textureLod(fog_grid_opacity, at, 0.0).rgb);
+    vec3 light = textureLod(fog_grid_light, at, 0.0).rgb, opacity = textureLod(fog_grid_opacity, at, 0.0).rgb;
+    apply_to_pixel(pixel, begun * light, 1.0 - begun * opacity);
 }

@@ -9,7 +9,9 @@ bool is_on_edge(sampler2D depth, ivec2 pixel) {
     float middle = texelFetch(depth, min(pixel, last), 0).r, bend = 0.0;
     for (int axis = 0; axis < 2; axis++) {
         ivec2 step = ivec2(1 - axis, axis);
-        bend += abs(texelFetch(depth, min(pixel - step, last), 0).r + texelFetch(depth, min(pixel + step, last), 0).r - 2.0 * middle);
+        float before = texelFetch(depth, min(pixel - step, last), 0).r;
+        float after = texelFetch(depth, min(pixel + step, last), 0).r;
+        bend += abs(before + after - 2.0 * middle);
     }
     return bend > 4e-4 * middle;
 }
@@ -47,5 +49,6 @@ Coverage edge_coverage(sampler2D radiance, float exposure, vec2 place) {
     }
     #undef at
     int nearer = int(lengths.y < lengths.x);
-    return Coverage(across, own_changed[nearer] * (0.5 - (lengths[nearer] - 0.5) / (lengths.x + lengths.y - 1.0) * 0.85));
+    float along_step = (lengths[nearer] - 0.5) / (lengths.x + lengths.y - 1.0);
+    return Coverage(across, own_changed[nearer] * (0.5 - along_step * 0.85));
 }

@@ -54,12 +54,14 @@ void fog_meet_column(inout FogNeighbours sums, ivec2 column, float weight, float
 FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     float slice = fog_slice_at(distance);
     // Transmittance is exact, along the pixel's own ray.
-    FogDepth depth = fog_depth(FogRay(vec3(0), normalize(fog_view_ray(pixel))), distance, fog_volumes_up_to(tile, int(slice)), 0);
+    FogRay ray = FogRay(vec3(0), normalize(fog_view_ray(pixel)));
+    FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), 0);
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
     vec2 place = max(pixel - 0.5, 0.0);
     ivec2 column = ivec2((place + 1e-2) / float(fog.spacing));
-    vec2 low = fog_column_pixel(column), across = clamp((place - low) / max(fog_column_pixel(column + 1) - low, 1.0), 0.0, 1.0);
+    vec2 low = fog_column_pixel(column), high = fog_column_pixel(column + 1);
+    vec2 across = clamp((place - low) / max(high - low, 1.0), 0.0, 1.0);
     // A pixel on a column takes nothing from the next one, which may not reach as far as it.
     ivec2 next = column + ivec2(greaterThan(across, vec2(0)));
     FogNeighbours sums = FogNeighbours(none, none, none, none, none, huge, none, huge, -huge);

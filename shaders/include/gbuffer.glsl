@@ -9,7 +9,8 @@ const float FINISH_GLOWING = -2.0;
 // The octahedral map, folded about +Y so that the ground has its finest part.
 vec2 pack_normal(vec3 normal) {
     normal /= abs(normal.x) + abs(normal.y) + abs(normal.z);
-    return normal.y >= 0.0 ? normal.xz : (1.0 - abs(normal.zx)) * mix(vec2(-1), vec2(1), greaterThanEqual(normal.xz, vec2(0)));
+    vec2 signs = mix(vec2(-1), vec2(1), greaterThanEqual(normal.xz, vec2(0)));
+    return normal.y >= 0.0 ? normal.xz : (1.0 - abs(normal.zx)) * signs;
 }
 
 vec3 unpack_normal(vec2 folded) {

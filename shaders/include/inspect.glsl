@@ -22,7 +22,8 @@ vec3 hue_of(uint number) {
 // λ = log₂ m, where m is how many texels a pixel spans. Anisotropic filtering splits the long axis among its taps.
 float level_of_detail(Material material, WangPoint at) {
     vec2 axes = vec2(length(at.dx * material.tiling.tile_texels), length(at.dy * material.tiling.tile_texels));
-    float major = max(max(axes.x, axes.y), 1e-9), taps = min(major / max(min(axes.x, axes.y), 1e-9), material.tiling.anisotropy);
+    float major = max(max(axes.x, axes.y), 1e-9), minor = max(min(axes.x, axes.y), 1e-9);
+    float taps = min(major / minor, material.tiling.anisotropy);
     return log2(major / taps) + material.lod_bias;
 }
 
@@ -44,7 +45,9 @@ vec3 with_labels(vec3 color, uint tile, vec2 inside) {
     if (block.material.tiling.rule.kind != WANG_EDGES && distance(inside, corner) < 0.16) {
         return hue_of(bitfieldExtract(bits, 16 + 4 * int(corner.x + 2.0 * corner.y), 4));
     }
-    if (block.material.tiling.rule.kind != WANG_CORNERS && outward > 0.44) return hue_of(bitfieldExtract(bits, 4 * int(side), 4) + 2 * (side % 2));
+    if (block.material.tiling.rule.kind != WANG_CORNERS && outward > 0.44) {
+        return hue_of(bitfieldExtract(bits, 4 * int(side), 4) + 2 * (side % 2));
+    }
     return outward > 0.49 ? vec3(0.9) : color;
 }
 
@@ -58,7 +61,8 @@ vec3 inspected(vec3 color, WangPoint at) {
     if (KIND % PATTERN_DETAILED != PATTERN_WANG) return color;
     uint tile = wang_lookup(block.material.tiling, index_map, at.origin + ivec2(floor(at.position)));
     if (tile == WANG_NO_TILE) return color;
-    vec3 marked = inspection == INSPECT_EDGES ? with_labels(color, tile, fract(at.position)) : hue_of(tile) * (0.3 + luminance(color));
+    vec3 numbered = hue_of(tile) * (0.3 + luminance(color));
+    vec3 marked = inspection == INSPECT_EDGES ? with_labels(color, tile, fract(at.position)) : numbered;
     // Marks smaller than a pixel would only sparkle.
     return mix(marked, color, smoothstep(0.05, 0.3, max(length(at.dx), length(at.dy))));
 }

@@ -45,7 +45,8 @@ struct Look {
     vec2 slope; // how far the normal leans toward the picture's right and its bottom
 };
 
-Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details, WangPoint at) {
+Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details,
+             WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
     material.tiling.crisp = kind & PATTERN_CRISP;
@@ -63,7 +64,8 @@ Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray 
     } else if (pattern == PATTERN_HEX) {
         hex_sample(at, material.tiling.seed, colors, color, detailed, details, detail);
     } else if (pattern == PATTERN_REPEAT) {
-        vec3 coordinate = vec3(material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position, 0);
+        vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
+        vec3 coordinate = vec3(place, 0);
         color = textureGrad(colors, coordinate, at.dx, at.dy);
         if (detailed) detail = textureGrad(details, coordinate, at.dx, at.dy);
     }
@@ -73,8 +75,10 @@ Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray 
         vec3 normal = 2.0 * detail.xyz - 1.0;
         look.slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
         // Filtering shortens normals that disagree. Their spread becomes roughness, so highlights do not sparkle.
-        float roughness = material.finish * detail.a, spread = max(0.99 - length(normal), 0.0) * material.bump * material.bump;
-        if (material.finish >= 0.0) look.finish = min(sqrt(sqrt(roughness * roughness * roughness * roughness + 2.0 * spread)), 1.0);
+        float roughness = material.finish * detail.a;
+        float spread = max(0.99 - length(normal), 0.0) * material.bump * material.bump;
+        float variance = roughness * roughness * roughness * roughness + 2.0 * spread;
+        if (material.finish >= 0.0) look.finish = min(sqrt(sqrt(variance)), 1.0);
     }
     return look;
 }

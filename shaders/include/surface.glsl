@@ -21,6 +21,7 @@ void write_surface(Look look, vec3 normal, vec3 lean) {
         // The targets hold half floats, so the coordinates go as whole numbers, 1024ths and the rest.
         vec2 place = vec2(last_point.origin) + last_point.position;
         out_color = vec4(floor(place), floor(fract(place) * 1024.0));
-        out_normals = vec4(fract(place * 1024.0), level_of_detail(block.material, last_point), block.material.number + 1);
+        float lod = level_of_detail(block.material, last_point);
+        out_normals = vec4(fract(place * 1024.0), lod, block.material.number + 1);
     }
 }

@@ -150,7 +150,8 @@ layout(set = WANG_SET, binding = 3) uniform sampler2DArray wang_details;
 vec3 wang_color(ivec2 origin, vec2 position) {
     vec4 color, detail;
     WangPoint at = WangPoint(origin, position, dFdx(position), dFdy(position));
-    float share = wang_sample(wang_block.wang_layout, wang_index_map, at, wang_colors, color, false, wang_details, detail);
+    WangLayout tiling = wang_block.wang_layout;
+    float share = wang_sample(tiling, wang_index_map, at, wang_colors, color, false, wang_details, detail);
     return mix(wang_block.wang_mean.rgb, color.rgb, share);
 }
 #endif

@@ -25,7 +25,9 @@ void main() {
     vec3 scale = vec3(size.x, size.x > 0.0, size.y), shift = vec3(middle.x, 0, middle.y);
 
     Instance box = first_cell_box;
-    for (int row = 0; row < 3; row++) box.to_world[row] = vec4(box.to_world[row].xyz * scale, dot(box.to_world[row], vec4(shift, 1)));
+    for (int row = 0; row < 3; row++) {
+        box.to_world[row] = vec4(box.to_world[row].xyz * scale, dot(box.to_world[row], vec4(shift, 1)));
+    }
     box.pattern_offset += box.pattern_scale * shift;
     box.pattern_scale *= scale;
     raised[first_instance + (id.y * CELLS + id.x) * walls_per_tile + id.z] = box;

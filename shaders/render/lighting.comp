@@ -56,7 +56,8 @@ vec3 from_lamp(Surface surface, uint index) {
     float squared = dot(offset, offset) + 1e-12, distance = sqrt(squared);
     vec3 light = lamp.intensity * fog_lamp_window(lamp, offset, squared) / max(squared, lamp.radius * lamp.radius);
     if (fog_largest(light) > 0.0) {
-        light *= reflectance(surface, -offset / distance) * fog_lamp_visibility(lamp, offset + surface.face * lamp.face_texel * distance);
+        vec3 lifted = offset + surface.face * lamp.face_texel * distance;
+        light *= reflectance(surface, -offset / distance) * fog_lamp_visibility(lamp, lifted);
         if (fog_largest(light) > 0.0) light *= exp(-fog_depth_to_lamp(index, offset));
     }
     return light;
@@ -85,7 +86,8 @@ void main() {
     if (stored != fog.sky_depth) {
         vec4 color = texelFetch(colors, pixel, 0), folded = texelFetch(normals, pixel, 0);
         float distance = fog_distance(stored, ray);
-        Surface surface = Surface(direction * distance, unpack_normal(folded.xy), unpack_normal(folded.zw), -direction, color.rgb, color.a);
+        vec3 normal = unpack_normal(folded.xy), face = unpack_normal(folded.zw);
+        Surface surface = Surface(direction * distance, normal, face, -direction, color.rgb, color.a);
         light = color.a < FINISH_GLOWING + 0.5 ? color.rgb : shade(surface, distance);
     } else if (HAS_ATMOSPHERE) {
         light += atmosphere * sky_radiance(direction, sky_sun);

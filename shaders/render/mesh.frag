@@ -19,14 +19,16 @@ layout(location = 5) flat in ivec2 cell;
 // Seen from outside, walls are upright and not mirrored, and a top matches the ground.
 vec2 project(int axis) {
     vec3 facing = sign(pattern_normal);
-    return axis == 0 ? vec2(-facing.x * pattern.z, -pattern.y) : axis == 1 ? pattern.xz : vec2(facing.z * pattern.x, -pattern.y);
+    vec2 along_x = vec2(-facing.x * pattern.z, -pattern.y), along_z = vec2(facing.z * pattern.x, -pattern.y);
+    return axis == 0 ? along_x : axis == 1 ? pattern.xz : along_z;
 }
 
 // The directions in which a picture's coordinates grow along the surface, from how both change on screen.
 vec3 lean_of(Look look, WangPoint at, vec3 normal, vec3 dx, vec3 dy) {
     vec3 with_x = cross(dy, normal), with_y = cross(normal, dx);
     vec3 right = with_x * at.dx.x + with_y * at.dy.x, down = with_x * at.dx.y + with_y * at.dy.y;
-    return sign(dot(dx, with_x)) * (look.slope.x * right / max(length(right), 1e-18) + look.slope.y * down / max(length(down), 1e-18));
+    vec3 lean = look.slope.x * right / max(length(right), 1e-18) + look.slope.y * down / max(length(down), 1e-18);
+    return sign(dot(dx, with_x)) * lean;
 }
 
 void main() {

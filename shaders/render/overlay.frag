@@ -32,7 +32,8 @@ vec4 atlas(vec2 uv) {
 // North is up, and the eye is the white dot.
 vec4 map_round_eye(vec2 uv) {
     vec2 from_eye = (uv - 0.5) * CELLS_SHOWN;
-    uint tile = wang_lookup(block.material.tiling, index_map, block.material.eye_cell + ivec2(floor(block.material.eye_in_cell + from_eye)));
+    ivec2 cell = block.material.eye_cell + ivec2(floor(block.material.eye_in_cell + from_eye));
+    uint tile = wang_lookup(block.material.tiling, index_map, cell);
     return vec4(length(from_eye) < 0.6 ? vec3(1) : tile == WANG_NO_TILE ? vec3(0.01) : hue_of(tile), 1);
 }
 

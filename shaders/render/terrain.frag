@@ -24,14 +24,17 @@ float cover(vec4 range, float slope) {
 }
 
 WangPoint point_in(Material material, vec2 dx, vec2 dy) {
-    return WangPoint(material.eye_cell, material.eye_in_cell + from_eye.xz * material.per_metre, dx * material.per_metre, dy * material.per_metre);
+    vec2 in_tiles = material.eye_in_cell + from_eye.xz * material.per_metre;
+    return WangPoint(material.eye_cell, in_tiles, dx * material.per_metre, dy * material.per_metre);
 }
 
 // The brighter texel, which is mostly the higher, wins the border: stones poke through grass instead of fading into it.
 Look laid_over(Look below, Look above, vec3 above_mean, float cover) {
     float prominence = clamp(luminance(above.color) / (luminance(above_mean) + 1e-4) - 1.0, -1.0, 1.0);
     float share = smoothstep(0.4, 0.6, cover + 0.39 * prominence);
-    float finish = min(below.finish, above.finish) < 0.0 ? (share < 0.5 ? below.finish : above.finish) : mix(below.finish, above.finish, share);
+    // Only two roughnesses can be mixed: a finish below zero is a kind, not an amount.
+    float nearer = share < 0.5 ? below.finish : above.finish;
+    float finish = min(below.finish, above.finish) < 0.0 ? nearer : mix(below.finish, above.finish, share);
     return Look(mix(below.color, above.color, share), finish, mix(below.slope, above.slope, share));
 }
 
@@ -39,19 +42,23 @@ void main() {
     vec3 normal = normalize(world_normal);
     vec2 dx = dFdx(from_eye.xz), dy = dFdy(from_eye.xz);
     float slope = degrees(acos(min(normal.y, 1.0)));
-    vec2 covers = vec2(LAYERS > 0 ? cover(block_1.material.layer_range, slope) : 0.0, LAYERS > 1 ? cover(block_2.material.layer_range, slope) : 0.0);
+    vec2 covers = vec2(LAYERS > 0 ? cover(block_1.material.layer_range, slope) : 0.0,
+                       LAYERS > 1 ? cover(block_2.material.layer_range, slope) : 0.0);
     // A whole quad takes each branch or none does, as sampling needs.
-    vec4 needed = wang_quad_max(vec4(max(covers.x, covers.y) < 1.0, covers.x > 0.0 && covers.y < 1.0, covers.y > 0.0, 0));
+    bvec3 shows = bvec3(max(covers.x, covers.y) < 1.0, covers.x > 0.0 && covers.y < 1.0, covers.y > 0.0);
+    vec4 needed = wang_quad_max(vec4(shows, 0));
 
     Look look = Look(vec3(0), 0.0, vec2(0));
     if (needed.x > 0.0) look = own_look(point_in(block.material, dx, dy));
     if (LAYERS > 0 && needed.y > 0.0) {
         Material layer = block_1.material;
-        look = laid_over(look, look_of(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy)), layer.mean.rgb * layer.tint, covers.x);
+        Look above = look_of(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy));
+        look = laid_over(look, above, layer.mean.rgb * layer.tint, covers.x);
     }
     if (LAYERS > 1 && needed.z > 0.0) {
         Material layer = block_2.material;
-        look = laid_over(look, look_of(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy)), layer.mean.rgb * layer.tint, covers.y);
+        Look above = look_of(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy));
+        look = laid_over(look, above, layer.mean.rgb * layer.tint, covers.y);
     }
     vec3 lean = vec3(look.slope.x, 0, look.slope.y);
     write_surface(look, normal, lean - normal * dot(lean, normal));

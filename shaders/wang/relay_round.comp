@@ -36,7 +36,8 @@ void main() {
         uint tried = retrying ? laid[cell] : WANG_NO_TILE, best = WANG_NO_TILE;
         float tried_rank = retrying ? rank(cell_hash, tried) : -1.0, best_rank = 1e30;
         for (uint tile = choice & 0xffff, end = tile + (choice >> 16); tile < end; tile++) {
-            bool closes = (x < SIDE - 1 || tiles[tile].east == rim[y].y) && (y < SIDE - 1 || tiles[tile].south == rim[x].z);
+            bool closes = (x < SIDE - 1 || tiles[tile].east == rim[y].y)
+                       && (y < SIDE - 1 || tiles[tile].south == rim[x].z);
             float tile_rank = rank(cell_hash, tile);
             if (closes && tile != tried && tile_rank > tried_rank && tile_rank < best_rank) {
                 best = tile;

@@ -70,8 +70,9 @@ macro_rules! failing {
                 return failure;
             }
             let real = REAL.with_borrow(|real| real[stringify!($name)]);
+            type Signature = unsafe extern "system" fn($($type),*) -> vk::Result;
             // SAFETY: the signature is the function's own, and the arguments are the caller's.
-            let result = unsafe { transmute::<Function, unsafe extern "system" fn($($type),*) -> vk::Result>(real)($($argument),*) };
+            let result = unsafe { transmute::<Function, Signature>(real)($($argument),*) };
             failure.unwrap_or(result)
         }
     };

@@ -26,7 +26,8 @@ FogClassic fog_classic(vec3 direction, float distance, bool with_volumes) {
             source += part * fog_glows[volume].rgb;
         }
     } while (fog_has_more(walk));
-    return FogClassic(min(source * fog_mean_transmittance(depth) + behind * exp(-depth), FOG_BRIGHTEST), fog_opacity(depth + haze.depth));
+    vec3 light = source * fog_mean_transmittance(depth) + behind * exp(-depth);
+    return FogClassic(min(light, FOG_BRIGHTEST), fog_opacity(depth + haze.depth));
 }
 
 #endif

@@ -36,7 +36,8 @@ bool fog_chord(uint volume, FogRay ray, vec2 stretch, out FogChord chord) {
     if (dot(miss, miss) < bound * bound && closest + bound > stretch.x && closest - bound < stretch.y) {
         chord.nearest = fog_to_shape(volume, miss);
         chord.direction = fog_to_shape(volume, ray.direction);
-        chord.span = fog_overlap(fog_shape_span(fog_shapes[volume].kind, chord.nearest, chord.direction), stretch - closest);
+        vec2 in_shape = fog_shape_span(fog_shapes[volume].kind, chord.nearest, chord.direction);
+        chord.span = fog_overlap(in_shape, stretch - closest);
     }
     return chord.span.y > chord.span.x;
 }
@@ -86,7 +87,8 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
         // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
         float excess = textureLod(fog_noise, at, 0.0).r - (k == 0.0 ? 0.4 : 0.24 + 0.5 * r2);
         // A billow's edge is kept a few columns wide, or the grid would show in it.
-        float column_width = float(fog.spacing) * length(fog.ray_right) * length(fog_shapes[volume].center + from_center);
+        float from_eye = length(fog_shapes[volume].center + from_center);
+        float column_width = float(fog.spacing) * length(fog.ray_right) * from_eye;
         float softness = min(0.1 + 7.0 * column_width * fog_profiles[volume].noise_frequency, 0.6);
         float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
         density *= mix(1.0, 2.0 * kept * kept, amount);
@@ -95,7 +97,8 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
     if (fog_has(FOG_HAS_PICTURES) && picture >= 0) {
         // A picture's slices run from the bottom up, each seen from above.
         float side = float(FOG_PICTURE_SIDE);
-        vec3 texel = clamp((0.5 + 0.5 * in_shape.xzy) * side, 0.5, side - 0.5) + side * vec3(picture % across, picture / across, 0);
+        vec3 corner = side * vec3(picture % across, picture / across, 0);
+        vec3 texel = clamp((0.5 + 0.5 * in_shape.xzy) * side, 0.5, side - 0.5) + corner;
         density *= textureLod(fog_pictures, texel / vec3(textureSize(fog_pictures, 0)), 0.0).r;
     }
     return density;
@@ -104,7 +107,8 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
 // Noise and pictures have no closed form: the midpoint rule, with four taps to a billow if there is room.
 FogColumn fog_sampled_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
     float length = chord.span.y - chord.span.x;
-    float per_metre = 4.0 * float(FOG_NOISE_PERIOD) * fog_profiles[volume].noise_frequency + 8.0 / fog_shapes[volume].bound;
+    float for_billows = 4.0 * float(FOG_NOISE_PERIOD) * fog_profiles[volume].noise_frequency;
+    float per_metre = for_billows + 8.0 / fog_shapes[volume].bound;
     float step = max(1.0 / per_metre, length / float(most_taps));
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
     float amount = 0.0, moment = 0.0, done = 0.0;

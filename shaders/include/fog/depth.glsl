@@ -43,13 +43,16 @@ FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps) {
     do {
         stretch = vec2(stretch.y, length);
         float left = fog_carve(ray, sets, stretch);
-        if (fog_has(FOG_HAS_HEIGHT)) depth.total += left * fog_height_column(ray, stretch).amount * fog.height_extinction;
+        if (fog_has(FOG_HAS_HEIGHT)) {
+            depth.total += left * fog_height_column(ray, stretch).amount * fog.height_extinction;
+        }
         FogChord chord;
         FogWalk walk = fog_walk(sets);
         if (fog_has(FOG_HAS_VOLUMES) && fog_has_more(walk)) do {
             uint volume = fog_take(walk);
             if ((taps > 0 || !fog_is_textured(volume)) && fog_chord(volume, ray, stretch, chord)) {
-                FogColumn column = taps > 0 ? fog_volume_column(volume, ray, chord, taps) : fog_closed_form_column(volume, chord);
+                FogColumn column =
+                    taps > 0 ? fog_volume_column(volume, ray, chord, taps) : fog_closed_form_column(volume, chord);
                 vec3 part = left * column.amount * fog_optics[volume].extinction;
                 depth.total += part;
                 depth.glow += part * fog_glows[volume].a * fog_glows[volume].rgb;

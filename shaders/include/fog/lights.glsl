@@ -51,7 +51,8 @@ vec3 fog_depth_to_lamp(uint index, vec3 from_lamp) {
 
 float fog_lamp_visibility(FogLamp lamp, vec3 from_lamp) {
     if (lamp.first_face < 0) return 1.0;
-    vec3 local = vec3(dot(from_lamp, lamp.right), dot(from_lamp, cross(lamp.forward, lamp.right)), dot(from_lamp, lamp.forward));
+    vec3 up = cross(lamp.forward, lamp.right);
+    vec3 local = vec3(dot(from_lamp, lamp.right), dot(from_lamp, up), dot(from_lamp, lamp.forward));
     int face = lamp.first_face;
     if (lamp.is_cube != 0) {
         // Faces come in the order +z, −z, +x, −x, +y, −y, each with the other two axes in turn.

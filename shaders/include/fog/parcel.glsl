@@ -46,7 +46,8 @@ void fog_add_height(inout FogParcel parcel, vec3 direction, FogColumn column, ve
 }
 
 void fog_add_volume(inout FogParcel parcel, vec3 direction, uint volume, FogColumn column, vec2 span) {
-    vec3 depth = column.amount * fog_optics[volume].extinction, scattering = column.amount * fog_optics[volume].scattering;
+    vec3 depth = column.amount * fog_optics[volume].extinction;
+    vec3 scattering = column.amount * fog_optics[volume].scattering;
     float g = fog_optics[volume].anisotropy;
     if (fog_is_textured(volume)) parcel.textured_depth += depth; else parcel.depth += depth;
     parcel.emission += column.amount * fog_optics[volume].emission;
@@ -54,7 +55,9 @@ void fog_add_volume(inout FogParcel parcel, vec3 direction, uint volume, FogColu
     parcel.toward_sun += scattering * fog_phase(dot(direction, fog.to_sun), g);
     parcel.volume_scattering += scattering;
     parcel.volume_bias += scattering * g;
-    if (fog_largest(scattering) > 0.0) parcel.anisotropies = vec2(min(parcel.anisotropies.x, g), max(parcel.anisotropies.y, g));
+    if (fog_largest(scattering) > 0.0) {
+        parcel.anisotropies = vec2(min(parcel.anisotropies.x, g), max(parcel.anisotropies.y, g));
+    }
     fog_place(parcel, scattering, column.middle, span);
 }
 
@@ -101,7 +104,8 @@ vec3 fog_scattering_toward(FogParcel parcel, float cosine) {
     vec3 sum = fog_has(FOG_HAS_HEIGHT) ? parcel.height_scattering * fog_phase(cosine, fog.height_anisotropy) : vec3(0);
     if (!fog_has(FOG_HAS_VOLUMES)) return sum;
     vec2 g = parcel.anisotropies;
-    vec3 greatest = clamp((parcel.volume_bias - g.x * parcel.volume_scattering) / max(g.y - g.x, 1e-4), vec3(0), parcel.volume_scattering);
+    vec3 excess_bias = parcel.volume_bias - g.x * parcel.volume_scattering;
+    vec3 greatest = clamp(excess_bias / max(g.y - g.x, 1e-4), vec3(0), parcel.volume_scattering);
     return sum + (parcel.volume_scattering - greatest) * fog_phase(cosine, g.x) + greatest * fog_phase(cosine, g.y);
 }
 

@@ -13,13 +13,16 @@ FogParcel fog_sample_point(vec3 direction, float distance, float step, uvec2 set
         float bound = fog_shapes[volume].bound;
         if (dot(from_center, from_center) < bound * bound) {
             vec3 in_shape = fog_to_shape(volume, from_center);
-            float density = fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center) : 0.0;
+            bool is_inside = fog_shape_contains(fog_shapes[volume].kind, in_shape);
+            float density = is_inside ? fog_density(volume, in_shape, from_center) : 0.0;
             // Carvers come first, and so thin all that follows.
             if (fog_has(FOG_HAS_CARVERS)) step *= 1.0 - min(fog_optics[volume].carving * density, 1.0);
             fog_add_volume(parcel, direction, volume, FogColumn(density * step, distance), vec2(distance));
         }
     } while (fog_has_more(walk));
-    if (fog_has(FOG_HAS_HEIGHT)) fog_add_height(parcel, direction, FogColumn(fog_height_density(point.y) * step, distance), vec2(distance));
+    if (fog_has(FOG_HAS_HEIGHT)) {
+        fog_add_height(parcel, direction, FogColumn(fog_height_density(point.y) * step, distance), vec2(distance));
+    }
     return parcel;
 }
 
@@ -37,10 +40,12 @@ vec3 fog_point_source(FogParcel parcel, vec3 direction, float distance, uvec2 la
         FogLamp lamp = fog_lamps[index];
         vec3 from_lamp = point - lamp.position;
         float distance_squared = dot(from_lamp, from_lamp);
-        float strength = fog_lamp_window(lamp, from_lamp, distance_squared) / max(distance_squared, lamp.radius * lamp.radius);
+        float window = fog_lamp_window(lamp, from_lamp, distance_squared);
+        float strength = window / max(distance_squared, lamp.radius * lamp.radius);
         if (strength > 0.0) strength *= fog_lamp_visibility(lamp, from_lamp);
         if (strength > 0.0) {
-            vec3 scattering = fog_scattering_toward(parcel, -dot(from_lamp, direction) * inversesqrt(distance_squared + 1e-12));
+            float cosine = -dot(from_lamp, direction) * inversesqrt(distance_squared + 1e-12);
+            vec3 scattering = fog_scattering_toward(parcel, cosine);
             source += strength * lamp.intensity * fog_response(parcel, scattering, fog_depth_to_lamp(index, from_lamp));
         }
     } while (fog_has_more(walk));

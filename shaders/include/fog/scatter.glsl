@@ -50,21 +50,24 @@ vec3 fog_lamp_source(FogParcel parcel, uint index, vec3 direction, vec2 window) 
     float along = moment / sum;
     vec3 seen = exp(-depth * (closest + along - window.x) / width) / fog_mean_transmittance(depth);
     vec3 response = fog_response(parcel, direct / sum, fog_depth_to_lamp(index, miss + along * direction));
-    return lamp.intensity * (sum * angle / (a * float(taps) * width)) * response * mix(seen, vec3(1), greaterThan(depth, vec3(4)));
+    float mean_falloff = sum * angle / (a * float(taps) * width);
+    return lamp.intensity * mean_falloff * response * mix(seen, vec3(1), greaterThan(depth, vec3(4)));
 }
 
 // The radiance that leaves the near end of a parcel. Up to `open_until`, no surface lies near its ray.
 vec3 fog_light_parcel(FogParcel parcel, vec3 direction, uvec2 lamp_sets, float open_until) {
     vec3 depth = fog_total_depth(parcel), source = fog_unshadowed_source(parcel);
     if (parcel.moments.x > 1e-12) {
-        float middle = parcel.moments.y / parcel.moments.x, width = max(parcel.moments.z / parcel.moments.x, 1e-5 * (1.0 + middle));
+        float middle = parcel.moments.y / parcel.moments.x;
+        float width = max(parcel.moments.z / parcel.moments.x, 1e-5 * (1.0 + middle));
         vec2 window = max(min(middle - 0.5 * width, parcel.span.y - width), parcel.span.x) + vec2(0, width);
         if (fog_has(FOG_HAS_SUN)) {
             float pixels = window.y < open_until ? float(fog.spacing) : 0.0;
             float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, pixels);
             if (lit > 0.0) {
                 // The eye sees more of the front of a dense parcel than of its back.
-                float x = fog_mean(depth), seen_at = x < 0.5 ? -x / 12.0 : 1.0 / x - 1.0 / (exp(min(x, 40.0)) - 1.0) - 0.5;
+                float x = fog_mean(depth);
+                float seen_at = x < 0.5 ? -x / 12.0 : 1.0 / x - 1.0 / (exp(min(x, 40.0)) - 1.0) - 0.5;
                 vec3 point = max(middle + seen_at * width, parcel.span.x) * direction;
                 source += lit * fog.sunlight * fog_response(parcel, parcel.toward_sun, fog_depth_to_sun(point));
             }
@@ -101,7 +104,8 @@ float fog_height_horizon(vec3 direction, float start) {
 }
 
 // Adds a stretch of a ray from the eye to the back of `layer`.
-void fog_march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, uvec2 lamp_sets, float open_until) {
+void fog_march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, uvec2 lamp_sets,
+               float open_until) {
     if (stretch.y > 8.0 * fog.focus) stretch.y = min(stretch.y, fog_height_horizon(direction, stretch.x));
     // The whole stretch is gathered first. Only if that proves dense is it gathered again, step by step.
     vec2 rest = stretch;

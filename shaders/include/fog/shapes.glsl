@@ -41,7 +41,8 @@ vec2 fog_cone_span(vec3 origin, vec3 direction, vec3 axis, float cos_squared) {
 }
 
 vec2 fog_shape_span(uint shape, vec3 origin, vec3 direction) {
-    if (!fog_has(FOG_HAS_BOXES | FOG_HAS_ROUND_VOLUMES) || shape == FOG_SPHERE) return fog_sphere_span(origin, direction);
+    bool all_are_spheres = !fog_has(FOG_HAS_BOXES | FOG_HAS_ROUND_VOLUMES);
+    if (all_are_spheres || shape == FOG_SPHERE) return fog_sphere_span(origin, direction);
     vec2 span = fog_slab_span(origin.y, direction.y);
     if (fog_has(FOG_HAS_ROUND_VOLUMES) && shape == FOG_CYLINDER) {
         return fog_overlap(span, fog_sphere_span(origin * vec3(1, 0, 1), direction * vec3(1, 0, 1)));

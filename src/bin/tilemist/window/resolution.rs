@@ -20,7 +20,8 @@ impl Resolution {
     pub fn new(is_software: bool) -> Self {
         if is_software {
             log::warn!(
-                "this is a software driver, so the window lowers its resolution and filtering to keep moving; set a resolution in the panel to stop that"
+                "this is a software driver, so the window lowers its resolution and filtering to keep moving; \
+                 set a resolution in the panel to stop that"
             );
         }
         Self { automatic: is_software, scale: if is_software { 0.5 } else { 1.0 }, recent: Vec::new() }
