@@ -3,6 +3,7 @@
 mod pictures;
 mod toml_text;
 
+pub(crate) use pictures::picture_size;
 pub use pictures::{MOST_PIXELS, MOST_SIDE, decode_picture, read_picture, to_srgb8, write_picture};
 pub(crate) use toml_text::{Fault, parse_toml};
 

@@ -1,6 +1,7 @@
 //! Picture files.
 
 use super::{AtPath, Error, Result, read_bytes, write_whole};
+use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use std::io::Cursor;
 use std::path::Path;
@@ -13,7 +14,23 @@ const MOST_BYTES: u64 = 1 << 30;
 
 /// Reads a picture of any common format, turned upright as its metadata says.
 pub fn read_picture(path: &Path) -> Result<DynamicImage> {
+    if let Some(size) = picture_size(path) {
+        check_size(size, path)?;
+    }
     decode_picture(&read_bytes(path, MOST_BYTES)?, path)
+}
+
+/// The size in a picture's header, which is known long before a large file has been read.
+pub(crate) fn picture_size(path: &Path) -> Option<UVec2> {
+    let size = imagesize::size(Some(path).filter(|path| path.is_file())?).ok()?;
+    Some(UVec2::new(size.width.try_into().ok()?, size.height.try_into().ok()?))
+}
+
+fn check_size(UVec2 { x: width, y: height }: UVec2, path: &Path) -> Result<()> {
+    if width.min(height) == 0 || width.max(height) > MOST_SIDE {
+        return Err(Error::new(path, format!("is {width}x{height}, but the limit is 1 to {MOST_SIDE} pixels a side")));
+    }
+    Ok(())
 }
 
 /// As [`read_picture`], for a file that is already in memory.
@@ -29,10 +46,7 @@ pub fn decode_picture(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
     }
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(broken)?;
-    let (width, height) = decoder.dimensions();
-    if width.min(height) == 0 || width.max(height) > MOST_SIDE {
-        return Err(Error::new(path, format!("is {width}x{height}, but the limit is 1 to {MOST_SIDE} pixels a side")));
-    }
+    check_size(decoder.dimensions().into(), path)?;
     let orientation = decoder.orientation().map_err(broken)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(broken)?;
     picture.apply_orientation(orientation);

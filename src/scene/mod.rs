@@ -109,7 +109,15 @@ impl Scene {
             let whole = std::path::absolute(&*file).at(file)?;
             *file = whole.strip_prefix(&folder).unwrap_or(&whole).to_owned();
         }
-        files::write_text(path, &toml::to_string(&scene).at(path)?)
+        let text = toml::to_string(&scene).at(path)?;
+        if text.len() as u64 > files::MOST_TEXT_BYTES {
+            let limit = files::MOST_TEXT_BYTES >> 20;
+            return Err(files::Error::new(
+                path,
+                format!("would be past the limit of {limit} MiB, and so would not open"),
+            ));
+        }
+        files::write_text(path, &text)
     }
 
     /// The first object of a shape: for an endless shape, the only one.

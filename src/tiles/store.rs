@@ -77,6 +77,10 @@ impl Manifest {
     }
 }
 
+pub(super) fn tile_size(manifest: &Path) -> Result<UVec2> {
+    Ok(Manifest::read(manifest)?.tile_size.into())
+}
+
 /// Reads the set whose manifest is at `path`.
 pub(super) fn load(path: &Path) -> Result<TileSet> {
     let manifest = Manifest::read(path)?;

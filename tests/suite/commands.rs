@@ -30,6 +30,9 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     std::fs::write(folder.path().join("a.png"), "precious").unwrap();
     std::fs::write(folder.path().join("broken.toml"), "materials.m.texture = 'a.png'").unwrap();
     std::fs::File::create(folder.path().join("huge.toml")).unwrap().set_len(1 << 30).unwrap();
+    std::fs::create_dir(folder.path().join("set")).unwrap();
+    let manifest = "version = 1\ntile_size = [1024, 1024]\ncolor = 'absent.png'\ntiles = [{ cell = [0, 0] }]";
+    std::fs::write(folder.path().join("set/tileset.toml"), manifest).unwrap();
     let cases = [
         ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
         ("render broken.toml -o a.png", "not a picture"),
@@ -46,6 +49,11 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
         ("render a.png -o ./a.png", "is also the input"),
         ("mosaic a.png -o a.png --tiles 2x2", "is also the input"),
         ("export a.png -o a.png", "is also the input"),
+        ("--size 16000x16000", "limit"),
+        // These are refused before the pictures are read: they are not there, or not pictures.
+        ("mosaic set -o b.png --tiles 17x1", "17408x1024 pixels"),
+        ("mosaic set -o b.csv --tiles 5000x1", "from 1 to 4096"),
+        ("bake a.png -o baked --corners 4 --tile 4294967295", "past the limit"),
         ("bench nothing", "material/wang"),
     ];
     for (line, cause) in cases {

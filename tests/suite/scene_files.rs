@@ -95,3 +95,12 @@ fn a_saved_scene_opens_as_it_was() {
         "paths should be relative"
     );
 }
+
+#[test]
+fn a_scene_too_large_to_open_again_is_not_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut scene, third) = (scene("materials.m = {}"), glam::DVec3::splat(1.0 / 3.0));
+    scene.objects = vec![tilemist::scene::Object::cuboid(third, third, "m"); tilemist::scene::MOST_OBJECTS];
+    let path = folder.path().join("saved.toml");
+    assert!(scene.save(&path).unwrap_err().message.contains("limit of 2 MiB") && !path.exists());
+}

@@ -18,15 +18,15 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
     source.normal_is_directx |= args.directx;
     source.roughness = args.roughness.clone().or(source.roughness);
     source.height = args.height.clone().or(source.height);
-    let edges = args.edges.map(|colors| colors.to_array().map(|count| count.try_into().unwrap_or(u8::MAX)));
-    let design = match edges {
+    let design = match args.edges {
         Some([n, m]) if args.minimal => Some(Design::MinimalEdges(n, m)),
         Some([n, m]) => Some(Design::Edges(n, m)),
         None => args.corners.map(Design::Corners),
     };
+    let options = Options { design, tile: args.tile, seed: args.seed };
+    options.check().map_err(anyhow::Error::msg)?;
 
-    let set =
-        with_bar(|progress| bake_source(&source, Options { design, tile: args.tile, seed: args.seed }, progress))?;
+    let set = with_bar(|progress| bake_source(&source, options, progress))?;
     let maps = Vec::from_iter(set.maps().iter().map(|map| map.name())).join(", ");
     log::info!("saving {} tiles of {}x{} ({maps})", set.tiles().len(), set.tile_size().x, set.tile_size().y);
     set.save(&args.output)?;

@@ -4,7 +4,11 @@ use clap::{Args, Parser, Subcommand};
 use glam::{IVec2, UVec2};
 use std::path::PathBuf;
 use tilemist::files::MOST_SIDE;
+use tilemist::host::MOST_CELLS;
 use tilemist::scene::{FogMethod, FogQuality};
+
+/// The most pixels in a rendered picture: 8K, twice over.
+const MOST_RENDERED: u32 = 8192 * 8192;
 
 /// Endless Wang-tiled ground under coloured volumetric fog. With no command, opens a window.
 #[derive(Parser)]
@@ -53,7 +57,7 @@ pub struct SceneArgs {
     #[arg(long, value_name = "TILESET")]
     pub atlas: Option<PathBuf>,
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = rendered_size)]
     pub size: UVec2,
     /// Draw the fog by this method, whatever the scene says
     #[arg(long, value_name = "METHOD")]
@@ -110,8 +114,8 @@ pub struct BakeArgs {
     #[arg(long, value_name = "COLORS", conflicts_with = "edges")]
     pub corners: Option<u8>,
     /// Edge tiles, with N colours on horizontal edges and M on vertical ones
-    #[arg(long, value_name = "NxM", value_parser = size)]
-    pub edges: Option<UVec2>,
+    #[arg(long, value_name = "NxM", value_parser = color_counts)]
+    pub edges: Option<[u8; 2]>,
     /// Make only 2NM edge tiles, not all N²M²
     #[arg(long, requires = "edges")]
     pub minimal: bool,
@@ -128,7 +132,7 @@ pub struct MosaicArgs {
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
     /// How many tiles across and down
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = tile_counts)]
     pub tiles: UVec2,
     /// The top left tile
     #[arg(long, value_name = "X,Y", default_value = "0,0", value_parser = cell, allow_hyphen_values = true)]
@@ -156,7 +160,7 @@ pub struct BenchArgs {
     #[arg(long)]
     pub json: bool,
     /// The picture's size [default: 1920x1080, or 640x360 on a software driver]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = rendered_size)]
     pub size: Option<UVec2>,
 }
 
@@ -165,11 +169,25 @@ fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]>
     Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
-    let size = pair(text, &['x', 'X', '×'])
-        .map(UVec2::from)
-        .filter(|size| size.min_element() > 0 && size.max_element() <= MOST_SIDE);
-    size.ok_or_else(|| format!("give two whole numbers from 1 to {MOST_SIDE}, as in 16x9"))
+fn counts(text: &str, most: u32) -> Result<UVec2, String> {
+    let counts = pair(text, &['x', 'X', '×']).filter(|counts| counts.iter().all(|count| (1..=most).contains(count)));
+    counts.map(UVec2::from).ok_or_else(|| format!("give two whole numbers from 1 to {most}, as in 16x9"))
+}
+
+fn rendered_size(text: &str) -> Result<UVec2, String> {
+    let size = counts(text, MOST_SIDE)?;
+    if size.element_product() > MOST_RENDERED {
+        return Err(format!("that is past the limit of {MOST_RENDERED} pixels in all"));
+    }
+    Ok(size)
+}
+
+fn tile_counts(text: &str) -> Result<UVec2, String> {
+    counts(text, MOST_CELLS)
+}
+
+fn color_counts(text: &str) -> Result<[u8; 2], String> {
+    counts(text, u8::MAX.into()).map(|counts| [counts.x as u8, counts.y as u8])
 }
 
 fn cell(text: &str) -> Result<IVec2, String> {

@@ -4,6 +4,7 @@ use crate::cli::{ExportArgs, MosaicArgs, RenderArgs};
 use crate::devices::Devices;
 use crate::{baking, opening};
 use anyhow::{Result, bail, ensure};
+use glam::UVec2;
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
 use tilemist::files::{self, MOST_SIDE};
@@ -12,21 +13,11 @@ use tilemist::render::Shot;
 use tilemist::tiles::{Grid, Map, TileSet, export};
 use tilemist::wang::Region;
 
-/// The most pixels in a rendered picture: 8K, twice over.
-const MOST_RENDERED: u32 = 8192 * 8192;
-
 pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "exr"])?;
     for input in args.scene.path.iter().chain(&args.scene.atlas) {
         keep_apart(input, &args.output)?;
     }
-    let size = args.scene.size;
-    ensure!(
-        size.element_product() <= MOST_RENDERED,
-        "{}x{} is past the limit of {MOST_RENDERED} pixels for a render",
-        size.x,
-        size.y
-    );
     let mut renderdoc = args.capture.then(RenderDoc::find).transpose()?;
     let (mut scene, assets) = baking::with_bar(|progress| opening::open(&args.scene, progress))?;
     let (mut queue, mut headless) = (devices.headless()?, Headless::default());
@@ -40,7 +31,7 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
             name.push(format!("-{:04}.{kind}", frame + 1));
             path.set_file_name(name);
         }
-        let shot = Shot { scene: &scene, assets: &assets, time, size };
+        let shot = Shot { scene: &scene, assets: &assets, time, size: args.scene.size };
         let mut draw = || match kind {
             "exr" => headless.radiance(&mut queue, &shot).map(DynamicImage::from),
             _ => headless.picture(&mut queue, &shot).map(DynamicImage::from),
@@ -59,14 +50,16 @@ pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "tmx", "csv"])?;
     keep_apart(&args.tileset, &args.output)?;
     let region = Region { corner: args.origin.as_i64vec2(), size: args.tiles };
+    let check = |tile_size: UVec2| {
+        let UVec2 { x: width, y: height } = args.tiles.saturating_mul(tile_size);
+        let fits = kind != "png" || width.max(height) <= MOST_SIDE;
+        ensure!(fits, "the mosaic would be {width}x{height} pixels, but the limit is {MOST_SIDE} a side");
+        Ok(())
+    };
+    // A large set takes long to read, so the refusal does not wait for that if it need not.
+    TileSet::peek_tile_size(&args.tileset).map(check).transpose()?;
     let set = TileSet::open(&args.tileset)?;
-    let pixels = args.tiles * set.tile_size();
-    ensure!(
-        kind != "png" || pixels.max_element() <= MOST_SIDE,
-        "the mosaic would be {}x{} pixels, but the limit is {MOST_SIDE} a side",
-        pixels.x,
-        pixels.y
-    );
+    check(set.tile_size())?;
     let grid = host::lay(&mut devices.headless()?, &set, region, args.seed)?;
     print_all(write_region(&set, &grid, &args.output)?)
 }

@@ -20,7 +20,7 @@ pub use variants::variants;
 use super::{Picture, TileSet};
 use glam::UVec2;
 use pattern::Pattern;
-use sizing::{fits, natural_tile};
+use sizing::{check_fit, natural_tile};
 
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
@@ -38,6 +38,14 @@ pub struct Options {
     pub tile: Option<u32>,
     /// Equal seeds give equal bytes.
     pub seed: u64,
+}
+
+impl Options {
+    /// Says why no photo could be baked with these, so that a large one need not be read first.
+    pub fn check(&self) -> Result<(), String> {
+        let count = self.design.unwrap_or(Design::Corners(2)).labels(self.seed)?.len();
+        self.tile.map_or(Ok(()), |tile| check_fit(count, UVec2::splat(tile)))
+    }
 }
 
 /// What a bake is doing.
@@ -66,7 +74,7 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
     if let Some(tile) = options.tile.filter(|tile| !(SMALLEST_TILE..=largest_tile).contains(tile)) {
         return Err(format!("has room for tiles of {SMALLEST_TILE} to {largest_tile} pixels, not {tile}"));
     }
-    let chosen_labels = options.design.map(|design| design.labels(options.seed)).transpose()?;
+    options.check()?;
 
     progress(Stage::Studying, 0, 1);
     photo = straighten::straightened(&photo).unwrap_or(photo);
@@ -79,13 +87,13 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
     if options.tile.is_some() && natural.distance(tile.as_vec2()) > 0.5 {
         photo = straighten::scaled(&photo, tile.as_vec2() / natural);
     }
-    let labels = chosen_labels.map_or_else(|| Design::Corners(if fits(81, tile) { 3 } else { 2 }).labels(0), Ok)?;
-    if !fits(labels.len(), tile) || tile.cmpgt(photo.size()).any() {
+    let usual_colors = if check_fit(81, tile).is_ok() { 3 } else { 2 };
+    let labels = options.design.unwrap_or(Design::Corners(usual_colors)).labels(options.seed)?;
+    check_fit(labels.len(), tile)?;
+    if tile.cmpgt(photo.size()).any() {
         return Err(format!(
-            "{} tiles of {}x{} are past the limit of {MOST_TEXELS} texels: ask for fewer colours or smaller tiles",
-            labels.len(),
-            tile.x,
-            tile.y
+            "has no room for tiles of {}x{} once it is straightened: ask for smaller ones",
+            tile.x, tile.y
         ));
     }
 

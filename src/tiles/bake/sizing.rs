@@ -32,8 +32,14 @@ pub(super) fn working_scale(tile: UVec2) -> f32 {
     (tile.max_element() as f32 / WORKING_TILE).ceil().recip()
 }
 
-/// Whether so many tiles are within the limits of a set and of its atlas.
-pub(super) fn fits(count: usize, tile: UVec2) -> bool {
+/// Fails unless so many tiles are within the limits of a set and of its atlas.
+pub(super) fn check_fit(count: usize, UVec2 { x: width, y: height }: UVec2) -> Result<(), String> {
     let across = (count as u32 - 1).isqrt() + 1;
-    count as u64 * u64::from(tile.element_product()) <= MOST_TEXELS && across * tile.max_element() <= MOST_SIDE
+    if width.max(height) <= MOST_SIDE / across && count as u64 * u64::from(width * height) <= MOST_TEXELS {
+        return Ok(());
+    }
+    Err(format!(
+        "{count} tiles of {width}x{height} are past the limit of {MOST_TEXELS} texels: ask for fewer colours or \
+         smaller tiles"
+    ))
 }

@@ -8,6 +8,7 @@ mod tiled;
 use super::{MANIFEST, TileSet, store};
 use crate::builtin;
 use crate::files::{self, AtPath, Result};
+use glam::UVec2;
 use std::path::{Path, PathBuf};
 
 impl TileSet {
@@ -17,10 +18,8 @@ impl TileSet {
     /// atlas whose layout should not be guessed.
     pub fn open(path: &Path) -> Result<Self> {
         let (file, part) = split_part(path);
-        if file.join(MANIFEST).is_file() || builtin::is_builtin(&file) && file.extension().is_none() {
-            store::load(&file.join(MANIFEST))
-        } else if file.ends_with(MANIFEST) {
-            store::load(&file)
+        if let Some(manifest) = manifest_of(&file) {
+            store::load(&manifest)
         } else if file.is_dir() {
             loose::open(&file)
         } else if matches!(files::extension_of(&file).as_str(), "tsx" | "xml") {
@@ -28,6 +27,25 @@ impl TileSet {
         } else {
             atlas::split(files::read_picture(&file)?, part.as_deref()).at(&file)
         }
+    }
+
+    /// The size of the tiles of a baked folder or an atlas, without reading their pixels.
+    pub fn peek_tile_size(path: &Path) -> Option<UVec2> {
+        let (file, _) = split_part(path);
+        match manifest_of(&file) {
+            Some(manifest) => store::tile_size(&manifest).ok(),
+            None => Some(files::picture_size(&file)? / 4),
+        }
+    }
+}
+
+/// If `path` is a baked set, or its manifest.
+fn manifest_of(path: &Path) -> Option<PathBuf> {
+    let inside = path.join(MANIFEST);
+    if inside.is_file() || builtin::is_builtin(path) && path.extension().is_none() {
+        Some(inside)
+    } else {
+        path.ends_with(MANIFEST).then(|| path.to_owned())
     }
 }
 
