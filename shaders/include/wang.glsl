@@ -108,7 +108,9 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
     vec2 first = -box.xy, count = box.zw - first + 1.0;
     float share = 1.0 - smoothstep(1.2, 2.2, major);
-    int cells = share > 0.0 && all(lessThanEqual(count, vec2(8))) ? int(count.x * count.y) : 0;
+    // It gives up as a whole too: a pixel that left the others would make the coordinates jump.
+    bool gives_up = wang_quad_max(vec4(share == 0.0)).x > 0.0 || !all(lessThanEqual(count, vec2(8)));
+    int cells = gives_up ? 0 : int(count.x * count.y);
 
     // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
     bool crisp = tiling.crisp != 0;

@@ -64,8 +64,11 @@ pub(crate) fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    String::from_utf8(read_bytes(path, MOST_TEXT_BYTES)?)
-        .map_err(|_| Error::new(path, "is not UTF-8 text: save it as UTF-8"))
+    match String::from_utf8(read_bytes(path, MOST_TEXT_BYTES)?) {
+        Ok(text) if text.is_empty() => Err(Error::new(path, "is empty")),
+        Ok(text) => Ok(text),
+        Err(_) => Err(Error::new(path, "is not UTF-8 text: save it as UTF-8")),
+    }
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

@@ -60,10 +60,11 @@ impl Scene {
         if self.materials.contains_key(name) {
             return Ok(());
         }
+        // Quoted as Rust does it, which spells out accents and spaces that only look like the usual ones.
         let mend = match crate::closest(name, self.materials.keys().map(String::as_str)) {
-            Some(meant) => format!("did you mean \"{meant}\"?"),
+            Some(meant) => format!("did you mean {meant:?}?"),
             None => format!("add a table [materials.{name}]"),
         };
-        Err(Fault::new(key, format!("is \"{name}\", but there is no such material; {mend}")))
+        Err(Fault::new(key, format!("is {name:?}, but there is no such material; {mend}")))
     }
 }

@@ -30,12 +30,14 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     std::fs::write(folder.path().join("a.png"), "precious").unwrap();
     std::fs::write(folder.path().join("broken.toml"), "materials.m.texture = 'a.png'").unwrap();
     std::fs::File::create(folder.path().join("huge.toml")).unwrap().set_len(1 << 30).unwrap();
+    std::fs::write(folder.path().join("empty.toml"), "").unwrap();
     std::fs::create_dir(folder.path().join("set")).unwrap();
     let manifest = "version = 1\ntile_size = [1024, 1024]\ncolor = 'absent.png'\ntiles = [{ cell = [0, 0] }]";
     std::fs::write(folder.path().join("set/tileset.toml"), manifest).unwrap();
     let cases = [
         ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
         ("render broken.toml -o a.png", "not a picture"),
+        ("render empty.toml -o a.png", "is empty"),
         ("render huge.toml -o a.png", "limit of 2 MiB"),
         ("render -o a.gif", ".png or .exr"),
         ("render -o nowhere/a.png", "no folder"),

@@ -20,6 +20,7 @@ fn a_mistake_is_named_with_its_line_and_its_mend() {
             "is -1",
         ),
         ("[[fog.volumes]]\nshape = 'sphere'\ncenter = [0, 0, 0]\nextinction = 1", 1, "radius` is missing"),
+        ("[materials.'pavé']\n[[objects]]\nshape = 'ground'\nmaterial = 'pave\u{301}'", 4, r"pave\u{301}"),
         ("[sky]\ncolor = [1, 1, 1, 1]", 2, "red, green, blue"),
         ("[camera]\nposition = [1, 2, 3, 4]", 2, "it takes 3"),
         ("[sun]\ndirection = [0, 0, 0]\nirradiance = 1", 2, "must point somewhere"),
