@@ -90,6 +90,13 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The same path with `ending` in place of its dot and extension.
+pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(ending);
+    path.with_file_name(name)
+}
+
 /// Writes a file whole or not at all: the bytes go to a temporary file beside it, which then takes its name.
 pub fn write_whole<E: Display>(
     path: &Path,

@@ -6,6 +6,9 @@ use serde::de::DeserializeOwned;
 use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
+/// Each table takes over a kilobyte to parse, so they are counted first.
+const MOST_TABLES: usize = 50_000;
+
 /// A value that is well formed but makes no sense.
 #[derive(Debug)]
 pub(crate) struct Fault {
@@ -45,6 +48,9 @@ pub(crate) fn parse_toml<T: DeserializeOwned + Serialize>(
     };
     let malformed =
         |cause: toml::de::Error| error(cause.span().map(|span| span.start), with_suggestion(cause.message()));
+    if text.matches('{').count() + text.matches("[[").count() > MOST_TABLES {
+        return Err(error(None, format!("has more than the limit of {MOST_TABLES} tables")));
+    }
     let tree = DeTable::parse(text).map_err(malformed)?;
     // Looked at first: a newer file would otherwise fail on some key that is not the real cause.
     if let Some(version) = tree.get_ref().get("version")

@@ -31,6 +31,7 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     std::fs::write(folder.path().join("broken.toml"), "materials.m.texture = 'a.png'").unwrap();
     std::fs::File::create(folder.path().join("huge.toml")).unwrap().set_len(1 << 30).unwrap();
     std::fs::write(folder.path().join("empty.toml"), "").unwrap();
+    std::fs::write(folder.path().join("map_tiles.tsx"), "precious").unwrap();
     std::fs::create_dir(folder.path().join("set")).unwrap();
     let manifest = "version = 1\ntile_size = [1024, 1024]\ncolor = 'absent.png'\ntiles = [{ cell = [0, 0] }]";
     std::fs::write(folder.path().join("set/tileset.toml"), manifest).unwrap();
@@ -50,6 +51,7 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
         ("mosaic builtin:card.png -o a.png --tiles 1x1 --origin 3000000000,0", "2147483647"),
         ("render a.png -o ./a.png", "is also the input"),
         ("mosaic a.png -o a.png --tiles 2x2", "is also the input"),
+        ("mosaic map_tiles.tsx -o map.tmx --tiles 2x2", "map_tiles.tsx: is also the input"),
         ("export a.png -o a.png", "is also the input"),
         ("--size 16000x16000", "limit"),
         // These are refused before the pictures are read: they are not there, or not pictures.

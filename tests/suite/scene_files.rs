@@ -34,6 +34,8 @@ fn a_mistake_is_named_with_its_line_and_its_mend() {
 
 #[test]
 fn too_many_volumes_or_lights_are_refused() {
+    let flood = format!("lights = [{}]", "{},".repeat(60_000));
+    assert!(Scene::parse(&flood, Path::new("test.toml")).unwrap_err().message.contains("limit of 50000 tables"));
     let volumes = "[[fog.volumes]]\nshape = 'sphere'\ncenter = [0, 0, 0]\nradius = 1\nextinction = 1\n";
     for (entry, most) in [(volumes, MOST_VOLUMES), ("[[lights]]\nposition = [0, 0, 0]\nintensity = 1\n", MOST_LIGHTS)] {
         scene(&entry.repeat(most));

@@ -27,9 +27,7 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
         let mut path = args.output.clone();
         if args.frames.is_some() {
             scene.camera = scene.camera.along(&scene.path, time);
-            let mut name = path.file_stem().unwrap_or_default().to_owned();
-            name.push(format!("-{:04}.{kind}", frame + 1));
-            path.set_file_name(name);
+            path = files::with_ending(&path, &format!("-{:04}.{kind}", frame + 1));
         }
         let shot = Shot { scene: &scene, assets: &assets, time, size: args.scene.size };
         let mut draw = || match kind {
@@ -85,8 +83,11 @@ pub fn export(args: &ExportArgs) -> Result<()> {
 
 /// Fails if writing `output` would destroy what it is made from.
 fn keep_apart(input: &Path, output: &Path) -> Result<()> {
-    let is_same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    ensure!(!is_same, "{}: is also the input, which would be lost; write to another name", output.display());
+    let Ok(input) = input.canonicalize() else { return Ok(()) };
+    for written in export::tiled_companions(output).into_iter().chain([output.to_owned()]) {
+        let is_input = written.canonicalize().is_ok_and(|written| written == input);
+        ensure!(!is_input, "{}: is also the input, which would be lost; write to another name", written.display());
+    }
     Ok(())
 }
 

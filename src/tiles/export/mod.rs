@@ -1,10 +1,10 @@
-//! Tile sets in forms that other engines and editors read. Each function returns the files that it wrote.
+//! Tile sets in forms that other engines and editors read. Each writer returns the files that it wrote.
 
 mod dds;
 mod tiled;
 
 pub use dds::write_dds;
-pub use tiled::{write_csv, write_tmx, write_tsx};
+pub use tiled::{tiled_companions, write_csv, write_tmx, write_tsx};
 
 use super::{Map, TileSet};
 use crate::files::{self, Result};
@@ -25,7 +25,5 @@ fn path_for(path: &Path, map: Map) -> PathBuf {
     if map == Map::Color {
         return path.to_owned();
     }
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("_{}.{}", map.name(), files::extension_of(path)));
-    path.with_file_name(name)
+    files::with_ending(path, &format!("_{}.{}", map.name(), files::extension_of(path)))
 }

@@ -9,9 +9,7 @@ const HEADER: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 /// A `.tsx` with one wangset, and its atlas beside it as `NAME_atlas.png`.
 pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     let (packing, size) = (set.packing(), set.tile_size());
-    let mut atlas_name = path.file_stem().unwrap_or_default().to_owned();
-    atlas_name.push("_atlas.png");
-    let atlas = path.with_file_name(&atlas_name);
+    let atlas = atlas_beside(path);
     files::write_picture(&atlas, &set.atlas(&packing, Map::Color))?;
 
     let tiles: Vec<(usize, &Tile)> = packing
@@ -32,7 +30,7 @@ pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     };
     let colors = tiles.iter().flat_map(|(_, tile)| wang_id(tile)).max().unwrap_or(1);
 
-    let (name, source, whole) = (attribute(path.file_stem()), attribute(Some(&atlas_name)), packing.size * size);
+    let (name, source, whole) = (attribute(path.file_stem()), attribute(atlas.file_name()), packing.size * size);
     let mut lines = vec![
         format!(
             r#"<tileset version="1.10" name="{name}" tilewidth="{}" tileheight="{}" tilecount="{}" columns="{}">"#,
@@ -59,16 +57,15 @@ pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
 
 /// A `.tmx` map of `grid`, and its tile set beside it as `NAME_tiles.tsx`.
 pub fn write_tmx(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>> {
-    let mut set_name = path.file_stem().unwrap_or_default().to_owned();
-    set_name.push("_tiles.tsx");
-    let mut written = write_tsx(set, &path.with_file_name(&set_name))?;
+    let set_path = set_beside(path);
+    let mut written = write_tsx(set, &set_path)?;
     let ([width, height], tile) = (grid.size.to_array(), set.tile_size());
     let lines = [
         format!(
             r#"<map version="1.10" orientation="orthogonal" renderorder="right-down" width="{width}" height="{height}" tilewidth="{}" tileheight="{}" infinite="0" nextlayerid="2" nextobjectid="1">"#,
             tile.x, tile.y
         ),
-        format!(r#" <tileset firstgid="1" source="{}"/>"#, attribute(Some(&set_name))),
+        format!(r#" <tileset firstgid="1" source="{}"/>"#, attribute(set_path.file_name())),
         format!(r#" <layer id="1" name="Ground" width="{width}" height="{height}">"#),
         format!("  <data encoding=\"csv\">\n{}\n  </data>", rows(set, grid, 1).join(",\n")),
     ];
@@ -80,6 +77,23 @@ pub fn write_tmx(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>
 /// One line for each row of `grid`, with tiles numbered from 0.
 pub fn write_csv(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>> {
     files::write_text(path, &(rows(set, grid, 0).join("\n") + "\n")).map(|()| vec![path.to_owned()])
+}
+
+/// The further files that are written along with a `.tsx` or a `.tmx` at `path`.
+pub fn tiled_companions(path: &Path) -> Vec<PathBuf> {
+    match files::extension_of(path).as_str() {
+        "tsx" => vec![atlas_beside(path)],
+        "tmx" => vec![set_beside(path), atlas_beside(&set_beside(path))],
+        _ => Vec::new(),
+    }
+}
+
+fn atlas_beside(set: &Path) -> PathBuf {
+    files::with_ending(set, "_atlas.png")
+}
+
+fn set_beside(map: &Path) -> PathBuf {
+    files::with_ending(map, "_tiles.tsx")
 }
 
 fn rows(set: &TileSet, grid: &Grid, first_id: u32) -> Vec<String> {
