@@ -6,6 +6,7 @@ mod graphics;
 mod interface;
 mod job;
 mod panel;
+mod platform;
 mod presenter;
 mod resolution;
 mod saving;
@@ -18,7 +19,7 @@ use crate::cli::SceneArgs;
 use crate::devices::Devices;
 use crate::{baking, opening};
 use actions::Action;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use glam::UVec2;
 use presenter::Presenter;
 use session::Session;
@@ -27,7 +28,7 @@ use tilemist::gpu;
 use tilemist::host::RenderDoc;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
@@ -37,7 +38,7 @@ const FRAMES_TO_TRUST: u64 = 10;
 pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
     let (scene, assets) = baking::with_bar(|progress| opening::open(args, progress))?;
     let renderdoc = RenderDoc::find().ok();
-    let event_loop = event_loop(renderdoc.is_some())?;
+    let event_loop = platform::event_loop(renderdoc.is_some())?;
     let mut app = App {
         devices,
         session: Session::new(args.clone(), scene, assets),
@@ -53,22 +54,6 @@ pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
     };
     event_loop.run_app(&mut app)?;
     app.outcome
-}
-
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-fn event_loop(under_renderdoc: bool) -> Result<EventLoop<()>> {
-    let mut builder = EventLoop::builder();
-    // RenderDoc cannot capture on Wayland, but every Wayland desktop can host an X11 window.
-    #[cfg(target_os = "linux")]
-    if under_renderdoc {
-        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
-    }
-    builder.build().map_err(|error| {
-        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
-        anyhow!(
-            "there is no display to open a window on ({cause}). To draw without one: tilemist render -o picture.png"
-        )
-    })
 }
 
 struct App<'a> {

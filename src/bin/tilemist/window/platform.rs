@@ -1,0 +1,34 @@
+//! The connection to the display, and what X11 needs of it.
+
+use anyhow::{Result, anyhow};
+use winit::event_loop::EventLoop;
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn event_loop(under_renderdoc: bool) -> Result<EventLoop<()>> {
+    let mut builder = EventLoop::builder();
+    #[cfg(target_os = "linux")]
+    {
+        pass_over_late_presents();
+        // RenderDoc cannot capture on Wayland, but every Wayland desktop can host an X11 window.
+        if under_renderdoc {
+            winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+        }
+    }
+    builder.build().map_err(|error| {
+        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
+        anyhow!(
+            "there is no display to open a window on ({cause}). To draw without one: tilemist render -o picture.png"
+        )
+    })
+}
+
+/// A driver may still present to a window that another program has just destroyed. It shares winit's connection, so
+/// winit would take the error for one of its own, and panic before it could tell us that the window has gone.
+#[cfg(target_os = "linux")]
+fn pass_over_late_presents() {
+    use x11_dl::xlib::{BadDrawable, XErrorEvent};
+    winit::platform::x11::register_xlib_error_hook(Box::new(|_display, event| {
+        // SAFETY: winit passes on the event that Xlib gave it.
+        unsafe { (*event.cast::<XErrorEvent>()).error_code == BadDrawable }
+    }));
+}
