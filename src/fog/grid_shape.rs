@@ -2,7 +2,7 @@
 
 use super::Frame;
 use crate::gpu::constants::{FOG_MOST_SLICES, FOG_SETS_PER_LAMP, FOG_TILE_COLUMNS, FOG_TILE_SETS};
-use crate::scene::FogQuality;
+use crate::scene::{FogQuality, Volume};
 use glam::{UVec2, UVec3};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,7 @@ impl GridShape {
             // The first and last pixels of each row and column have one, so no pixel lies outside the grid.
             columns: (frame.view.size + spacing - 2) / spacing + 1,
             has_media: frame.fog.height.is_some() || !volumes.is_empty(),
-            has_textured: volumes.iter().any(|volume| volume.noise.is_some() || volume.density.is_some()),
+            has_textured: volumes.iter().any(Volume::is_textured),
         }
     }
 

@@ -57,7 +57,7 @@ impl World {
             volume_count: volumes.len() as u32,
             carver_count: volumes.partition_point(|volume| volume.mode == VolumeMode::Carve) as u32,
             lamp_count: lamps.len() as u32,
-            has_textured: shapes.iter().any(|shape| shape.is_textured != 0).into(),
+            has_textured: grid.has_textured.into(),
             time: frame.time as f32,
             ..Default::default()
         };
@@ -111,7 +111,7 @@ fn pack_shape(volume: &Volume, frame: &Frame) -> FogShape {
             VolumeShape::Cylinder => FOG_CYLINDER,
             VolumeShape::Cone => FOG_CONE,
         },
-        is_textured: (volume.noise.is_some() || volume.density.is_some()).into(),
+        is_textured: volume.is_textured().into(),
         is_unseen: (volume.mode == VolumeMode::Shade).into(),
     }
 }

@@ -123,11 +123,6 @@ impl Gpu {
         unsafe { self.begin_frame(self.frame.load(Ordering::Relaxed), u64::MAX) };
     }
 
-    /// The device, for recording commands of your own. It still belongs to whoever lent it.
-    pub fn device(&self) -> &ash::Device {
-        &self.device
-    }
-
     /// How much device memory the library holds now.
     pub fn memory_use(&self) -> MemoryUse {
         let report = self.allocator().generate_report();

@@ -44,6 +44,7 @@ pub(crate) use error::During;
 pub(crate) use image::create_view;
 pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
 pub(crate) use rendering::{Bound, Load, Target};
+pub(crate) use requirements::has_extension;
 pub(crate) use variants::{Pipelines, made_once};
 
 /// The constants that the shaders declare, copied by build.rs.

@@ -17,7 +17,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// All three as one structure for the `pNext` chain, for a device that enables nothing else.
+    /// All three as one structure for the `pNext` chain, in place of `pEnabledFeatures`.
     pub fn chain(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
         vk::PhysicalDeviceFeatures2::default()
             .features(self.core)
@@ -64,6 +64,10 @@ impl Requirements {
     }
 }
 
+pub(crate) fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
 fn shortfalls(
     properties: &vk::PhysicalDeviceProperties,
     features: &vk::PhysicalDeviceFeatures,
@@ -80,8 +84,7 @@ fn shortfalls(
         ("uniform buffers of 64 KiB", limits.max_uniform_buffer_range >= 1 << 16),
         ("8 storage buffers and 8 storage images a stage", storage >= Requirements::STORAGE_DESCRIPTORS),
     ];
-    let offered = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-    let absent = Requirements::EXTENSIONS.into_iter().filter(|name| !offered(*name));
+    let absent = Requirements::EXTENSIONS.into_iter().filter(|name| !has_extension(extensions, name));
     let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(name, _)| name.to_owned());
     unmet.chain(absent.map(|name| name.to_string_lossy().into_owned())).collect()
 }

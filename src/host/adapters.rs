@@ -1,7 +1,7 @@
 //! The physical devices, and the choice among them.
 
 use super::{Error, Instance, Result, Surface};
-use crate::gpu::{During, Requirements};
+use crate::gpu::{During, Requirements, has_extension};
 use ash::{khr, vk};
 
 /// A physical device, and whether it will do.
@@ -56,7 +56,7 @@ impl Adapter {
             // SAFETY: every device of this version knows the structure.
             unsafe { instance.get_physical_device_properties2(raw, &mut chain) };
         }
-        let offers = |name| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+        let offers = |name| has_extension(&extensions, name);
         let presents =
             |family| surface.is_none_or(|surface| offers(khr::swapchain::NAME) && surface.is_reached_by(raw, family));
         let family = families
@@ -106,11 +106,6 @@ impl Adapter {
             let list: Vec<_> = adapters.iter().map(Self::to_string).collect();
             Error::NoDevice(format!("{cause}. The devices are:\n  {}", list.join("\n  ")))
         })
-    }
-
-    /// The handle, valid while the instance that listed it lives.
-    pub fn raw(&self) -> vk::PhysicalDevice {
-        self.raw
     }
 
     /// Whether the CPU does its work.

@@ -41,6 +41,7 @@ impl Device {
             extensions.push(khr::swapchain::NAME.as_ptr());
         }
         let mut features = Requirements::features();
+        let mut required = features.chain();
         let mut timeline = vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
         let mut portability =
             vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
@@ -48,9 +49,7 @@ impl Device {
             [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_features(&features.core)
-            .push_next(&mut features.dynamic_rendering)
-            .push_next(&mut features.synchronization2)
+            .push_next(&mut required)
             .push_next(&mut timeline);
         // A device that offers this, such as MoltenVK's, must have it enabled.
         if adapter.is_portability_subset {

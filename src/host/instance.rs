@@ -1,7 +1,7 @@
 //! The Vulkan instance.
 
 use super::{Error, Result, Validation};
-use crate::gpu::{During, Requirements};
+use crate::gpu::{During, Requirements, has_extension};
 use ash::{ext, khr, vk};
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -80,13 +80,12 @@ impl Instance {
 fn choose_extensions<'a>(entry: &ash::Entry, needed: &[&'a CStr], validates: bool) -> Result<Vec<&'a CStr>> {
     // SAFETY: this only reads.
     let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("list extensions")?;
-    let is_offered = |name: &CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-    if let Some(absent) = needed.iter().find(|name| !is_offered(name)) {
+    if let Some(absent) = needed.iter().find(|name| !has_extension(&offered, name)) {
         return Err(Error::NoDriver(format!("none offers {}, which the window needs", absent.to_string_lossy())));
     }
     let mut chosen = needed.to_vec();
     let helpful = [ext::debug_utils::NAME, khr::portability_enumeration::NAME];
-    chosen.extend(helpful.into_iter().filter(|name| is_offered(name)));
+    chosen.extend(helpful.into_iter().filter(|name| has_extension(&offered, name)));
     if validates {
         // SAFETY: this only reads.
         let layers = unsafe { entry.enumerate_instance_layer_properties() }.during("list layers")?;

@@ -20,7 +20,7 @@ pub use error::{Error, Result};
 pub use headless::Headless;
 pub use instance::Instance;
 pub use laying::{MOST_CELLS, lay};
-pub use queue::{FRAMES_IN_FLIGHT, Queue};
+pub use queue::Queue;
 pub use surface::Surface;
 pub use swapchain::Swapchain;
 pub use validation::Validation;

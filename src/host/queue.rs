@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The CPU records one frame while the GPU draws the one before.
-pub const FRAMES_IN_FLIGHT: usize = 2;
+pub(super) const FRAMES_IN_FLIGHT: usize = 2;
 
 /// What one frame in flight has to itself.
 struct Slot {

@@ -91,7 +91,7 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         .iter()
         .flat_map(|(_, model)| &model.materials)
         .map(|own| (&own.key, &own.material, own.paint.as_ref()));
-    let layers: Vec<_> = scene.objects.iter().flat_map(|object| &object.layers).collect();
+    let layers = scene.layers();
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
         let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
         let anisotropy = if tile_width > Some(LARGEST_PIXEL_ART) {
@@ -99,7 +99,7 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         } else {
             material.anisotropy
         };
-        let layer = layers.iter().copied().find(|layer| layer.material == *name);
+        let layer = layers.iter().find(|layer| layer.material == *name);
         let inspection = inspection(material);
         (name.as_str(), Wanted { name, material, paint, tile_width, layer, anisotropy, inspection })
     };

@@ -126,7 +126,7 @@ fn terrain_step<'a>(
     geometry: &'a Geometry,
     materials: &'a Materials,
 ) -> Result<Step<'a>> {
-    let layers: Vec<_> = scene.objects.iter().flat_map(|object| &object.layers).collect();
+    let layers = scene.layers();
     // A set that no layer uses must still be bound.
     let layer = |index: usize| materials.get(layers.get(index).map_or(&draw.material, |layer| &layer.material));
     let (base, first, second) = (materials.get(&draw.material)?, layer(0)?, layer(1)?);

@@ -143,6 +143,11 @@ impl Scene {
         self.object_of(ObjectShape::Terrain).map(|terrain| terrain.hills.unwrap_or_default())
     }
 
+    /// The layers of its terrain, if it has one.
+    pub fn layers(&self) -> &[Layer] {
+        self.object_of(ObjectShape::Terrain).map_or(&[], |terrain| &terrain.layers)
+    }
+
     /// The material that overlays explain: a dungeon's plan, the right side of a comparison, or the ground's.
     pub fn featured_material(&self) -> Option<&String> {
         let plan = self.objects.iter().find_map(|object| Some(&object.dungeon.as_ref()?.plan));

@@ -170,6 +170,11 @@ impl Volume {
         }
     }
 
+    /// Whether noise or a density texture shapes it, so that it has no closed form.
+    pub fn is_textured(&self) -> bool {
+        self.noise.is_some() || self.density.is_some()
+    }
+
     /// Half the size of its bounding box, before rotation.
     pub fn half_size(&self) -> DVec3 {
         let radius = self.radius.unwrap_or(1.0);

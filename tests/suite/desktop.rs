@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(240);
 
+pub const USUAL_OPTIONS: [&str; 3] = ["--validate", "--size", "480x270"];
+
 /// A process that does not outlive a test which fails.
 pub struct Running(pub Child);
 
@@ -95,7 +97,13 @@ impl Desktop {
     }
 
     pub fn open(&self, scene: &str) -> Demo {
-        self.start(self.program().args([scene, "--validate", "--size", "480x270"]))
+        self.start(self.program().arg(scene).args(USUAL_OPTIONS))
+    }
+
+    /// Opens a scene.toml that holds `PLAIN`.
+    pub fn open_plain(&self) -> Demo {
+        write_scene(self.folder.path(), PLAIN);
+        self.open("scene.toml")
     }
 
     pub fn start(&self, command: &mut Command) -> Demo {

@@ -32,6 +32,14 @@ fn tiled(rig: &mut Rig, set: &TileSet) -> Scene {
     scene(GROUND)
 }
 
+/// A ground whose radiance is its own colour.
+fn evenly_lit_edge_tiles(rig: &mut Rig) -> (TileSet, Scene) {
+    let set = rough_set(combinations([2; 4]).map(Labels::of_edges));
+    let mut scene = tiled(rig, &set);
+    (scene.sun, scene.sky.ambient) = (None, tilemist::scene::Rgb::WHITE);
+    (set, scene)
+}
+
 #[test]
 fn tiles_filter_as_one_huge_texture_does_however_far_out() {
     let folder = tempfile::tempdir().unwrap();
@@ -81,9 +89,7 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
 #[test]
 fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
     with_gpu(|rig| {
-        let set = rough_set(combinations([2; 4]).map(Labels::of_edges));
-        let mut scene = tiled(rig, &set);
-        (scene.sun, scene.sky.ambient) = (None, tilemist::scene::Rgb::WHITE);
+        let (set, mut scene) = evenly_lit_edge_tiles(rig);
         aim(&mut scene, [0.0, 2.0, 0.0], [0.0, 2.0, -1.0]);
         let (image, usual) =
             (rig.radiance(&scene), mean(set.tiles()[0].picture.texels().iter().map(|texel| texel.light().x)));
@@ -102,9 +108,7 @@ fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
 #[test]
 fn pixel_art_is_crisp_unless_told_otherwise() {
     with_gpu(|rig| {
-        let set = rough_set(combinations([2; 4]).map(Labels::of_edges));
-        let mut scene = tiled(rig, &set);
-        (scene.sun, scene.sky.ambient) = (None, tilemist::scene::Rgb::WHITE);
+        let (_, mut scene) = evenly_lit_edge_tiles(rig);
         aim(&mut scene, [1.0, 0.15, 1.01], [1.0, 0.0, 1.0]);
         let flat_share = [None, Some(Filter::Smooth)].map(|filter| {
             scene.materials.get_mut("m").unwrap().filter = filter;

@@ -1,6 +1,6 @@
 //! The real window on a driver that fails under it.
 
-use crate::desktop::{Demo, Desktop, PLAIN, wait_until, write_scene};
+use crate::desktop::{Demo, Desktop, PLAIN, USUAL_OPTIONS, wait_until, write_scene};
 use crate::support::example;
 use ash::vk;
 use std::process::Command;
@@ -18,7 +18,8 @@ fn faulty(desktop: &Desktop, function: &str, after: u32, count: u32, result: vk:
     write_scene(folder, PLAIN);
     let mut command = desktop.program();
     command
-        .args(["scene.toml", "--validate", "--size", "480x270"])
+        .arg("scene.toml")
+        .args(USUAL_OPTIONS)
         .env("TILEMIST_LOG", "tilemist=debug")
         .env("LD_LIBRARY_PATH", format!("{}:{others}", folder.display()))
         .env("REAL_LOADER", &real[real.find('/').unwrap()..])

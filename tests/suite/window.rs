@@ -1,14 +1,13 @@
 //! The real window, on a virtual X server with keys pressed by xdotool, and on a headless Wayland compositor.
 
-use crate::desktop::{Demo, Desktop, PLAIN, Running, wait_until, write_scene};
+use crate::desktop::{Demo, Desktop, PLAIN, Running, USUAL_OPTIONS, wait_until, write_scene};
 use crate::support::{gravel, program, refuses, succeeds};
 use std::process::{Command, Stdio};
 
 #[test]
 fn keys_and_mouse_work_and_a_storm_of_resizes_does_no_harm() {
     let desktop = Desktop::new();
-    write_scene(desktop.folder.path(), PLAIN);
-    let demo = desktop.open("scene.toml");
+    let demo = desktop.open_plain();
     wait_until("the sky, in sRGB", || desktop.screen()[4 * (640 * 20 + 460)].abs_diff(128) < 2);
 
     let before = desktop.saved_scene(&demo, 1).camera;
@@ -58,8 +57,7 @@ fn every_built_in_scene_runs_in_the_window() {
 #[test]
 fn a_changed_scene_file_reloads_and_a_broken_one_leaves_the_last_good_state() {
     let desktop = Desktop::new();
-    write_scene(desktop.folder.path(), PLAIN);
-    let demo = desktop.open("scene.toml");
+    let demo = desktop.open_plain();
     write_scene(desktop.folder.path(), &PLAIN.replace("ambient = 1", "ambient = 0.5"));
     demo.says("reloaded");
     write_scene(desktop.folder.path(), &PLAIN.replace("ambient", "ambeint"));
@@ -71,8 +69,7 @@ fn a_changed_scene_file_reloads_and_a_broken_one_leaves_the_last_good_state() {
 #[test]
 fn the_panel_is_drawn_over_the_picture_and_takes_clicks() {
     let desktop = Desktop::new();
-    write_scene(desktop.folder.path(), PLAIN);
-    let demo = desktop.open("scene.toml");
+    let demo = desktop.open_plain();
     // Within the panel, the sky's pure blue gives way to egui's dark grey, with lighter text.
     let greys = || {
         let screen = desktop.screen();
@@ -106,8 +103,7 @@ fn a_scene_saved_from_a_photo_opens_without_the_cache() {
 #[test]
 fn a_window_that_is_destroyed_under_the_program_ends_it_cleanly() {
     let desktop = Desktop::new();
-    write_scene(desktop.folder.path(), PLAIN);
-    let demo = desktop.open("scene.toml");
+    let demo = desktop.open_plain();
     desktop.xdotool("windowclose %1");
     let (code, said) = demo.end();
     assert!(code == Some(1) && said.contains("window") && !said.contains("panicked"), "{code:?}: {said}");
@@ -123,7 +119,7 @@ fn it_runs_on_wayland_at_a_scale_factor_of_two() {
     let _compositor = Running(weston.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("weston is needed"));
     wait_until("weston", || folder.path().join("test").exists());
     let mut command = program(folder.path());
-    command.args(["scene.toml", "--validate", "--size", "480x270"]);
+    command.arg("scene.toml").args(USUAL_OPTIONS);
     command.env("XDG_RUNTIME_DIR", folder.path()).env("WAYLAND_DISPLAY", "test");
     if let Err(error) = tilemist::host::Instance::new(&[ash::khr::wayland_surface::NAME], None) {
         // conda-forge's lavapipe is built without Wayland. That must be said clearly; the system's driver does the rest.
