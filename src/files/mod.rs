@@ -128,6 +128,11 @@ pub(crate) fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Those of [`list_files`] that are pictures.
+pub(crate) fn list_pictures(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(list_files(folder)?.into_iter().filter(|path| is_picture(path)).collect())
+}
+
 /// Whether the name ends as that of a picture that can be read.
 pub fn is_picture(path: &Path) -> bool {
     image::ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())

@@ -35,6 +35,12 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     std::fs::create_dir(folder.path().join("set")).unwrap();
     let manifest = "version = 1\ntile_size = [1024, 1024]\ncolor = 'absent.png'\ntiles = [{ cell = [0, 0] }]";
     std::fs::write(folder.path().join("set/tileset.toml"), manifest).unwrap();
+    std::fs::create_dir(folder.path().join("loose")).unwrap();
+    image::GrayImage::new(1024, 1024).save(folder.path().join("loose/1.png")).unwrap();
+    std::fs::write(folder.path().join("loose/2.png"), "unreadable").unwrap();
+    let sheet = r#"<tileset tilewidth="1024" tileheight="1024"><image source="absent.png"/>
+        <wangsets><wangset><wangtile tileid="0" wangid="1,0,1,0,1,0,1,0"/></wangset></wangsets></tileset>"#;
+    std::fs::write(folder.path().join("sheet.tsx"), sheet).unwrap();
     let cases = [
         ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
         ("render broken.toml -o a.png", "not a picture"),
@@ -56,6 +62,8 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
         ("--size 16000x16000", "limit"),
         // These are refused before the pictures are read: they are not there, or not pictures.
         ("mosaic set -o b.png --tiles 17x1", "17408x1024 pixels"),
+        ("mosaic loose -o b.png --tiles 17x1", "17408x1024 pixels"),
+        ("mosaic sheet.tsx -o b.png --tiles 17x1", "17408x1024 pixels"),
         ("mosaic set -o b.csv --tiles 5000x1", "from 1 to 4096"),
         ("bake a.png -o baked --corners 4 --tile 4294967295", "past the limit"),
         ("bench nothing", "material/wang"),

@@ -33,7 +33,7 @@ impl Source {
         if !path.is_dir() {
             return Ok(Self { color: path.to_owned(), ..Self::default() });
         }
-        let pictures: Vec<_> = files::list_files(path)?.into_iter().filter(|file| files::is_picture(file)).collect();
+        let pictures = files::list_pictures(path)?;
         let only = |words: &[&str]| {
             let found: Vec<_> = pictures
                 .iter()

@@ -12,7 +12,7 @@ use std::path::Path;
 const MOST_COLORS: usize = 16;
 
 pub(super) fn open(folder: &Path) -> Result<TileSet> {
-    let paths: Vec<_> = files::list_files(folder)?.into_iter().filter(|path| files::is_picture(path)).collect();
+    let paths = files::list_pictures(folder)?;
     check_count(paths.len()).at(folder)?;
     let mut pictures = Vec::<Picture>::new();
     for path in &paths {

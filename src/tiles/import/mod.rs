@@ -11,6 +11,15 @@ use crate::files::{self, AtPath, Result};
 use glam::UVec2;
 use std::path::{Path, PathBuf};
 
+/// What kind of thing a set is kept as.
+enum Form {
+    /// With the path of its manifest.
+    Baked(PathBuf),
+    Loose,
+    Tiled,
+    Atlas,
+}
+
 impl TileSet {
     /// Opens a baked folder, a folder of loose tiles, a Tiled `.tsx`, a 4×4 atlas picture, or `builtin:NAME`.
     ///
@@ -18,34 +27,37 @@ impl TileSet {
     /// atlas whose layout should not be guessed.
     pub fn open(path: &Path) -> Result<Self> {
         let (file, part) = split_part(path);
-        if let Some(manifest) = manifest_of(&file) {
-            store::load(&manifest)
-        } else if file.is_dir() {
-            loose::open(&file)
-        } else if matches!(files::extension_of(&file).as_str(), "tsx" | "xml") {
-            tiled::open(&file, part.as_deref())
-        } else {
-            atlas::split(files::read_picture(&file)?, part.as_deref()).at(&file)
+        match form_of(&file) {
+            Form::Baked(manifest) => store::load(&manifest),
+            Form::Loose => loose::open(&file),
+            Form::Tiled => tiled::open(&file, part.as_deref()),
+            Form::Atlas => atlas::split(files::read_picture(&file)?, part.as_deref()).at(&file),
         }
     }
 
-    /// The size of the tiles of a baked folder or an atlas, without reading their pixels.
+    /// The size of the tiles that [`open`](Self::open) would give, if it can be told without reading their pixels.
     pub fn peek_tile_size(path: &Path) -> Option<UVec2> {
-        let (file, _) = split_part(path);
-        match manifest_of(&file) {
-            Some(manifest) => store::tile_size(&manifest).ok(),
-            None => Some(files::picture_size(&file)? / 4),
+        let (file, part) = split_part(path);
+        match form_of(&file) {
+            Form::Baked(manifest) => store::tile_size(&manifest).ok(),
+            Form::Loose => files::picture_size(files::list_pictures(&file).ok()?.first()?),
+            Form::Tiled => tiled::tile_size(&file, part.as_deref()),
+            Form::Atlas => Some(files::picture_size(&file)? / 4),
         }
     }
 }
 
-/// If `path` is a baked set, or its manifest.
-fn manifest_of(path: &Path) -> Option<PathBuf> {
-    let inside = path.join(MANIFEST);
-    if inside.is_file() || builtin::is_builtin(path) && path.extension().is_none() {
-        Some(inside)
+fn form_of(path: &Path) -> Form {
+    if path.join(MANIFEST).is_file() || builtin::is_builtin(path) && path.extension().is_none() {
+        Form::Baked(path.join(MANIFEST))
+    } else if path.ends_with(MANIFEST) {
+        Form::Baked(path.to_owned())
+    } else if path.is_dir() {
+        Form::Loose
+    } else if matches!(files::extension_of(path).as_str(), "tsx" | "xml") {
+        Form::Tiled
     } else {
-        path.ends_with(MANIFEST).then(|| path.to_owned())
+        Form::Atlas
     }
 }
 

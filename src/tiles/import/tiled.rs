@@ -85,19 +85,10 @@ struct WangTile {
 
 /// Opens the wangset called `name`, or the first.
 pub(super) fn open(path: &Path, name: Option<&str>) -> Result<TileSet> {
-    let text = files::read_text(path)?;
-    let document: Document = quick_xml::de::from_str(&text)
-        .map_err(|error| Error::new(path, format!("is not a Tiled tile set: {error}")))?;
-    let sets = &document.wangsets.sets;
-    let set = sets.iter().find(|set| name.is_none_or(|name| set.name == name)).ok_or_else(|| match name {
-        Some(name) if !sets.is_empty() => {
-            format!("has no wangset \"{name}\", only {:?}", Vec::from_iter(sets.iter().map(|set| &set.name)))
-        }
-        _ => "has no wangset: mark the tiles' terrain in Tiled first".into(),
-    });
-    let set = set.at(path)?;
+    let document = Document::read(path)?;
+    let set = document.wangset(name).at(path)?;
     check_count(set.tiles.len()).at(path)?;
-    if sets.len() > 1 && name.is_none() {
+    if document.wangsets.sets.len() > 1 && name.is_none() {
         log::info!("using the wangset \"{}\"; for another, add #NAME to the path", set.name);
     }
 
@@ -105,7 +96,7 @@ pub(super) fn open(path: &Path, name: Option<&str>) -> Result<TileSet> {
     let sheet = document.image.as_ref().map(read).transpose()?;
     let (mut tiles, mut pixels) = (Vec::new(), 0);
     for tile in &set.tiles {
-        let notes = document.tiles.iter().find(|notes| notes.id == tile.id);
+        let notes = document.notes_on(tile);
         let picture = match (notes.and_then(|notes| notes.image.as_ref()), &sheet) {
             (Some(own), _) => Some(read(own)?),
             (None, sheet) => sheet.as_ref().and_then(|sheet| document.cut_out(sheet, tile.id)),
@@ -131,7 +122,36 @@ pub(super) fn open(path: &Path, name: Option<&str>) -> Result<TileSet> {
     TileSet::new(tiles).at(path)
 }
 
+/// The size of the wangset's first tile, which all the others must share.
+pub(super) fn tile_size(path: &Path, name: Option<&str>) -> Option<UVec2> {
+    let document = Document::read(path).ok()?;
+    let first = document.wangset(name).ok()?.tiles.first()?;
+    match document.notes_on(first).and_then(|notes| notes.image.as_ref()) {
+        Some(own) => files::picture_size(&files::beside(path, &own.source)),
+        None => Some(UVec2::new(document.tile_width, document.tile_height)),
+    }
+}
+
 impl Document {
+    fn read(path: &Path) -> Result<Self> {
+        quick_xml::de::from_str(&files::read_text(path)?)
+            .map_err(|error| Error::new(path, format!("is not a Tiled tile set: {error}")))
+    }
+
+    fn wangset(&self, name: Option<&str>) -> std::result::Result<&WangSet, String> {
+        let sets = &self.wangsets.sets;
+        sets.iter().find(|set| name.is_none_or(|name| set.name == name)).ok_or_else(|| match name {
+            Some(name) if !sets.is_empty() => {
+                format!("has no wangset \"{name}\", only {:?}", Vec::from_iter(sets.iter().map(|set| &set.name)))
+            }
+            _ => "has no wangset: mark the tiles' terrain in Tiled first".into(),
+        })
+    }
+
+    fn notes_on(&self, tile: &WangTile) -> Option<&TileNotes> {
+        self.tiles.iter().find(|notes| notes.id == tile.id)
+    }
+
     fn cut_out(&self, sheet: &Picture, id: u32) -> Option<Picture> {
         let (size, margin) = (UVec2::new(self.tile_width, self.tile_height), UVec2::splat(self.margin.into()));
         if size.min_element() == 0 || size.cmpgt(sheet.size()).any() {
