@@ -21,7 +21,8 @@ pub fn is_builtin(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(PREFIX.as_bytes())
 }
 
-pub(crate) fn scene(name: &str) -> Option<&'static str> {
+/// The text of a built-in scene.
+pub fn scene(name: &str) -> Option<&'static str> {
     SCENES.get_file(format!("{name}.toml"))?.contents_utf8()
 }
 

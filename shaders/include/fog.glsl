@@ -87,6 +87,8 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
 
 // `pixel` is as gl_FragCoord has it. `distance` is from the eye, no farther than the depth buffer's surface.
 FogSample fog_at(vec2 pixel, float distance) {
+    // With no media there is no grid to read.
+    if (fog.has_media == 0) return FogSample(vec3(0), vec3(1));
     return fog_in_tile(fog_tile_of(ivec2(pixel)), pixel, distance);
 }
 

@@ -29,6 +29,7 @@ struct Material {
     uint number;       // its place among the scene's materials
     // As a layer of the terrain, the slopes and then the heights at which it starts and is complete.
     vec4 layer_range;
+    float gradient_scale; // stands for whatever of the bias the device's samplers cannot take
 };
 
 layout(constant_id = 0) const uint KIND = 0;
@@ -66,8 +67,9 @@ Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray 
     } else if (pattern == PATTERN_REPEAT) {
         vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
         vec3 coordinate = vec3(place, 0);
-        color = textureGrad(colors, coordinate, at.dx, at.dy);
-        if (detailed) detail = textureGrad(details, coordinate, at.dx, at.dy);
+        vec2 dx = at.dx * material.gradient_scale, dy = at.dy * material.gradient_scale;
+        color = textureGrad(colors, coordinate, dx, dy);
+        if (detailed) detail = textureGrad(details, coordinate, dx, dy);
     }
 
     Look look = Look(material.tint * color.rgb, material.finish, vec2(0));

@@ -61,7 +61,7 @@ impl Canvas {
             let (views, size) = ([self.light.view(), self.opacity.view()], self.light.size());
             let colors = if patches { &views } else { &views[..1] };
             let depth = patches.then(|| self.depth.view());
-            commands.render(Target { size, colors, depth, load: Load::Clear, ..Target::default() }, draw);
+            commands.render(Target { size, colors, depth, load: Load::Clear }, draw);
             // The next dispatch samples what was drawn.
             commands.transition(&self.light, State::ColorTarget, State::ShaderRead);
             commands.transition(&self.opacity, State::ColorTarget, State::ShaderRead);

@@ -58,7 +58,7 @@ shader_struct! {
         height_emission: Vec3, height_anisotropy: f32,
         height_diffusion: Vec3, faces_across: u32,
         face_size: Vec2, volume_count: u32, carver_count: u32,
-        lamp_count: u32, has_textured: u32, time: f32, _padding: u32,
+        lamp_count: u32, has_textured: u32, time: f32, has_media: u32,
     }
 }
 

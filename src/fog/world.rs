@@ -58,6 +58,7 @@ impl World {
             carver_count: volumes.partition_point(|volume| volume.mode == VolumeMode::Carve) as u32,
             lamp_count: lamps.len() as u32,
             has_textured: grid.has_textured.into(),
+            has_media: grid.has_media.into(),
             time: frame.time as f32,
             ..Default::default()
         };

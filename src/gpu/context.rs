@@ -2,7 +2,7 @@
 
 use super::owned::Garbage;
 use super::shaders::Replacements;
-use super::{Error, Result};
+use super::{Error, Result, has_extension};
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use std::any::Any;
@@ -74,6 +74,21 @@ impl Gpu {
     /// The handles must be valid and belong together. The device must outlive the `Gpu` and all that is
     /// made from it, and must have finished the library's commands when the last of those is dropped.
     pub unsafe fn new(borrowed: BorrowedDevice) -> Result<Arc<Self>> {
+        // SAFETY: the caller vouches for the handles.
+        unsafe {
+            let offered = borrowed.instance.enumerate_device_extension_properties(borrowed.physical_device);
+            // On a portability subset, there is no telling whether the device's maker enabled the bias.
+            let is_subset = offered.is_ok_and(|offered| has_extension(&offered, khr::portability_subset::NAME));
+            Self::with_lod_bias(borrowed, !is_subset)
+        }
+    }
+
+    /// As [`new`](Self::new), saying whether samplers may have a bias: on a device with `VK_KHR_portability_subset`,
+    /// only if `samplerMipLodBias` was enabled. If they may not, theirs is 0.
+    ///
+    /// # Safety
+    /// As for `new`.
+    pub unsafe fn with_lod_bias(borrowed: BorrowedDevice, has_lod_bias: bool) -> Result<Arc<Self>> {
         let BorrowedDevice { instance, device, physical_device, .. } = &borrowed;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.clone(),
@@ -84,13 +99,15 @@ impl Gpu {
             allocation_sizes: gpu_allocator::AllocationSizes::new(MEMORY_BLOCK, MEMORY_BLOCK),
         })
         .map_err(|cause| Error::Allocation { name: "the allocator".into(), cause })?;
+        // SAFETY: the caller vouches for the handles.
+        let mut limits = unsafe { instance.get_physical_device_properties(*physical_device) }.limits;
+        limits.max_sampler_lod_bias *= f32::from(has_lod_bias);
         Ok(Arc::new(Self {
             device: device.clone(),
             rendering: khr::dynamic_rendering::Device::new(instance, device),
             synchronization: khr::synchronization2::Device::new(instance, device),
             debug: borrowed.debug_utils.then(|| ext::debug_utils::Device::new(instance, device)),
-            // SAFETY: the caller vouches for the handles.
-            limits: unsafe { instance.get_physical_device_properties(*physical_device) }.limits,
+            limits,
             allocator: Mutex::new(allocator),
             retired: Mutex::default(),
             frame: AtomicU64::new(0),

@@ -22,8 +22,6 @@ pub(crate) enum Load {
 /// The attachments of one rendering, in `State::ColorTarget` and `State::DepthTarget`.
 #[derive(Default)]
 pub(crate) struct Target<'a> {
-    /// With `size`, the part that is rendered. The rest is left as it is.
-    pub corner: UVec2,
     pub size: UVec2,
     pub colors: &'a [vk::ImageView],
     pub depth: Option<vk::ImageView>,
@@ -48,7 +46,7 @@ impl<'a> Commands<'a> {
         let colors: Vec<_> = target.colors.iter().map(|view| attachment(*view, State::ColorTarget)).collect();
         let depth = target.depth.map(|view| attachment(view, State::DepthTarget));
         let mut info = vk::RenderingInfo::default()
-            .render_area(rect(target.corner, target.size))
+            .render_area(rect(UVec2::ZERO, target.size))
             .layer_count(1)
             .color_attachments(&colors);
         if let Some(depth) = &depth {
@@ -56,14 +54,23 @@ impl<'a> Commands<'a> {
         }
         // SAFETY: the attachments are in the states that `Target` names, and no rendering is under way.
         unsafe { self.gpu().rendering.cmd_begin_rendering(self.raw(), &info) };
-        self.set_viewport(target.corner, target.size);
+        self.set_viewport(UVec2::ZERO, target.size);
         let drawn = draw();
         // SAFETY: rendering was begun above.
         unsafe { self.gpu().rendering.cmd_end_rendering(self.raw()) };
         drawn
     }
 
-    fn set_viewport(&self, corner: UVec2, size: UVec2) {
+    /// Sets a part of the depth attachment of the rendering that is under way to the far end.
+    pub(crate) fn clear_depth(&self, corner: UVec2, size: UVec2) {
+        let depth = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::DEPTH);
+        let part = vk::ClearRect::default().rect(rect(corner, size)).layer_count(1);
+        // SAFETY: callers are inside a rendering that has depth and covers the part.
+        unsafe { self.device().cmd_clear_attachments(self.raw(), &[depth], &[part]) };
+    }
+
+    /// Maps clip space to a part of what is being rendered, and confines later draws to it.
+    pub(crate) fn set_viewport(&self, corner: UVec2, size: UVec2) {
         let [x, y] = corner.as_vec2().to_array();
         let [width, height] = size.as_vec2().to_array();
         let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };

@@ -17,7 +17,7 @@ pub struct SamplerInfo {
     pub wrap: [vk::SamplerAddressMode; 2],
     /// What `CLAMP_TO_BORDER` finds there.
     pub border: vk::BorderColor,
-    /// The most taps along a stretched footprint. 1 turns anisotropic filtering off.
+    /// The most taps along a stretched footprint. 1 turns anisotropic filtering off, and so does a nearest filter.
     pub anisotropy: f32,
     /// Added to the level of detail.
     pub lod_bias: f32,
@@ -43,6 +43,11 @@ impl SamplerInfo {
     pub const TRILINEAR: Self =
         Self { mips: Some(vk::SamplerMipmapMode::LINEAR), wrap: [vk::SamplerAddressMode::REPEAT; 2], ..Self::LINEAR };
 
+    /// The anisotropy that it really gets: Vulkan leaves it to the driver what a nearest filter would do with any.
+    pub fn usable_anisotropy(&self) -> f32 {
+        if [self.magnify, self.minify].contains(&vk::Filter::NEAREST) { 1.0 } else { self.anisotropy }
+    }
+
     /// The create-info that these choices stand for, within the limits of the device.
     pub fn create_info(&self, gpu: &Gpu) -> vk::SamplerCreateInfo<'static> {
         let most_bias = gpu.limits.max_sampler_lod_bias;
@@ -55,8 +60,8 @@ impl SamplerInfo {
             .address_mode_w(self.wrap[1])
             .border_color(self.border)
             .mip_lod_bias(self.lod_bias.clamp(-most_bias, most_bias))
-            .anisotropy_enable(self.anisotropy > 1.0)
-            .max_anisotropy(self.anisotropy.clamp(1.0, gpu.limits.max_sampler_anisotropy))
+            .anisotropy_enable(self.usable_anisotropy() > 1.0)
+            .max_anisotropy(self.usable_anisotropy().clamp(1.0, gpu.limits.max_sampler_anisotropy))
             .compare_enable(self.compare.is_some())
             .compare_op(self.compare.unwrap_or(vk::CompareOp::NEVER))
             // Vulkan has no "mips off". A limit of 0.25 rounds to level 0 yet still tells minifying from magnifying.

@@ -46,11 +46,13 @@ impl Timer {
         }
         let gpu = self.queries.gpu();
         let mut ticks = vec![0_u64; 2 * scopes.len()];
+        // Some drivers make results available a moment after the semaphore says that the commands have finished.
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: every query in this range was reset and then written.
-        unsafe { gpu.device.get_query_pool_results(self.queries.raw(), 0, &mut ticks, vk::QueryResultFlags::TYPE_64) }
+        unsafe { gpu.device.get_query_pool_results(self.queries.raw(), 0, &mut ticks, flags) }
             .during("read timestamps")?;
         for (scope, pair) in scopes.iter_mut().zip(ticks.chunks(2)) {
-            let elapsed = pair[1].wrapping_sub(pair[0]) & (u64::MAX >> (64 - self.valid_bits));
+            let elapsed = elapsed_ticks(pair[0], pair[1], self.valid_bits);
             scope.milliseconds = elapsed as f64 * f64::from(gpu.limits.timestamp_period) * 1e-6;
         }
         Ok(scopes)
@@ -91,5 +93,23 @@ impl Timer {
         unsafe {
             commands.gpu().synchronization.cmd_write_timestamp2(commands.raw(), stage, self.queries.raw(), query)
         };
+    }
+}
+
+/// The counter may wrap. A timestamp of zero was never taken, and an end before its start is no time at all.
+fn elapsed_ticks(start: u64, end: u64, valid_bits: u32) -> u64 {
+    let most = u64::MAX >> (64 - valid_bits);
+    let elapsed = end.wrapping_sub(start) & most;
+    if start == 0 || end == 0 || elapsed > most / 2 { 0 } else { elapsed }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::elapsed_ticks;
+
+    #[test]
+    fn a_counter_may_wrap_but_a_missing_or_earlier_timestamp_is_no_time() {
+        assert_eq!([elapsed_ticks(5, 12, 64), elapsed_ticks((1 << 36) - 3, 4, 36)], [7, 7]);
+        assert_eq!([elapsed_ticks(900, 0, 64), elapsed_ticks(0, 900, 64), elapsed_ticks(900, 899, 36)], [0; 3]);
     }
 }

@@ -20,7 +20,8 @@ pub struct Adapter {
     pub(super) raw: vk::PhysicalDevice,
     pub(super) queue_family: u32,
     pub(super) timestamp_bits: u32,
-    pub(super) is_portability_subset: bool,
+    /// For a device such as MoltenVK's: whether it has `samplerMipLodBias`.
+    pub(super) portable_lod_bias: Option<bool>,
 }
 
 impl Adapter {
@@ -67,6 +68,11 @@ impl Adapter {
             let further = if surface.is_some() { " that presents to this window" } else { "" };
             missing.push(format!("a graphics and compute queue{further}"));
         }
+        // SAFETY: the device offers the extension.
+        let portability = offers(khr::portability_subset::NAME).then(|| unsafe { portability_features(instance, raw) });
+        if portability.is_some_and(|features| features.mutable_comparison_samplers == vk::FALSE) {
+            missing.push("mutableComparisonSamplers".into());
+        }
         let text =
             |name: std::result::Result<&std::ffi::CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self {
@@ -78,7 +84,7 @@ impl Adapter {
             raw,
             queue_family: family.map_or(0, |(_, index)| index),
             timestamp_bits: family.map_or(0, |(family, _)| family.timestamp_valid_bits),
-            is_portability_subset: offers(khr::portability_subset::NAME),
+            portable_lod_bias: portability.map(|features| features.sampler_mip_lod_bias == vk::TRUE),
         })
     }
 
@@ -123,6 +129,21 @@ impl Adapter {
     }
 }
 
+/// # Safety
+/// The device must offer `VK_KHR_portability_subset`.
+unsafe fn portability_features(
+    instance: &ash::Instance,
+    device: vk::PhysicalDevice,
+) -> vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static> {
+    let mut features = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+    // SAFETY: the extension makes the structure known.
+    unsafe {
+        instance
+            .get_physical_device_features2(device, &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features))
+    };
+    features
+}
+
 impl std::fmt::Display for Adapter {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{}: {} ({}; {})", self.index, self.name, self.rank().1, self.driver)?;
@@ -150,7 +171,7 @@ mod tests {
             raw: vk::PhysicalDevice::null(),
             queue_family: 0,
             timestamp_bits: 0,
-            is_portability_subset: false,
+            portable_lod_bias: None,
         };
         list.into_iter().enumerate().map(adapter).collect()
     }

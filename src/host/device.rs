@@ -31,7 +31,7 @@ pub(super) fn open(
         owner: Some(Arc::new((cache, device))),
     };
     // SAFETY: the owner keeps the device alive, and the queue waits for it before letting go of the `Gpu`.
-    Ok(unsafe { Gpu::new(borrowed) }?)
+    Ok(unsafe { Gpu::with_lod_bias(borrowed, adapter.portable_lod_bias != Some(false)) }?)
 }
 
 impl Device {
@@ -43,8 +43,9 @@ impl Device {
         let mut features = Requirements::features();
         let mut required = features.chain();
         let mut timeline = vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
-        let mut portability =
-            vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
+        let mut portability = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()
+            .mutable_comparison_samplers(true)
+            .sampler_mip_lod_bias(adapter.portable_lod_bias == Some(true));
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
@@ -52,7 +53,7 @@ impl Device {
             .push_next(&mut required)
             .push_next(&mut timeline);
         // A device that offers this, such as MoltenVK's, must have it enabled.
-        if adapter.is_portability_subset {
+        if adapter.portable_lod_bias.is_some() {
             extensions.push(khr::portability_subset::NAME.as_ptr());
             info = info.push_next(&mut portability);
         }

@@ -1,18 +1,26 @@
 //! What can go wrong in getting a device and a window to draw with.
 
+const DRIVER: &str = if cfg!(target_os = "macos") {
+    "the Vulkan SDK, or `brew install vulkan-loader molten-vk`"
+} else if cfg!(windows) {
+    "the latest driver from your GPU's maker"
+} else {
+    "your GPU's driver or, to run without a GPU on Debian or Ubuntu, `apt install libvulkan1 mesa-vulkan-drivers`"
+};
+const LAYER: &str = if cfg!(target_os = "linux") {
+    "the Vulkan SDK or, on Debian or Ubuntu, `apt install vulkan-validationlayers`"
+} else {
+    "the Vulkan SDK"
+};
+
 /// A reason that there is nothing to draw with, and its mend.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// There is no Vulkan loader, or it has no driver.
-    #[error(
-        "no Vulkan driver was found ({0}). Install your GPU's driver or, to run without a GPU on Debian or Ubuntu, \
-         `apt install libvulkan1 mesa-vulkan-drivers`"
-    )]
+    #[error("no Vulkan driver was found ({0}). Install {DRIVER}")]
     NoDriver(String),
     /// Validation was asked for, but the layer is absent.
-    #[error(
-        "the Vulkan validation layer is not installed: `apt install vulkan-validationlayers`, or install the Vulkan SDK"
-    )]
+    #[error("the Vulkan validation layer is not installed: install {LAYER}")]
     NoValidationLayer,
     /// No device is both wanted and able. The text lists them all, with what each lacks.
     #[error("{0}")]

@@ -1,6 +1,6 @@
 //! Frames with no window, read back to the CPU.
 
-use super::Queue;
+use super::{Queue, bracketing};
 use crate::gpu::{Error, Image, ImageInfo, Output, Result, State, made_once};
 use crate::render::{Renderer, Shot};
 use ash::vk;
@@ -41,15 +41,18 @@ impl Headless {
         Ok(RgbImage::from_raw(shot.size.x, shot.size.y, bytes.collect()).unwrap_or_default())
     }
 
-    /// Linear radiance, before exposure, tone mapping and dither. It waits for every frame.
+    /// Linear radiance, before tone mapping and dither, and the same at any exposure. It waits for every frame.
+    /// Where that spans more than half floats do, it takes several frames.
     pub fn radiance(&mut self, queue: &mut Queue, shot: &Shot) -> Result<Rgb32FImage> {
-        self.draw(queue, shot)?;
-        let texels: Vec<[f16; 4]> =
-            read(queue, self.renderer.as_ref().and_then(Renderer::radiance), State::ShaderRead)?;
-        let scale = shot.radiance_scale();
-        let values =
-            texels.into_iter().flat_map(|[red, green, blue, _]| [red, green, blue]).map(|value| value.to_f32() / scale);
-        Ok(Rgb32FImage::from_raw(shot.size.x, shot.size.y, values.collect()).unwrap_or_default())
+        let mut scene = shot.scene.clone();
+        let values = bracketing::measure(shot.scene.strongest_light(), |exposure| {
+            scene.camera.exposure = exposure;
+            self.draw(queue, &Shot { scene: &scene, ..*shot })?;
+            let texels: Vec<[f16; 4]> =
+                read(queue, self.renderer.as_ref().and_then(Renderer::radiance), State::ShaderRead)?;
+            Ok(texels.iter().flat_map(|texel| &texel[..3]).map(|value| value.to_f32()).collect())
+        })?;
+        Ok(Rgb32FImage::from_raw(shot.size.x, shot.size.y, values).unwrap_or_default())
     }
 }
 

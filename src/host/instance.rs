@@ -8,6 +8,13 @@ use std::sync::Arc;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// On macOS the system's search leaves out the folders of the Vulkan SDK, Homebrew and MacPorts.
+const FURTHER_LOADERS: &[&str] = if cfg!(target_os = "macos") {
+    &["/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib", "/opt/local/lib/libvulkan.1.dylib"]
+} else {
+    &[]
+};
+
 /// The loader and an instance. Every device and surface made from it keeps it alive.
 pub struct Instance {
     pub(super) entry: ash::Entry,
@@ -21,9 +28,7 @@ impl Instance {
     /// `extensions` are those that a window needs, if there is to be one. With `validation`, the layer is on,
     /// and checks synchronization too.
     pub fn new(extensions: &[&CStr], validation: Option<&Validation>) -> Result<Arc<Self>> {
-        // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(error.to_string()))?;
-        Self::with_entry(entry, extensions, validation)
+        Self::with_entry(load(FURTHER_LOADERS)?, extensions, validation)
     }
 
     /// As [`new`](Self::new), through a loader other than the system's, such as one that ships with your program.
@@ -74,6 +79,13 @@ impl Instance {
     fn debug(&self) -> ext::debug_utils::Instance {
         ext::debug_utils::Instance::new(&self.entry, &self.raw)
     }
+}
+
+/// The loader that the system finds, or else the first of `further` that is there.
+fn load(further: &[&str]) -> Result<ash::Entry> {
+    // SAFETY: loading a Vulkan loader runs only its own initialisers.
+    let (usual, others) = unsafe { (ash::Entry::load(), further.iter().flat_map(|path| ash::Entry::load_from(path))) };
+    usual.or_else(|error| others.into_iter().next().ok_or_else(|| Error::NoDriver(error.to_string())))
 }
 
 /// Those that are `needed`, and those that help where the loader offers them.

@@ -2,6 +2,7 @@
 //! An engine that has its own needs none of this.
 
 mod adapters;
+mod bracketing;
 mod capture;
 mod device;
 mod error;

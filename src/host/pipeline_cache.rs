@@ -5,7 +5,6 @@ use crate::files;
 use crate::gpu::{During, Result};
 use ash::vk;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// A cache that has grown past this, through many edits of the shaders, is started afresh.
@@ -36,7 +35,7 @@ impl PipelineCache {
         let data = unsafe { self.device.get_pipeline_cache_data(self.raw) }.ok()?;
         let bytes = [&checksum(data.as_slice()).to_le_bytes(), data.as_slice()].concat();
         std::fs::create_dir_all(path.parent()?).ok()?;
-        files::write_whole(path, |file| file.write_all(&bytes)).ok()
+        files::Destination::cached(path).write(&bytes).ok()
     }
 }
 
@@ -51,7 +50,7 @@ impl Drop for PipelineCache {
 
 /// Drivers check a cache's header but may crash on a damaged body, so the file starts with a checksum.
 fn read(path: &Path) -> Option<Vec<u8>> {
-    let bytes = files::read_bytes(path, LARGEST_FILE).ok()?;
+    let bytes = files::read_own_bytes(path, LARGEST_FILE).ok()?;
     let (sum, data) = bytes.split_first_chunk()?;
     (u64::from_le_bytes(*sum) == checksum(data)).then(|| data.to_vec())
 }

@@ -132,7 +132,7 @@ impl Assets {
         }
         let path =
             material.texture.as_ref().ok_or_else(|| Error::new(Path::new("material"), "has maps but no texture"))?;
-        let mut picture = Picture::from_color(files::read_picture(path)?);
+        let mut picture = Picture::from_color(files::read_color_picture(path)?);
         for (map, path) in [(Map::Normal, &material.normal_map), (Map::Roughness, &material.roughness_map)] {
             if let Some(path) = path {
                 picture.set_map(map, files::read_picture(path)?).at(path)?;

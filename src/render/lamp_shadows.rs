@@ -67,20 +67,19 @@ impl LampShadows {
         // The faces that have not changed are kept, so this is no discard.
         let last_use = if before.is_empty() { State::Undefined } else { State::ShaderRead };
         commands.transition(&self.image, last_use, State::DepthTarget);
-        for (face, contents) in (0..).zip(&self.drawn) {
-            if before.get(face as usize) == Some(contents) {
-                continue;
+        // One rendering for them all: the load and store of each of many might touch the whole image, and so race.
+        let target =
+            Target { size: self.image.size(), depth: Some(self.image.view()), load: Load::Keep, ..Target::default() };
+        commands.render(target, || {
+            for (face, contents) in (0..).zip(&self.drawn).filter(|(face, new)| before.get(*face as usize) != Some(new))
+            {
+                let (corner, size) =
+                    (UVec2::new(face % faces.x, face / faces.x) * face_texels, UVec2::splat(face_texels));
+                commands.set_viewport(corner, size);
+                commands.clear_depth(corner, size);
+                casters.draw(commands, contents.0);
             }
-            // Faces do not overlap, so their renderings need no barriers between them.
-            let target = Target {
-                corner: UVec2::new(face % faces.x, face / faces.x) * face_texels,
-                size: UVec2::splat(face_texels),
-                colors: &[],
-                depth: Some(self.image.view()),
-                load: Load::Clear,
-            };
-            commands.render(target, || casters.draw(commands, contents.0));
-        }
+        });
         commands.transition(&self.image, State::DepthTarget, State::ShaderRead);
         Ok(())
     }

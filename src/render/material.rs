@@ -22,6 +22,7 @@ shader_struct! {
         per_metre: Vec2, bump: f32, inspection: u32,
         uv_offset: Vec2, lod_bias: f32, number: u32,
         layer_range: Vec4,
+        gradient_scale: f32, _padding: Vec3,
     }
 }
 
@@ -171,13 +172,14 @@ impl GpuMaterial {
             rule: glam::UVec4::new(WANG_MAPPED, 1, 1, 1),
             seed: material.seed,
             tile_texels: self.atlas().colors().size().as_vec2(),
-            anisotropy: wanted.anisotropy,
+            anisotropy: self.filtering.sampler.usable_anisotropy(),
             ..Default::default()
         };
         let (tint, finish) = match material.glow > 0.0 {
             true => (material.color.vec() * material.glow * radiance_scale, FINISH_GLOWING),
             false => (material.color.vec(), material.roughness.unwrap_or(FINISH_MATT)),
         };
+        let lod_bias = self.filtering.sampler.lod_bias;
         let parameters = MaterialParameters {
             tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
             mean: self.atlas().mean(),
@@ -189,8 +191,10 @@ impl GpuMaterial {
             bump: material.bump,
             inspection: wanted.inspection,
             uv_offset: material.uv_offset.into(),
-            lod_bias: self.filtering.sampler.lod_bias,
+            lod_bias,
             number,
+            gradient_scale: (lod_bias - self.filtering.sampler.create_info(commands.gpu()).mip_lod_bias).exp2(),
+            _padding: Vec3::ZERO,
             layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
         };
         commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);

@@ -90,7 +90,7 @@ impl<'a> Surfaces<'a> {
         commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
         let (size, colors) = (targets.depth.size(), [targets.colors.view(), targets.normals.view()]);
         let depth = Some(targets.depth.view());
-        commands.render(Target { size, colors: &colors, depth, load: Load::Clear, ..Target::default() }, || {
+        commands.render(Target { size, colors: &colors, depth, load: Load::Clear }, || {
             commands.set_scissor(low, high - low);
             for Step { pipeline, sets, subject } in &self.steps {
                 let bound = commands.bind(pipeline, sets);

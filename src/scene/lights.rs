@@ -54,7 +54,7 @@ pub struct Light {
     /// Closer than this, irradiance grows no further.
     #[serde(default = "Light::default_radius")]
     pub radius: f32,
-    /// Where its light has faded to nothing. By default, where it would no longer show.
+    /// Where its light has faded to nothing. By default it never does.
     pub range: Option<f32>,
     /// The axis of a spot.
     pub direction: Option<DVec3>,
@@ -71,9 +71,6 @@ pub struct Light {
 }
 
 impl Light {
-    /// Exposed irradiance that changes a white surface by about one level of 255.
-    const FAINTEST: f32 = 1e-3;
-
     /// A point light with every other key at its default.
     pub fn point(position: DVec3, intensity: Rgb) -> Self {
         Self {
@@ -98,14 +95,12 @@ impl Light {
         self.direction.map(|_| (self.inner_angle.unwrap_or(0.0), self.outer_angle.unwrap_or(45.0)))
     }
 
-    /// The same light at a moment, in the world, standing still and with its range settled.
+    /// The same light at a moment, in the world and standing still.
     pub fn placed(&self, camera: &super::Camera, time: f64) -> Self {
         let (axes, origin) = if self.follows_camera { (camera.axes(), camera.position) } else { Default::default() };
-        let unseen_beyond = (self.intensity.vec().max_element() * camera.exposure / Self::FAINTEST).sqrt();
         Self {
             position: origin + axes * (self.position + self.motion.offset(time)),
             direction: self.direction.map(|direction| (axes * (self.motion.turn(time) * direction)).normalize()),
-            range: self.range.or(Some(unseen_beyond.clamp(4.0 * self.radius, 1e8))),
             follows_camera: false,
             motion: Motion::default(),
             ..*self

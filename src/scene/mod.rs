@@ -9,6 +9,7 @@ mod materials;
 mod objects;
 mod path;
 mod sampler;
+mod saving;
 mod terrain;
 mod values;
 mod volumes;
@@ -71,14 +72,18 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene file or, if there is no such file, the built-in scene of that name.
     pub fn open(path: &Path) -> files::Result<Self> {
-        let name = path.to_string_lossy();
-        match builtin::scene(&name) {
-            Some(text) if !path.is_file() => Self::parse(text, path),
+        Self::parse(&Self::text_of(path)?, path)
+    }
+
+    /// The text that [`open`](Self::open) reads.
+    pub fn text_of(path: &Path) -> files::Result<String> {
+        match builtin::scene(&path.to_string_lossy()) {
+            Some(text) if !path.is_file() => Ok(text.into()),
             None if !path.exists() => {
                 let names = builtin::scene_names().collect::<Vec<_>>().join(", ");
                 Err(files::Error::new(path, format!("is neither a file nor a built-in scene ({names})")))
             }
-            _ => Self::parse(&files::read_text(path)?, path),
+            _ => files::read_text(path),
         }
     }
 
@@ -99,25 +104,6 @@ impl Scene {
     /// Applies the checks that a file gets to a scene that was built or changed in code.
     pub fn check(&self) -> Result<(), String> {
         self.check_keys().map_err(|fault| fault.to_string())
-    }
-
-    /// Writes it as a scene file, with the paths in it relative to that file where they lie below its folder.
-    pub fn save(&self, path: &Path) -> files::Result<()> {
-        let mut scene = Self { version: Some(VERSION), ..self.clone() };
-        let folder = std::path::absolute(files::folder_of(path)).at(path)?;
-        for file in scene.files_mut().filter(|file| !builtin::is_builtin(file)) {
-            let whole = std::path::absolute(&*file).at(file)?;
-            *file = whole.strip_prefix(&folder).unwrap_or(&whole).to_owned();
-        }
-        let text = toml::to_string(&scene).at(path)?;
-        if text.len() as u64 > files::MOST_TEXT_BYTES {
-            let limit = files::MOST_TEXT_BYTES >> 20;
-            return Err(files::Error::new(
-                path,
-                format!("would be past the limit of {limit} MiB, and so would not open"),
-            ));
-        }
-        files::write_text(path, &text)
     }
 
     /// The first object of a shape: for an endless shape, the only one.
@@ -153,6 +139,18 @@ impl Scene {
         let plan = self.objects.iter().find_map(|object| Some(&object.dungeon.as_ref()?.plan));
         plan.or(self.display.compare.as_ref().map(|compare| &compare.right))
             .or_else(|| self.ground()?.material.as_ref())
+    }
+
+    /// The largest radiance or irradiance that any of its keys gives.
+    pub fn strongest_light(&self) -> f32 {
+        let sun = self.sun.map(|sun| sun.irradiance.vec() * self.sky.atmosphere.max(1.0));
+        let torches = self.objects.iter().filter_map(|object| object.dungeon.as_ref()?.torch.as_ref());
+        let lamps = self.lights.iter().chain(torches).map(|lamp| lamp.intensity.vec() / lamp.radius.powi(2));
+        let glows = self.materials.values().map(|material| material.color.vec() * material.glow);
+        let emissions =
+            self.fog.volumes.iter().map(|volume| volume.emission).chain(self.fog.height.map(|fog| fog.emission));
+        let colors = [self.sky.color, self.sky.ambient].into_iter().chain(self.fog.distance.color).chain(emissions);
+        colors.map(Rgb::vec).chain(sun).chain(lamps).chain(glows).map(|light| light.max_element()).fold(0.0, f32::max)
     }
 
     fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {

@@ -7,6 +7,7 @@ mod floor_plan;
 mod grid;
 mod import;
 mod labels;
+mod manifest;
 mod neighbours;
 mod packing;
 mod picture;
@@ -18,11 +19,11 @@ mod store;
 pub use floor_plan::{Area, FloorPlan, MOST_WALLS, Room};
 pub use grid::Grid;
 pub use labels::{Labels, Side};
+pub use manifest::MANIFEST;
 pub use neighbours::Neighbours;
 pub use packing::standard_layout;
 pub use picture::{Map, Picture, Texel};
 pub use rule::{Complete, Rule};
-pub use store::MANIFEST;
 
 use glam::UVec2;
 use image::DynamicImage;
@@ -53,6 +54,8 @@ impl Tile {
 pub struct TileSet {
     tiles: Vec<Tile>,
     rule: Rule,
+    /// The photos that it was baked from.
+    sources: Vec<crate::files::Fingerprint>,
 }
 
 impl TileSet {
@@ -76,7 +79,12 @@ impl TileSet {
             Some(shape) => Rule::Complete(shape),
             None => Rule::Incomplete(Neighbours::of(&mut tiles)?),
         };
-        Ok(Self { tiles, rule })
+        Ok(Self { tiles, rule, sources: Vec::new() })
+    }
+
+    /// The same set, remembering its photos when it is saved. A run that opens it then counts them as read.
+    pub fn baked_from(self, sources: Vec<crate::files::Fingerprint>) -> Self {
+        Self { sources, ..self }
     }
 
     /// The tiles; never empty.

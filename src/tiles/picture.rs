@@ -54,6 +54,9 @@ pub enum Map {
 }
 
 impl Map {
+    /// Colour first.
+    pub const ALL: [Self; 4] = [Self::Color, Self::Normal, Self::Roughness, Self::Height];
+
     /// Its name in manifests and file names.
     pub fn name(self) -> &'static str {
         ["color", "normal", "roughness", "height"][self as usize]
@@ -95,7 +98,7 @@ impl Picture {
                 (map.name(), format!("{}x{}, but the colour map is {}x{}", size.x, size.y, own.x, own.y));
             return Err(format!("the {name} map is {sizes}: all maps must be the same size"));
         }
-        let texels = self.texels.iter_mut();
+        let (texels, image) = (self.texels.iter_mut(), within_unit_range(map, image));
         match map {
             Map::Color => {
                 texels.zip(crate::files::to_srgb8(image).pixels()).for_each(|(texel, new)| texel.color = new.0)
@@ -161,6 +164,25 @@ impl std::ops::Index<UVec2> for Picture {
     fn index(&self, at: UVec2) -> &Texel {
         &self.texels[at.y as usize * self.size.x as usize + at.x as usize]
     }
+}
+
+/// Pictures of floats may hold heights in any unit, and normals from −1 to 1.
+fn within_unit_range(map: Map, image: DynamicImage) -> DynamicImage {
+    /// Lossy compression strays this far outside 0 to 1.
+    const SLACK: f32 = 0.1;
+    if !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) || map == Map::Color {
+        return image;
+    }
+    let mut values = image.into_rgb32f();
+    let finite = values.iter().filter(|value| value.is_finite());
+    let (low, high) = finite.fold((f32::MAX, f32::MIN), |(low, high), value| (low.min(*value), high.max(*value)));
+    let (low, high) = match map {
+        Map::Normal if low < -SLACK => (-1.0, 1.0),
+        Map::Height if low < 0.0 || high > 1.0 => (low, high),
+        _ => (0.0, 1.0),
+    };
+    values.iter_mut().for_each(|value| *value = ((*value - low) / (high - low)).clamp(0.0, 1.0));
+    values.into()
 }
 
 pub(super) fn image_of(map: Map, size: UVec2, has_alpha: bool, texel: impl Fn(UVec2) -> Texel) -> DynamicImage {

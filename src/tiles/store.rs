@@ -3,91 +3,32 @@
 //! Atlases are named by their contents and the manifest is replaced last, in one step. So whenever a save is
 //! cut short, the manifest names a whole set: the old one or the new.
 
-use super::{Grid, Labels, Map, Picture, Tile, TileSet};
-use crate::files::{self, AtPath, Error, Fault, Result};
+use super::manifest::{MANIFEST, Manifest};
+use super::{Labels, Map, Picture, Tile, TileSet};
+use crate::files::{self, AtPath, Destination, Error, Result, mark};
 use glam::UVec2;
+use image::DynamicImage;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// The name of the manifest in a tile set's folder.
-pub const MANIFEST: &str = "tileset.toml";
 const PREVIEW: &str = "preview.png";
-const VERSION: u32 = 1;
-const MAPS: [Map; 4] = [Map::Color, Map::Normal, Map::Roughness, Map::Height];
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Manifest {
-    version: u32,
-    tile_size: [u32; 2],
-    color: String,
-    normal: Option<String>,
-    roughness: Option<String>,
-    height: Option<String>,
-    tiles: Vec<Entry>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    cell: [u32; 2],
-    edges: Option<[u8; 4]>,
-    corners: Option<[u8; 4]>,
-    weight: Option<f32>,
-}
-
-impl Manifest {
-    /// `names` are those of the atlases, which are laid out as `packing`.
-    fn of(set: &TileSet, packing: &Grid, names: &[(Map, String)]) -> Self {
-        let name_of = |wanted| names.iter().find(|(map, _)| *map == wanted).map(|(_, name)| name.clone());
-        let has_corners = set.tiles().iter().any(|tile| tile.labels.corners != [0; 4]);
-        let entry = |cell: UVec2| {
-            let Tile { labels: Labels { edges, corners }, weight, .. } = *set.tiles().get(packing[cell] as usize)?;
-            Some(Entry {
-                cell: cell.into(),
-                edges: (!has_corners || edges != [0; 4]).then_some(edges),
-                corners: has_corners.then_some(corners),
-                weight: (weight != 1.0).then_some(weight),
-            })
-        };
-        Self {
-            version: VERSION,
-            tile_size: set.tile_size().into(),
-            color: name_of(Map::Color).unwrap_or_default(),
-            normal: name_of(Map::Normal),
-            roughness: name_of(Map::Roughness),
-            height: name_of(Map::Height),
-            tiles: Grid::cells(packing.size).filter_map(entry).collect(),
-        }
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        files::parse_toml(&files::read_text(path)?, path, VERSION, |manifest: &Self| {
-            super::check_count(manifest.tiles.len()).map_err(|message| Fault::new("tiles", message))?;
-            let fits = manifest.tile_size.iter().all(|side| (1..=files::MOST_SIDE).contains(side));
-            fits.then_some(())
-                .ok_or_else(|| Fault::new("tile_size", format!("must be 1 to {} each way", files::MOST_SIDE)))
-        })
-    }
-
-    fn atlases(&self) -> impl Iterator<Item = (Map, &String)> {
-        let names = [Some(&self.color), self.normal.as_ref(), self.roughness.as_ref(), self.height.as_ref()];
-        MAPS.into_iter().zip(names).filter_map(|(map, name)| Some((map, name?)))
-    }
-}
-
-pub(super) fn tile_size(manifest: &Path) -> Result<UVec2> {
-    Ok(Manifest::read(manifest)?.tile_size.into())
-}
 
 /// Reads the set whose manifest is at `path`.
 pub(super) fn load(path: &Path) -> Result<TileSet> {
     let manifest = Manifest::read(path)?;
+    manifest.sources.iter().try_for_each(files::note_source)?;
+    let read = |map, name: &str| match map {
+        Map::Color => files::read_color_picture(&files::beside(path, name)),
+        _ => files::read_picture(&files::beside(path, name)),
+    };
+    assemble(&manifest, path, read)
+}
+
+fn assemble(manifest: &Manifest, path: &Path, read: impl Fn(Map, &str) -> Result<DynamicImage>) -> Result<TileSet> {
     let (size, mut tiles) = (UVec2::from(manifest.tile_size), Vec::<Tile>::new());
     let mut cells = std::collections::BTreeSet::new();
     for (map, name) in manifest.atlases() {
-        let atlas = files::read_picture(&files::beside(path, name))?;
+        let atlas = read(map, name)?;
         let room = UVec2::new(atlas.width(), atlas.height()) / size;
         for (number, entry) in manifest.tiles.iter().enumerate() {
             let [x, y] = entry.cell;
@@ -104,61 +45,119 @@ pub(super) fn load(path: &Path) -> Result<TileSet> {
             }
         }
     }
-    TileSet::new(tiles).at(path)
+    Ok(TileSet::new(tiles).at(path)?.baked_from(manifest.sources.clone()))
 }
 
 impl TileSet {
-    /// Fails unless `folder` is absent, empty or a tile set: anything else might be someone's work.
+    /// Fails unless `folder` is absent, empty or a tile set, and can be written: anything else might be someone's work.
     pub fn check_destination(folder: &Path) -> Result<()> {
         let manifest = folder.join(MANIFEST);
         if manifest.exists() {
-            return Manifest::read(&manifest).map(drop);
+            Manifest::read_to_replace(&manifest)?;
+            return Destination::named(manifest).try_out();
         }
-        // A first save that was cut short leaves only files of these kinds.
-        let is_leftover = |name: &str| is_atlas_name(name) || name.starts_with(".tilemist");
-        let is_free = |mut entries: std::fs::ReadDir| {
-            entries.all(|entry| entry.is_ok_and(|entry| is_leftover(&entry.file_name().to_string_lossy())))
-        };
-        if !folder.exists() || std::fs::read_dir(folder).is_ok_and(is_free) {
-            return Ok(());
+        if !folder.exists() {
+            // The first folder that has to be made stands in for them all.
+            let first = folder.ancestors().find(|part| files::folder_of(part).exists()).unwrap_or(folder);
+            return Destination::named(first).try_out();
         }
-        Err(Error::new(
-            folder,
-            "exists and is not a tile set, so it will not be overwritten: choose a new or empty folder",
-        ))
+        // A first save that was cut short leaves only atlases of ours.
+        let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_leftover = |path: &Path| is_hidden(path) || is_named_as_atlas(path) && mark::is_on(path);
+        let is_free = |mut entries: std::fs::ReadDir| entries.all(|entry| entry.is_ok_and(|e| is_leftover(&e.path())));
+        if !std::fs::read_dir(folder).is_ok_and(is_free) {
+            let message = "exists and is not a tile set, so it will not be overwritten: choose a new or empty folder";
+            return Err(Error::new(folder, message));
+        }
+        Destination::named(manifest).try_out()
     }
 
-    /// Saves it in `folder`, in place of any set that is there. Other files in the folder are left alone.
+    /// Saves it in `folder`, in place of any set that is there. Files that tilemist did not write are left alone.
     pub fn save(&self, folder: &Path) -> Result<()> {
         Self::check_destination(folder)?;
+        let unmarked = unmarked_files(folder);
+        let destination = |path: PathBuf| match path.ends_with(MANIFEST) || unmarked.contains(&path) {
+            true => Destination::named(path),
+            false => Destination::derived(path),
+        };
+        self.write_files(folder, destination)
+    }
+
+    /// Saves it in a folder of a cache, over whatever is there, however damaged.
+    pub fn save_in_cache(&self, folder: &Path) -> Result<()> {
+        self.write_files(folder, Destination::cached)
+    }
+
+    /// Whether the set in `folder` is, to the byte, as it was saved.
+    pub fn is_intact(folder: &Path) -> bool {
+        let path = folder.join(MANIFEST);
+        let has_whole_atlases =
+            |manifest: Manifest| manifest.atlases().all(|(_, name)| mark::is_on(&folder.join(name)));
+        mark::is_on(&path) && Manifest::read_to_replace(&path).is_ok_and(has_whole_atlases)
+    }
+
+    fn write_files(&self, folder: &Path, destination: impl Fn(PathBuf) -> Destination + Sync) -> Result<()> {
         std::fs::create_dir_all(folder).at(folder)?;
         let packing = self.packing();
         let save_atlas = |map: &Map| {
             let atlas = self.atlas(&packing, *map);
-            let name = format!("{}-{:08x}.png", map.name(), fingerprint(atlas.as_bytes()));
-            files::write_picture(&folder.join(&name), &atlas).map(|()| (*map, name))
+            // The usual name may be that of an atlas which has been retouched, or is this bake's photo.
+            let first = pixel_hash(&atlas);
+            let mut name = atlas_name(*map, first);
+            for step in 1.. {
+                if destination(folder.join(&name)).check().is_ok() {
+                    break;
+                }
+                name = atlas_name(*map, first.wrapping_add(step));
+            }
+            destination(folder.join(&name)).write_picture(&atlas).map(|()| (*map, name))
         };
         let names = self.maps().par_iter().map(save_atlas).collect::<Result<Vec<_>>>()?;
-        let manifest = Manifest::of(self, &packing, &names);
-        let legend = "# A tilemist tile set. Edges are north, east, south, west; corners are NW, NE, SW, SE.\n";
-        files::write_text(&folder.join(MANIFEST), &format!("{legend}{}", toml::to_string(&manifest).at(folder)?))?;
+        destination(folder.join(MANIFEST)).write(&Manifest::of(self, &packing, &names).to_bytes().at(folder)?)?;
 
-        for file in files::list_files(folder)? {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            if is_atlas_name(&name) && !names.iter().any(|(_, kept)| *kept == name) {
-                std::fs::remove_file(&file).at(&file)?;
-            }
+        let is_current = |file: &Path| names.iter().any(|(_, name)| file.ends_with(name));
+        for file in files::list_files(folder)?.into_iter().filter(|file| is_named_as_atlas(file) && !is_current(file)) {
+            destination(file).remove_if_allowed()?;
         }
-        files::write_picture(&folder.join(PREVIEW), &super::preview::of(self).into())
+        let preview = destination(folder.join(PREVIEW));
+        if preview.check().is_err() {
+            log::warn!("{} is not tilemist's own, so it is kept and no preview is written", preview.path().display());
+            return Ok(());
+        }
+        preview.write_picture(&super::preview::of(self).into())
     }
 }
 
-fn is_atlas_name(name: &str) -> bool {
-    let Some((map, code)) = name.strip_suffix(".png").and_then(|stem| stem.split_once('-')) else { return false };
-    MAPS.iter().any(|known| known.name() == map) && code.len() == 8 && u32::from_str_radix(code, 16).is_ok()
+/// Format 1 had no marks. Its atlases are ours if the manifest lists them and their names are still the hashes of
+/// their pixels, and its preview if it is still the one that they give.
+fn unmarked_files(folder: &Path) -> Vec<PathBuf> {
+    let path = folder.join(MANIFEST);
+    let Some(manifest) = Manifest::read_to_replace(&path).ok().filter(|manifest| manifest.version == 1) else {
+        return Vec::new();
+    };
+    let read = |name: &str| {
+        let file = folder.join(name);
+        files::decode_picture(&files::read_own_bytes(&file, u64::from(u32::MAX))?, &file)
+    };
+    let is_as_saved = |map, name: &str| read(name).is_ok_and(|atlas| atlas_name(map, pixel_hash(&atlas)) == name);
+    let atlases = manifest.atlases().filter(|(map, name)| is_as_saved(*map, name)).map(|(_, name)| name.as_str());
+    let preview = assemble(&manifest, &path, |_, name| read(name))
+        .is_ok_and(|set| read(PREVIEW).is_ok_and(|preview| preview == super::preview::of(&set).into()));
+    atlases.chain(preview.then_some(PREVIEW)).map(|name| folder.join(name)).collect()
+}
+
+fn atlas_name(map: Map, hash: u32) -> String {
+    format!("{}-{hash:08x}.png", map.name())
+}
+
+/// This shows nothing about who wrote a file. It only keeps our other outputs, such as renders, from being cleared.
+fn is_named_as_atlas(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let hash = name.strip_suffix(".png").and_then(|stem| u32::from_str_radix(stem.rsplit('-').next()?, 16).ok());
+    hash.is_some_and(|hash| Map::ALL.iter().any(|map| atlas_name(*map, hash) == name))
 }
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.
-fn fingerprint(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193))
+fn pixel_hash(atlas: &DynamicImage) -> u32 {
+    atlas.as_bytes().iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193))
 }

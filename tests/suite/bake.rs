@@ -5,12 +5,12 @@ use glam::{IVec2, UVec2, Vec2};
 use tilemist::tiles::bake::{Design, Options, Source, bake};
 use tilemist::tiles::{Grid, Map, Picture, Rule, Texel, TileSet};
 
-fn baked(photo: Picture, options: Options) -> TileSet {
+pub fn baked(photo: Picture, options: Options) -> TileSet {
     bake(photo, options, &|_, _, _| {}).unwrap()
 }
 
 /// The brightness of 10×10 tiles as they are laid.
-fn mosaic(set: &TileSet) -> image::GrayImage {
+pub fn mosaic(set: &TileSet) -> image::GrayImage {
     let tile = |cell: UVec2| match set.rule() {
         Rule::Complete(shape) => shape.tile_at(IVec2::new(cell.x as i32, cell.y as i32), 0),
         Rule::Incomplete(neighbours) => neighbours.start[cell % neighbours.start.size],
@@ -63,7 +63,6 @@ fn every_design_is_seamless_and_as_sharp_as_the_photo() {
         assert!([&image, &turned].iter().all(|image| step_at(image, tile - 1, tile) < 1.4 * sharpness), "{design:?}");
         // A set with few edges takes a third of its area from a handful of small patches, so it strays further.
         let detail = step_at(&image, 0, 1) / sharpness;
-        println!("{design:?}: detail {detail}");
         assert!((detail - 1.0).abs() < if design.is_none() { 0.1 } else { 0.15 }, "{design:?}: {detail}");
         assert!(design.is_some() || correlation(&image, tile) < 0.15);
     }
@@ -180,17 +179,12 @@ fn a_bake_replaces_only_a_tile_set_and_keeps_other_files() {
     refuses(program(here).args(["bake", "photo.png", "-o", "."]), &["not a tile set"]);
     succeeds(here, "bake photo.png -o set --corners 2");
     std::fs::write(set.join("notes.txt"), "mine").unwrap();
-    let first = TileSet::open(&set).unwrap();
-
-    // What a bake that was killed leaves behind: a new atlas, and half a manifest under a temporary name.
-    std::fs::write(set.join("color-0123abcd.png"), "cut short").unwrap();
-    std::fs::write(set.join(".tilemistAbC"), "version = ").unwrap();
-    assert!(TileSet::open(&set).unwrap() == first);
+    std::fs::write(set.join("color-0123abcd.png"), "mine too").unwrap();
     succeeds(here, "bake photo.png -o set --edges 2x2 --minimal --seed 3");
     assert_eq!(TileSet::open(&set).unwrap().tiles().len(), 8);
-    assert!(
-        set.join("notes.txt").exists() && set.join("preview.png").exists() && !set.join("color-0123abcd.png").exists()
-    );
+    // Those two, and the new manifest, atlas and preview.
+    assert_eq!(std::fs::read_dir(&set).unwrap().count(), 5);
+    assert!(["notes.txt", "color-0123abcd.png", "preview.png"].iter().all(|name| set.join(name).exists()));
 }
 
 #[test]

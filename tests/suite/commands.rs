@@ -43,7 +43,7 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
     std::fs::write(folder.path().join("sheet.tsx"), sheet).unwrap();
     let cases = [
         ("render absent.toml -o a.png", "neither a file nor a built-in scene"),
-        ("render broken.toml -o a.png", "not a picture"),
+        ("render broken.toml -o b.png", "not a picture"),
         ("render empty.toml -o a.png", "is empty"),
         ("render huge.toml -o a.png", "limit of 2 MiB"),
         ("render -o a.gif", ".png or .exr"),
@@ -57,7 +57,7 @@ fn a_bad_request_is_refused_and_leaves_the_output_alone() {
         ("mosaic builtin:card.png -o a.png --tiles 1x1 --origin 3000000000,0", "2147483647"),
         ("render a.png -o ./a.png", "is also the input"),
         ("mosaic a.png -o a.png --tiles 2x2", "is also the input"),
-        ("mosaic map_tiles.tsx -o map.tmx --tiles 2x2", "map_tiles.tsx: is also the input"),
+        ("mosaic map_tiles.tsx -o map.tmx --tiles 2x2", "map_tiles.tsx: would be replaced"),
         ("export a.png -o a.png", "is also the input"),
         ("--size 16000x16000", "limit"),
         // These are refused before the pictures are read: they are not there, or not pictures.
@@ -96,7 +96,7 @@ fn a_sequence_follows_the_camera_path() {
 }
 
 #[test]
-fn a_photo_is_baked_once_and_a_damaged_pipeline_cache_is_ignored() {
+fn a_photo_is_baked_once_for_its_contents_and_damaged_caches_heal() {
     let folder = tempfile::tempdir().unwrap();
     gravel(UVec2::splat(128)).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
     let render = || {
@@ -117,7 +117,30 @@ fn a_photo_is_baked_once_and_a_damaged_pipeline_cache_is_ignored() {
         .find(|path| path.is_file())
         .unwrap();
     std::fs::write(cache, [0x20; 300]).unwrap();
-    assert!(first.0 && render() == (false, first.1));
+    assert!(first.0 && render() == (false, first.1.clone()));
+
+    // A damaged entry is baked again, once.
+    let entry = std::fs::read_dir(folder.path().join("cache/baked")).unwrap().next().unwrap().unwrap().path();
+    for damaged in ["tileset", "color"] {
+        let mut files = std::fs::read_dir(&entry).unwrap().map(|file| file.unwrap());
+        let file = files.find(|file| file.file_name().to_string_lossy().starts_with(damaged)).unwrap();
+        std::fs::write(file.path(), "damaged").unwrap();
+        assert!(render() == (true, first.1.clone()) && !render().0, "{damaged}");
+    }
+
+    // The key is the contents: a new time changes nothing, and new pixels with the old size and time do.
+    let path = folder.path().join("photo.png");
+    let save = |picture: image::DynamicImage, time| {
+        picture.save_with_format(&path, image::ImageFormat::Bmp).unwrap();
+        std::fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+    };
+    let (photo, now) = (gravel(UVec2::splat(128)).map(Map::Color), std::time::SystemTime::now());
+    save(photo.clone(), std::time::UNIX_EPOCH);
+    assert!(render().0);
+    save(photo.clone(), now);
+    assert!(!render().0);
+    save(photo.fliph(), now);
+    assert!(render().0);
 }
 
 #[test]

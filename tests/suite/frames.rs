@@ -37,6 +37,25 @@ fn exposure_applies_to_the_picture_alone_and_srgb_is_encoded_once() {
 }
 
 #[test]
+fn radiance_is_the_same_at_any_exposure_and_has_no_upper_or_lower_end() {
+    let mut scene = scene(&format!(
+        "{ROOF}\nlights = [{{ position = [0, 1, 0], intensity = 3 }}]\nfog.height = {{ scale_height = 9, extinction = 0.1 }}"
+    ));
+    let glowing = "materials = { dim.glow = 1e-3, bright.glow = 1e6 }\nobjects = [{ shape = 'ground', material = 'dim' }, { shape = 'box', center = [0, 1, 0], size = [1, 1, 1], material = 'bright' }]";
+    with_gpu(|rig| {
+        let [dark, usual, bright] = [1e-6, 1.0, 1e5].map(|exposure| {
+            scene.camera.exposure = exposure;
+            rig.radiance(&scene)
+        });
+        assert!(dark == usual && usual == bright);
+        let image = rig.radiance(&crate::support::scene(glowing));
+        for (pixel, glow) in [(rig.size / 2, 1e6), (rig.size - 1, 1e-3)] {
+            assert!((at(&image, pixel).x / glow - 1.0).abs() < 2e-3, "{glow}");
+        }
+    });
+}
+
+#[test]
 fn edges_are_antialiased_in_the_picture() {
     let mut scene = scene(
         "materials.m = { glow = 0.5 }\nobjects = [{ shape = 'box', center = [0, 1, 0], size = [4, 3, 0.01], rotation = [0, 0, 8], material = 'm' }]",

@@ -19,13 +19,17 @@ mod index_map;
 mod manual;
 mod mips;
 mod models;
+mod outputs;
+mod photos;
 mod readers;
 #[cfg(target_os = "linux")]
 mod recovery;
 mod samplers;
+mod scene_edits;
 mod scene_files;
 #[cfg(target_os = "linux")]
 mod soak;
 mod support;
+mod tiled_forms;
 #[cfg(target_os = "linux")]
 mod window;

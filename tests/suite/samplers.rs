@@ -100,6 +100,17 @@ fn every_wrap_and_filter_mode_matches_a_cpu_sampler() {
 }
 
 #[test]
+fn a_nearest_filter_turns_anisotropy_off() {
+    with_gpu(|rig| {
+        let enabled = ["bilinear", "nearest"].map(|filter| {
+            let scene = scene(&format!("materials.m = {{ texture = 'a.png', sampler.magnify = '{filter}' }}"));
+            tilemist::render::sampler_info(&scene.materials["m"]).create_info(rig.queue.gpu()).anisotropy_enable
+        });
+        assert_eq!(enabled, [1, 0]);
+    });
+}
+
+#[test]
 fn anisotropic_filtering_keeps_lines_that_trilinear_loses() {
     let folder = tempfile::tempdir().unwrap();
     image::GrayImage::from_fn(64, 64, |x, _| [if x < 32 { 0 } else { 255 }].into())

@@ -3,6 +3,7 @@
 use crate::desktop::{Demo, Desktop, PLAIN, Running, USUAL_OPTIONS, wait_until, write_scene};
 use crate::support::{gravel, program, refuses, succeeds};
 use std::process::{Command, Stdio};
+use tilemist::scene::Overlay;
 
 #[test]
 fn keys_and_mouse_work_and_a_storm_of_resizes_does_no_harm() {
@@ -63,6 +64,51 @@ fn a_changed_scene_file_reloads_and_a_broken_one_leaves_the_last_good_state() {
     write_scene(desktop.folder.path(), &PLAIN.replace("ambient", "ambeint"));
     demo.says("did you mean `ambient`");
     assert_eq!(desktop.saved_scene(&demo, 1).sky.ambient.0, [0.5; 3]);
+    desktop.quit(demo);
+}
+
+#[test]
+fn edits_in_the_window_and_in_the_file_are_both_kept_and_the_saved_file_is_followed() {
+    let desktop = Desktop::new();
+    let (demo, folder) = (desktop.open_plain(), desktop.folder.path());
+    // Tab must not take the keys after it for the panel.
+    desktop.input("key Tab sleep 0.5 key Tab sleep 0.5 key o");
+    demo.says("overlay");
+    desktop.input("key 3");
+    demo.says("crypt");
+    write_scene(folder, &format!("# Mine.\n{}", PLAIN.replace("ambient = 1", "ambient = 0.5")));
+    demo.says("reloaded");
+    // It comes when the atlas that the file does not name has been read again.
+    desktop.input("sleep 2");
+    let saved = desktop.saved_scene(&demo, 1);
+    assert!(saved.sky.ambient.0 == [0.5; 3] && saved.display.overlay == Overlay::EdgeColors);
+    assert_eq!(saved.objects[0].material.as_deref(), Some("atlas"));
+
+    let path = folder.join("tilemist-scene-1.toml");
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with("# Mine.\nsky = { ambient = 0.5, color"), "{text}");
+    desktop.input("key o");
+    demo.says("overlay");
+    tilemist::files::write_text(&path, &text.replace("edge-colors", "atlas")).unwrap();
+    assert!(demo.says("reloaded tilemist-scene-1.toml").contains("`display.overlay` (the panel had \"index-map\")"));
+
+    std::fs::write(folder.join("tilemist-region-1_tiles_atlas.png"), "mine").unwrap();
+    desktop.input("key F6");
+    demo.says("region-2.tmx");
+    desktop.quit(demo);
+}
+
+#[test]
+fn an_error_shows_over_the_panel() {
+    let desktop = Desktop::new();
+    let demo = desktop.open_plain();
+    write_scene(desktop.folder.path(), &PLAIN.replace("ambient", "ambeint"));
+    demo.says("did you mean");
+    // A click brings the panel, which covers the left half of this window, to the front of all other windows.
+    desktop.input("mousemove 100 22 sleep 0.5 click 1 sleep 1.5");
+    let screen = desktop.screen();
+    let pixels = (10..70).flat_map(|y| (120..230).map(move |x| 4 * (640 * y + x)));
+    assert!(pixels.filter(|at| screen[at + 2] > 180 && screen[*at] < 140).count() > 40);
     desktop.quit(demo);
 }
 

@@ -123,6 +123,7 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     uint lamp_count;
     uint has_textured;
     float time;
+    uint has_media;
 } fog;
 
 layout(set = FOG_SET, binding = 1) uniform FogShapes { FogShape fog_shapes[FOG_MOST_VOLUMES]; };

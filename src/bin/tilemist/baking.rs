@@ -34,25 +34,23 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
 }
 
 fn bake_source(source: &Source, options: Options, progress: Progress) -> Result<TileSet> {
-    Ok(bake::bake(source.read()?, options, progress).map_err(|message| files::Error::new(&source.color, message))?)
+    let set = bake::bake(source.read()?, options, progress).map_err(|cause| files::Error::new(&source.color, cause))?;
+    Ok(set.baked_from(source.fingerprints()?))
 }
 
 /// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
 pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
     let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
-    env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    for file in source.files() {
-        let metadata = file.metadata().map_err(|error| files::Error::new(file, error))?;
-        (file.canonicalize().ok(), metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-    }
+    let roles = [&source.normal, &source.roughness, &source.height].map(Option::is_some);
+    (env!("CARGO_PKG_VERSION"), source.fingerprints()?, roles, source.normal_is_directx).hash(&mut hasher);
     let folder = cache().join(format!("{:016x}", hasher.finish()));
-    if folder.join(tilemist::tiles::MANIFEST).is_file()
+    if TileSet::is_intact(&folder)
         && let Ok(set) = TileSet::open(&folder)
     {
         return Ok((folder, set));
     }
     let set = bake_source(&source, Options::default(), progress)?;
-    match set.save(&folder) {
+    match set.save_in_cache(&folder) {
         Ok(()) => log::info!("baked {} into {}", photo.display(), folder.display()),
         Err(error) => log::warn!("the bake could not be cached: {error}"),
     }

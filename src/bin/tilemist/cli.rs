@@ -126,7 +126,7 @@ pub struct BakeArgs {
 
 #[derive(Args)]
 pub struct MosaicArgs {
-    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled .tsx
+    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled tile set or map
     pub tileset: PathBuf,
     /// A .png, .tmx or .csv
     #[arg(short, long, value_name = "FILE")]
@@ -144,7 +144,7 @@ pub struct MosaicArgs {
 
 #[derive(Args)]
 pub struct ExportArgs {
-    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled .tsx
+    /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled tile set or map
     pub tileset: PathBuf,
     /// A .png, .tsx or .dds; further maps are written beside it
     #[arg(short, long, value_name = "FILE")]

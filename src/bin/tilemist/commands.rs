@@ -1,13 +1,14 @@
 //! The commands that write files: `render`, `mosaic` and `export`.
 
+use crate::baking;
 use crate::cli::{ExportArgs, MosaicArgs, RenderArgs};
 use crate::devices::Devices;
-use crate::{baking, opening};
+use crate::opening::{self, Opened};
 use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
-use tilemist::files::{self, MOST_SIDE};
+use tilemist::files::{self, Destination, MOST_SIDE};
 use tilemist::host::{self, Headless, RenderDoc};
 use tilemist::render::Shot;
 use tilemist::tiles::{Grid, Map, TileSet, export};
@@ -15,19 +16,18 @@ use tilemist::wang::Region;
 
 pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "exr"])?;
-    for input in args.scene.path.iter().chain(&args.scene.atlas) {
-        keep_apart(input, &args.output)?;
-    }
+    let numbered = |frame: u32| Destination::derived(files::with_ending(&args.output, &format!("-{frame:04}.{kind}")));
+    let outputs =
+        args.frames.map_or(vec![Destination::named(&args.output)], |count| (1..=count).map(numbered).collect());
+    reserve(&outputs)?;
     let mut renderdoc = args.capture.then(RenderDoc::find).transpose()?;
-    let (mut scene, assets) = baking::with_bar(|progress| opening::open(&args.scene, progress))?;
+    let Opened { mut scene, assets, .. } = baking::with_bar(|progress| opening::open(&args.scene, progress))?;
     let (mut queue, mut headless) = (devices.headless()?, Headless::default());
 
-    for frame in 0..args.frames.unwrap_or(1) {
+    for (output, frame) in outputs.iter().zip(0_u32..) {
         let time = args.scene.time + f64::from(frame) / f64::from(args.fps);
-        let mut path = args.output.clone();
         if args.frames.is_some() {
             scene.camera = scene.camera.along(&scene.path, time);
-            path = files::with_ending(&path, &format!("-{:04}.{kind}", frame + 1));
         }
         let shot = Shot { scene: &scene, assets: &assets, time, size: args.scene.size };
         let mut draw = || match kind {
@@ -38,15 +38,15 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
             Some(mut renderdoc) => renderdoc.capture(draw),
             None => draw(),
         }?;
-        files::write_picture(&path, &picture)?;
-        crate::print(path.display())?;
+        output.write_picture(&picture)?;
+        crate::print(output.path().display())?;
     }
     Ok(())
 }
 
 pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {
     let kind = kind_of(&args.output, &["png", "tmx", "csv"])?;
-    keep_apart(&args.tileset, &args.output)?;
+    reserve(&export::destinations(&args.output, &[Map::Color]))?;
     let region = Region { corner: args.origin.as_i64vec2(), size: args.tiles };
     let check = |tile_size: UVec2| {
         let UVec2 { x: width, y: height } = args.tiles.saturating_mul(tile_size);
@@ -77,24 +77,19 @@ pub fn export(args: &ExportArgs) -> Result<()> {
         "tsx" => export::write_tsx,
         _ => export::write_dds,
     };
-    keep_apart(&args.tileset, &args.output)?;
-    print_all(write(&TileSet::open(&args.tileset)?, &args.output)?)
+    reserve(&export::destinations(&args.output, &[Map::Color]))?;
+    // Only the set can tell which further maps there are.
+    let set = TileSet::open(&args.tileset)?;
+    reserve(&export::destinations(&args.output, set.maps()))?;
+    print_all(write(&set, &args.output)?)
 }
 
-/// Fails if writing `output` would destroy what it is made from.
-fn keep_apart(input: &Path, output: &Path) -> Result<()> {
-    let Ok(input) = input.canonicalize() else { return Ok(()) };
-    for written in export::tiled_companions(output).into_iter().chain([output.to_owned()]) {
-        let is_input = written.canonicalize().is_ok_and(|written| written == input);
-        ensure!(!is_input, "{}: is also the input, which would be lost; write to another name", written.display());
-    }
-    Ok(())
+fn reserve(outputs: &[Destination]) -> files::Result<()> {
+    outputs.iter().try_for_each(Destination::reserve)
 }
 
-/// Which of `kinds` an output file is. Checked, with its folder, before any slow work is done.
+/// Which of `kinds` an output file is.
 fn kind_of(output: &Path, kinds: &[&'static str]) -> Result<&'static str> {
-    let folder = files::folder_of(output);
-    ensure!(folder.is_dir(), "{}: cannot be written, since there is no folder {}", output.display(), folder.display());
     match kinds.iter().find(|kind| **kind == files::extension_of(output)) {
         Some(kind) => Ok(kind),
         None => bail!("{}: the name must end in .{}", output.display(), kinds.join(" or .")),

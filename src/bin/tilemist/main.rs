@@ -16,6 +16,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let filter = env_logger::Env::new().filter_or("TILEMIST_LOG", "tilemist=info");
     env_logger::Builder::from_env(filter).format(|out, record| writeln!(out, "{}", record.args())).init();
+    tilemist::files::protect_inputs();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

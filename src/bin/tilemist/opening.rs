@@ -8,7 +8,7 @@ use std::path::Path;
 use tilemist::render::Assets;
 use tilemist::scene::{Material, Object, ObjectShape, Scene};
 use tilemist::tiles::bake::{Progress, Source};
-use tilemist::tiles::{MANIFEST, Map, TileSet};
+use tilemist::tiles::{Map, TileSet};
 use tilemist::{builtin, files};
 
 /// The scene that a tile set, a photo or a model is shown in.
@@ -16,9 +16,17 @@ const SHOWROOM: &str = "ground";
 /// The material that a tile set is put on the ground as.
 pub const ATLAS_MATERIAL: &str = "atlas";
 
-pub fn open(args: &SceneArgs, progress: Progress) -> Result<(Scene, Assets)> {
+/// A scene, ready to draw.
+pub struct Opened {
+    pub scene: Scene,
+    pub assets: Assets,
+    /// The scene file that it was made from.
+    pub text: String,
+}
+
+pub fn open(args: &SceneArgs, progress: Progress) -> Result<Opened> {
     let default = Path::new(if args.atlas.is_some() { SHOWROOM } else { builtin::DEFAULT_SCENE });
-    let (mut scene, mut assets) = scene_for(args.path.as_deref().unwrap_or(default), progress)?;
+    let Opened { mut scene, mut assets, text } = scene_for(args.path.as_deref().unwrap_or(default), progress)?;
     if let Some(atlas) = &args.atlas {
         assets = put_on_ground(&mut scene, assets, atlas, TileSet::open(atlas)?)?;
     }
@@ -27,8 +35,7 @@ pub fn open(args: &SceneArgs, progress: Progress) -> Result<(Scene, Assets)> {
         scene.display.fog_panels.clear();
     }
     scene.fog.quality = args.quality.unwrap_or(scene.fog.quality);
-    let assets = assets.updated(&scene)?;
-    Ok((scene, assets))
+    Ok(Opened { assets: assets.updated(&scene)?, scene, text })
 }
 
 /// What a path names.
@@ -41,10 +48,9 @@ enum Kind {
 
 fn kind_of(path: &Path) -> Kind {
     let extension = files::extension_of(path);
-    let is_baked = path.join(MANIFEST).exists() || path.ends_with(MANIFEST);
     if matches!(extension.as_str(), "gltf" | "glb") {
         Kind::Model
-    } else if is_baked || builtin::is_builtin(path) || extension.starts_with("tsx") {
+    } else if TileSet::is_meant_by(path) {
         Kind::TileSet
     } else if builtin::scene_names().any(|name| path == Path::new(name)) {
         Kind::Scene
@@ -58,10 +64,13 @@ fn kind_of(path: &Path) -> Kind {
     }
 }
 
-fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
+fn scene_for(path: &Path, progress: Progress) -> Result<Opened> {
     let mut scene = Scene::builtin(SHOWROOM)?;
     let assets = match kind_of(path) {
-        Kind::Scene => return Ok((Scene::open(path)?, Assets::default())),
+        Kind::Scene => {
+            let text = Scene::text_of(path)?;
+            return Ok(Opened { scene: Scene::parse(&text, path)?, assets: Assets::default(), text });
+        }
         Kind::Model => put_on_show(&mut scene, path)?,
         Kind::TileSet => put_on_ground(&mut scene, Assets::default(), path, TileSet::open(path)?)?,
         Kind::Photo => {
@@ -69,7 +78,7 @@ fn scene_for(path: &Path, progress: Progress) -> Result<(Scene, Assets)> {
             put_on_ground(&mut scene, Assets::default(), &folder, set)?
         }
     };
-    Ok((scene, assets))
+    Ok(Opened { scene, assets, text: builtin::scene(SHOWROOM).unwrap_or_default().into() })
 }
 
 /// Gives the ground a material of its own, with `set`, which `path` names.

@@ -54,14 +54,11 @@ fn read(material: &gltf::Material, buffers: &[Vec<u8>], path: &Path) -> Result<(
     }
     let [red, green, blue, _] = surface.base_color_factor().map(|value| value.clamp(0.0, 1.0));
     let sampler = textures.first().map(|(_, texture)| sampler(&texture.sampler()));
-    let is_smooth =
-        sampler.is_none_or(|sampler| SamplerSettings { wrap: sampler.wrap, ..Default::default() } == sampler);
     let material = Material {
         color: Rgb([red, green, blue]),
         roughness: Some(surface.roughness_factor().clamp(0.0, 1.0)),
         bump: material.normal_texture().map_or(1.0, |normals| normals.scale().clamp(0.0, 16.0)),
-        // Many drivers ignore a nearest filter once anisotropy is on.
-        anisotropy: if is_smooth { 16.0 } else { 1.0 },
+        anisotropy: if sampler.is_none_or(|sampler| sampler.mips == Mips::Linear) { 16.0 } else { 1.0 },
         sampler,
         ..Material::default()
     };

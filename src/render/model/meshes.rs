@@ -10,13 +10,20 @@ use gltf::{Accessor, Document, Primitive, Semantic};
 /// The most vertices, or indices, in one primitive.
 const MOST_ELEMENTS: usize = 1 << 25;
 
-/// The reader's own validation, after the one check that it would panic for want of.
+/// The reader's own validation, after the checks that it would panic for want of.
 pub(super) fn validated(document: Document) -> Result<Document, String> {
     let json = document.into_json();
     let mut attributes =
         json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if attributes.any(|accessor| accessor.value() >= json.accessors.len()) {
         return Err("a mesh names an accessor that is not there".into());
+    }
+    let lacks_source = |image: &gltf::json::Image| match image.buffer_view {
+        Some(_) => image.mime_type.is_none(),
+        None => image.uri.is_none(),
+    };
+    if json.images.iter().any(lacks_source) {
+        return Err("an image has neither a `uri`, nor a `bufferView` with a `mimeType`".into());
     }
     Document::from_json(json).map_err(|error| error.to_string())
 }

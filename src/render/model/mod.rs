@@ -53,6 +53,7 @@ impl Model {
         let gltf::Gltf { document, mut blob } =
             gltf::Gltf::from_slice_without_validation(text).map_err(|error| unreadable(error.to_string()))?;
         let document = meshes::validated(document).map_err(unreadable)?;
+        note_named_pictures(&document, path)?;
         let buffer = |buffer: gltf::Buffer| match buffer.source() {
             gltf::buffer::Source::Bin => blob.take().ok_or_else(|| unreadable("its binary chunk is missing".into())),
             gltf::buffer::Source::Uri(uri) => read_uri(path, uri),
@@ -107,8 +108,17 @@ fn read_uri(path: &Path, uri: &str) -> Result<Vec<u8>> {
             .map(|data| data.0)
             .at(path);
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    files::read_bytes(&files::beside(path, &name), MOST_BYTES)
+    files::read_bytes(&file_named_by(path, uri), MOST_BYTES)
+}
+
+fn file_named_by(path: &Path, uri: &str) -> std::path::PathBuf {
+    files::beside(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
+}
+
+/// Even those that are not drawn are part of the model, and no output may replace them.
+fn note_named_pictures(document: &gltf::Document, path: &Path) -> Result<()> {
+    let uris = document.as_json().images.iter().filter_map(|image| image.uri.as_deref());
+    uris.filter(|uri| !uri.starts_with("data:")).try_for_each(|uri| files::note_input(&file_named_by(path, uri)))
 }
 
 fn view_bytes<'a>(view: &gltf::buffer::View, buffers: &'a [Vec<u8>]) -> std::result::Result<&'a [u8], String> {

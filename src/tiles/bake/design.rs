@@ -15,6 +15,18 @@ pub enum Design {
 }
 
 impl Design {
+    /// How many tiles it has, and the most that lie along one side of its atlas.
+    pub(super) fn tile_counts(self) -> (u32, u32) {
+        match self {
+            Self::Corners(colors) => (u32::from(colors).pow(4), u32::from(colors).pow(2)),
+            Self::Edges(n, m) => ((u32::from(n) * u32::from(m)).pow(2), u32::from(n.max(m)).pow(2)),
+            Self::MinimalEdges(n, m) => {
+                let count = 2 * u32::from(n) * u32::from(m);
+                (count, count.saturating_sub(1).isqrt() + 1)
+            }
+        }
+    }
+
     pub(super) fn labels(self, seed: u64) -> Result<Vec<Labels>, String> {
         let combinations = |counts: [u8; 4]| {
             let digits = move |number: usize| {

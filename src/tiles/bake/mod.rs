@@ -3,6 +3,7 @@
 mod cut;
 mod design;
 mod lighting;
+mod mask;
 mod pattern;
 mod quilt;
 mod seam;
@@ -20,7 +21,7 @@ pub use variants::variants;
 use super::{Picture, TileSet};
 use glam::UVec2;
 use pattern::Pattern;
-use sizing::{check_fit, natural_tile};
+use sizing::{check_fit, largest_side, natural_tile};
 
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
@@ -43,8 +44,12 @@ pub struct Options {
 impl Options {
     /// Says why no photo could be baked with these, so that a large one need not be read first.
     pub fn check(&self) -> Result<(), String> {
-        let count = self.design.unwrap_or(Design::Corners(2)).labels(self.seed)?.len();
-        self.tile.map_or(Ok(()), |tile| check_fit(count, UVec2::splat(tile)))
+        self.smallest_design().labels(self.seed)?;
+        self.tile.map_or(Ok(()), |tile| check_fit(self.smallest_design(), UVec2::splat(tile)))
+    }
+
+    fn smallest_design(&self) -> Design {
+        self.design.unwrap_or(Design::Corners(2))
     }
 }
 
@@ -62,12 +67,13 @@ pub enum Stage {
 /// Told the stage, and how many of how many pieces of it are done.
 pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
 
-/// Bakes `photo`, or says why it cannot be baked.
-pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<TileSet, String> {
+/// Bakes the visible part of `photo`, or says why it cannot be baked. The tiles are opaque.
+pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<TileSet, String> {
+    let mut photo = mask::visible_part(photo)?;
     let UVec2 { x: width, y: height } = photo.size();
     if width.min(height) < SMALLEST_PHOTO {
         return Err(format!(
-            "is {width}x{height}, which is too small to bake: it needs {SMALLEST_PHOTO} pixels each way"
+            "shows {width}x{height} pixels, which is too small to bake: it needs {SMALLEST_PHOTO} pixels each way"
         ));
     }
     let largest_tile = width.min(height) * 2 / 3;
@@ -79,17 +85,17 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
     progress(Stage::Studying, 0, 1);
     photo = straighten::straightened(&photo).unwrap_or(photo);
     let pattern = Pattern::of(&photo);
-    if pattern.contrast < 0.5 {
-        return Err("is too flat to bake: it has no detail, so give the material a plain `color`".into());
-    }
-    let natural = natural_tile(&pattern, photo.size(), options.tile);
-    let tile = options.tile.map_or(natural.round().as_uvec2(), UVec2::splat);
-    if options.tile.is_some() && natural.distance(tile.as_vec2()) > 0.5 {
+    pattern.check_detail()?;
+    let largest = largest_side(options.smallest_design()) as f32;
+    let natural = natural_tile(&pattern, photo.size(), options.tile, largest);
+    // Where even one repeat of the pattern is past the limits, the photo is made smaller.
+    let fitted = natural * (largest / natural.max_element()).min(1.0);
+    let tile = options.tile.map_or(fitted.round().as_uvec2(), UVec2::splat);
+    if (options.tile.is_some() || fitted != natural) && natural.distance(tile.as_vec2()) > 0.5 {
         photo = straighten::scaled(&photo, tile.as_vec2() / natural);
     }
-    let usual_colors = if check_fit(81, tile).is_ok() { 3 } else { 2 };
-    let labels = options.design.unwrap_or(Design::Corners(usual_colors)).labels(options.seed)?;
-    check_fit(labels.len(), tile)?;
+    let usual = Some(Design::Corners(3)).filter(|design| check_fit(*design, tile).is_ok());
+    let labels = options.design.or(usual).unwrap_or(options.smallest_design()).labels(options.seed)?;
     if tile.cmpgt(photo.size()).any() {
         return Err(format!(
             "has no room for tiles of {}x{} once it is straightened: ask for smaller ones",
@@ -103,5 +109,6 @@ pub fn bake(mut photo: Picture, options: Options, progress: Progress) -> Result<
     if !pattern.is_regular() {
         lighting::cancel_lattice(&mut tiles);
     }
+    tiles.iter_mut().flat_map(|tile| tile.picture.texels_mut()).for_each(|texel| texel.color[3] = 255);
     TileSet::new(tiles)
 }

@@ -19,6 +19,8 @@ pub(super) struct Repeat {
 }
 
 pub(super) struct Pattern {
+    /// The mean, in levels of 255.
+    pub brightness: f32,
     /// The deviation of its brightness, in levels of 255, once slow changes are left out.
     pub contrast: f32,
     /// The shift, in texels, by which it has stopped looking like itself.
@@ -47,10 +49,24 @@ impl Pattern {
         let curves = [autocorrelation(&smooth), autocorrelation(&smooth.transposed())];
         let falls_at =
             |curve: &Vec<f32>| curve.iter().position(|correlation| *correlation < 0.15).unwrap_or(curve.len()) as f32;
+        let greens = photo.texels().iter().step_by(97).map(|texel| f32::from(texel.color[1]));
         Self {
+            brightness: greens.sum::<f32>() / photo.texels().len().div_ceil(97) as f32,
             contrast: detail.map(|value| value * value).mean().sqrt(),
             grain: (Vec2::from(curves.each_ref().map(falls_at)) * scale).min_element(),
             repeats: [0, 1].map(|axis| peaks(&curves[axis], scale[axis])),
+        }
+    }
+
+    /// Contrast is judged beside brightness, since a dark photo has its detail in few levels.
+    pub fn check_detail(&self) -> Result<(), String> {
+        const DARK: f32 = 8.0;
+        match self.contrast >= (self.brightness / 100.0).clamp(0.02, 0.5) {
+            true => Ok(()),
+            false if self.brightness < DARK => {
+                Err("is too dark to bake: brighten it, and lower the material's `color`".into())
+            }
+            false => Err("is too flat to bake: it has no detail, so give the material a plain `color`".into()),
         }
     }
 
@@ -58,10 +74,12 @@ impl Pattern {
         self.repeats.iter().any(|repeats| !repeats.is_empty())
     }
 
-    /// The repeat along an axis that best serves as a tile's side of about `wanted`.
-    pub fn repeat_near(&self, axis: usize, wanted: f32) -> Option<f32> {
+    /// The repeat along an axis that best serves as a tile's side of about `wanted`: one of at most `largest`, or
+    /// else the shortest.
+    pub fn repeat_near(&self, axis: usize, wanted: f32, largest: f32) -> Option<f32> {
         let merit = |repeat: &&Repeat| repeat.correlation.ln() - (repeat.shift / wanted).ln().powi(2);
-        self.repeats[axis].iter().max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|repeat| repeat.shift)
+        let fitting = self.repeats[axis].iter().filter(|repeat| repeat.shift <= largest);
+        fitting.max_by(|a, b| merit(a).total_cmp(&merit(b))).or(self.repeats[axis].first()).map(|repeat| repeat.shift)
     }
 }
 

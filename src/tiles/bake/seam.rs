@@ -130,7 +130,7 @@ pub(super) fn join(opening: Opening, canvas: &Picture, patch: &Picture, working:
     })
 }
 
-fn blend(old: &Texel, new: &Texel, share: f32) -> Texel {
+pub(super) fn blend(old: &Texel, new: &Texel, share: f32) -> Texel {
     if !(0.01..0.99).contains(&share) {
         return if share < 0.5 { *old } else { *new };
     }

@@ -42,7 +42,7 @@ impl<'a> Quarry<'a> {
         let finest = seam::features(photo, seam::working_size(photo.size(), scale));
         let levels: Vec<_> =
             std::iter::successors(Some(finest), |level| Some(level.halved())).take(count as usize).collect();
-        Self { photo, scale, survey: Survey::new(&levels), levels, regular, random: Random::new(seed, 0) }
+        Self { photo, scale, survey: Survey::new(photo, &levels), levels, regular, random: Random::new(seed, 0) }
     }
 
     /// A patch with a lattice point at its middle. In a regular pattern it is in phase with `first`.

@@ -1,7 +1,7 @@
 //! How large tiles are, and how large they are while they are worked on.
 
-use super::MOST_TEXELS;
 use super::pattern::Pattern;
+use super::{Design, MOST_TEXELS};
 use crate::files::MOST_SIDE;
 use glam::{UVec2, Vec2};
 
@@ -9,7 +9,8 @@ use glam::{UVec2, Vec2};
 const WORKING_TILE: f32 = 384.0;
 
 /// The size of tile, in the photo's texels, that suits its features and spans whole repeats of its pattern.
-pub(super) fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>) -> Vec2 {
+/// It is above `largest` only if a single repeat is.
+pub(super) fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>, largest: f32) -> Vec2 {
     let side = photo.min_element();
     let wanted = asked.unwrap_or_else(|| {
         if pattern.is_regular() {
@@ -20,11 +21,12 @@ pub(super) fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>) 
         let usual = roomy.next_power_of_two().clamp(512, 1024).min(1 << (side / 3).ilog2());
         usual.max(cramped.next_power_of_two().min(1 << (side * 3 / 5).min(1024).ilog2()))
     }) as f32;
-    let [across, down] = [0, 1].map(|axis| pattern.repeat_near(axis, wanted));
+    let wanted = wanted.min(largest);
+    let [across, down] = [0, 1].map(|axis| pattern.repeat_near(axis, wanted, largest));
     // An axis with no repeat of its own keeps the tile square.
     let size = Vec2::new(across.or(down).unwrap_or(wanted), down.or(across).unwrap_or(wanted));
     // A fine weave may be found only at short shifts, so its repeat is multiplied up.
-    let size = size * (0.6 * wanted / size).ceil();
+    let size = size * (0.6 * wanted / size).ceil().min((largest / size).floor()).max(Vec2::ONE);
     size.min(photo.as_vec2() * 0.75)
 }
 
@@ -32,14 +34,42 @@ pub(super) fn working_scale(tile: UVec2) -> f32 {
     (tile.max_element() as f32 / WORKING_TILE).ceil().recip()
 }
 
-/// Fails unless so many tiles are within the limits of a set and of its atlas.
-pub(super) fn check_fit(count: usize, UVec2 { x: width, y: height }: UVec2) -> Result<(), String> {
-    let across = (count as u32 - 1).isqrt() + 1;
-    if width.max(height) <= MOST_SIDE / across && count as u64 * u64::from(width * height) <= MOST_TEXELS {
+/// The side of the largest tiles with which a design is within the limits of a set and of its atlas.
+pub(super) fn largest_side(design: Design) -> u32 {
+    let (count, along_atlas) = design.tile_counts();
+    ((MOST_TEXELS / u64::from(count)).isqrt() as u32).min(MOST_SIDE / along_atlas)
+}
+
+pub(super) fn check_fit(design: Design, UVec2 { x: width, y: height }: UVec2) -> Result<(), String> {
+    let (count, along_atlas) = design.tile_counts();
+    if width.max(height) <= MOST_SIDE / along_atlas && u64::from(count) * u64::from(width * height) <= MOST_TEXELS {
         return Ok(());
     }
     Err(format!(
-        "{count} tiles of {width}x{height} are past the limit of {MOST_TEXELS} texels: ask for fewer colours or \
-         smaller tiles"
+        "{count} tiles of {width}x{height} are past the limit of {MOST_TEXELS} texels, or of {MOST_SIDE} along the \
+         atlas: ask for fewer colours or smaller tiles"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::pattern::Repeat;
+    use super::*;
+
+    #[test]
+    fn the_default_tile_of_a_huge_photo_is_within_the_limits_of_any_design() {
+        // The longer repeats match best, as where every brick differs.
+        let repeats = |first: f32| {
+            Vec::from_iter((1..4).map(|n| Repeat { shift: first * n as f32, correlation: 0.03 * 3_f32.powi(n) }))
+        };
+        for design in [Design::Corners(2), Design::Corners(4), Design::Edges(8, 1), Design::MinimalEdges(8, 8)] {
+            for repeats in [Vec::new(), repeats(250.0), repeats(2048.0)] {
+                let (largest, shortest) = (largest_side(design), repeats.first().map_or(0.0, |repeat| repeat.shift));
+                let pattern = Pattern { brightness: 99.0, contrast: 9.0, grain: 300.0, repeats: [repeats, Vec::new()] };
+                let tile = natural_tile(&pattern, UVec2::new(15000, 10000), None, largest as f32);
+                assert!(tile.max_element() <= shortest.max(largest as f32), "{design:?}: {tile}");
+                assert!(check_fit(design, UVec2::splat(largest)).is_ok());
+            }
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! Finds and reads the maps of a material.
 
-use crate::files::{self, AtPath, Error, Result};
+use crate::files::{self, AtPath, Error, Fingerprint, Result};
 use crate::tiles::{Map, Picture};
+use image::DynamicImage;
 use std::path::{Path, PathBuf};
 
 /// The words that ambientCG and Poly Haven put in file names, for each kind of map.
@@ -33,7 +34,10 @@ impl Source {
         if !path.is_dir() {
             return Ok(Self { color: path.to_owned(), ..Self::default() });
         }
-        let pictures = files::list_pictures(path)?;
+        let mut pictures = files::list_files(path)?;
+        pictures.retain(|file| files::is_picture(file));
+        // The last of a kind is taken, so one that cannot be read is refused only if it has no twin that can.
+        pictures.sort_by_key(|file| files::is_readable_picture(file));
         let only = |words: &[&str]| {
             let found: Vec<_> = pictures
                 .iter()
@@ -72,21 +76,38 @@ impl Source {
         [Some(&self.color), self.normal.as_ref(), self.roughness.as_ref(), self.height.as_ref()].into_iter().flatten()
     }
 
-    /// Reads them into one picture, opaque and with green up.
+    /// The contents of all its files.
+    pub fn fingerprints(&self) -> Result<Vec<Fingerprint>> {
+        self.files().map(|file| Fingerprint::of(file)).collect()
+    }
+
+    /// Reads them into one picture, with green up.
     pub fn read(&self) -> Result<Picture> {
-        let mut picture = Picture::from_color(files::read_picture(&self.color)?);
+        let mut picture = Picture::from_color(exposed(files::read_color_picture(&self.color)?));
         for (map, path) in [(Map::Normal, &self.normal), (Map::Roughness, &self.roughness), (Map::Height, &self.height)]
         {
             if let Some(path) = path {
                 picture.set_map(map, files::read_picture(path)?).at(path)?;
             }
         }
-        for texel in picture.texels_mut() {
-            texel.color[3] = 255;
-            texel.normal[1] = if self.normal_is_directx { 255 - texel.normal[1] } else { texel.normal[1] };
+        if self.normal_is_directx {
+            picture.texels_mut().iter_mut().for_each(|texel| texel.normal[1] = 255 - texel.normal[1]);
         }
         Ok(picture)
     }
+}
+
+/// A photo of floats may hold radiance in any unit. If more than its glints would burn out, it is dimmed to fit.
+fn exposed(photo: DynamicImage) -> DynamicImage {
+    if !matches!(photo, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
+        return photo;
+    }
+    let mut light = photo.into_rgba32f();
+    let mut peaks: Vec<_> = light.pixels().map(|pixel| pixel[0].max(pixel[1]).max(pixel[2])).collect();
+    let rank = (peaks.len() - 1) * 99 / 100;
+    let white = peaks.select_nth_unstable_by(rank, f32::total_cmp).1.max(1.0);
+    light.pixels_mut().for_each(|pixel| pixel.0[..3].iter_mut().for_each(|value| *value /= white));
+    light.into()
 }
 
 /// The last word of a file's name that names a kind of map: in `rough_wood_diff_1k` that is `diff`.

@@ -1,6 +1,7 @@
 //! Warps a photo of a regular pattern so that its lines run level and upright, and fit the tile.
 
 use super::pattern;
+use super::seam::blend;
 use crate::tiles::field::Field;
 use crate::tiles::{Picture, Texel};
 use glam::{IVec2, Mat2, UVec2, Vec2, Vec3, Vec4};
@@ -25,9 +26,18 @@ pub(super) fn straightened(photo: &Picture) -> Option<Picture> {
         .then(|| warp(photo, kept.as_uvec2(), Mat2::from_cols(Vec2::new(1.0, slopes.x), Vec2::new(slopes.y, 1.0))))
 }
 
-/// The photo made larger or smaller by `scale`, which is near 1.
+/// The photo made larger or smaller by `scale`.
 pub(super) fn scaled(photo: &Picture, scale: Vec2) -> Picture {
+    // Interpolation would pass over texels at a smaller scale than this, and alias.
+    if scale.max_element() < 0.6 {
+        return scaled(&halved(photo), 2.0 * scale);
+    }
     warp(photo, (photo.size().as_vec2() * scale).as_uvec2(), Mat2::from_diagonal(scale.recip()))
+}
+
+fn halved(photo: &Picture) -> Picture {
+    let pair = |at: UVec2| blend(&photo[at], &photo[at + UVec2::X], 0.5);
+    Picture::from_fn(photo.size() / 2, photo.maps(), |at| blend(&pair(2 * at), &pair(2 * at + UVec2::Y), 0.5))
 }
 
 /// The slope at which sums along nearly level lines vary most, if one slope clearly stands out.

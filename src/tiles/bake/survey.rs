@@ -1,8 +1,13 @@
 //! What makes a part of the photo a poor choice, whatever it is to be joined to: a landmark, a tone or a
-//! busyness unlike the rest, or having been used already.
+//! busyness unlike the rest, a hole that was painted over, or having been used already.
 
+use super::mask;
+use crate::tiles::Picture;
 use crate::tiles::field::Field;
 use glam::{DVec4, UVec2, Vec4};
+
+/// What was transparent stands out this much: more than any landmark.
+const HOLE: f32 = 10.0;
 
 pub(super) struct Survey {
     /// For each coarse cell: how much it stands out, how often it has been used, and its brightness and
@@ -14,7 +19,7 @@ pub(super) struct Survey {
 
 impl Survey {
     /// `levels` are the photo's features, finest first. Its cells are those of the last.
-    pub fn new(levels: &[Field<Vec4>]) -> Self {
+    pub fn new(photo: &Picture, levels: &[Field<Vec4>]) -> Self {
         let (fine, coarse) = (&levels[0], &levels[levels.len() - 1]);
         let steps = |at: UVec2| {
             [glam::IVec2::X, glam::IVec2::Y].map(|step| fine[at].distance(*fine.clamped(at.as_ivec2() + step)))
@@ -30,7 +35,9 @@ impl Survey {
             .collect();
         let oddness =
             |at: UVec2| scores.iter().map(|score| (score[at].abs() - 2.5).max(0.0).powi(2)).fold(0.0, f32::max);
-        let cells = Field::from_fn(coarse.size, |at| Vec4::new(oddness(at), 0.0, brightness[at], busyness[at]));
+        let holes = Field::shrunk(photo.size(), coarse.size, |at| HOLE * f32::from(!mask::is_visible(&photo[at])));
+        let cells =
+            Field::from_fn(coarse.size, |at| Vec4::new(oddness(at) + holes[at], 0.0, brightness[at], busyness[at]));
         Self { sums: summed(&cells), cells }
     }
 

@@ -1,7 +1,7 @@
 //! Block-compressed texture arrays with their mips, one layer to a tile, in the order that wang.glsl numbers them.
 
 use crate::color;
-use crate::files::{self, AtPath, Result};
+use crate::files::{AtPath, Result, mark};
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Map, Picture, TileSet};
 use block_compression::{BC7Settings, CompressionVariant, encode};
@@ -10,11 +10,14 @@ use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
+/// Where the header has 44 spare bytes, in which writers leave their names.
+const RESERVED_FIELD: usize = 32;
+
 /// Colour as BC7, and beside it normals as BC5 and roughness and height as BC4.
 pub fn write_dds(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
-    let (size, mut written) = (set.tile_size(), Vec::new());
+    let size = set.tile_size();
     let levels = size.max_element().ilog2() + 1;
-    for &map in set.maps() {
+    super::write_each_map(set, path, |map, destination| {
         let (format, variant) = match map {
             Map::Color => (DxgiFormat::BC7_UNorm_sRGB, CompressionVariant::BC7(BC7Settings::opaque_very_fast())),
             Map::Normal => (DxgiFormat::BC5_UNorm, CompressionVariant::BC5),
@@ -38,11 +41,11 @@ pub fn write_dds(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
             chain.take(levels as usize).flat_map(|level| compressed(&level, map, variant)).collect::<Vec<_>>()
         };
         dds.data = set.tiles().par_iter().flat_map_iter(|tile| layer(&tile.picture)).collect();
-        let path = super::path_for(path, map);
-        files::write_whole(&path, |file| dds.write(file))?;
-        written.push(path);
-    }
-    Ok(written)
+        let mut file = Vec::new();
+        dds.write(&mut file).at(path)?;
+        file[RESERVED_FIELD..][..mark::BLANK.len()].copy_from_slice(mark::BLANK.as_bytes());
+        destination.write(&mark::seal(file))
+    })
 }
 
 /// A map as values that may be averaged.

@@ -4,26 +4,43 @@ mod dds;
 mod tiled;
 
 pub use dds::write_dds;
-pub use tiled::{tiled_companions, write_csv, write_tmx, write_tsx};
+pub use tiled::{write_csv, write_tmx, write_tsx};
 
 use super::{Map, TileSet};
-use crate::files::{self, Result};
+use crate::files::{self, Destination, Result};
 use std::path::{Path, PathBuf};
+
+/// Every file that exporting a set with these `maps` to `path` writes, or a `.tmx` or `.csv` of it, `path` first.
+pub fn destinations(path: &Path, maps: &[Map]) -> Vec<Destination> {
+    match files::extension_of(path).as_str() {
+        "tsx" => tiled::set_files(Destination::named(path)).into(),
+        "tmx" => [Destination::named(path)].into_iter().chain(tiled::set_files(tiled::set_beside(path))).collect(),
+        "csv" => vec![Destination::named(path)],
+        _ => maps.iter().map(|map| destination_of(*map, path)).collect(),
+    }
+}
 
 /// The packed atlas as a PNG, and one beside it for each further map.
 pub fn write_atlas(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     let packing = set.packing();
-    let write = |map: &Map| {
-        let path = path_for(path, *map);
-        files::write_picture(&path, &set.atlas(&packing, *map)).map(|()| path)
-    };
-    set.maps().iter().map(write).collect()
+    write_each_map(set, path, |map, destination| destination.write_picture(&set.atlas(&packing, map)))
+}
+
+fn write_each_map(set: &TileSet, path: &Path, write: impl Fn(Map, &Destination) -> Result<()>) -> Result<Vec<PathBuf>> {
+    let destinations = Vec::from_iter(set.maps().iter().map(|map| destination_of(*map, path)));
+    destinations.iter().try_for_each(Destination::check)?;
+    set.maps().iter().zip(&destinations).try_for_each(|(map, destination)| write(*map, destination))?;
+    Ok(paths_of(&destinations))
+}
+
+fn paths_of(destinations: &[Destination]) -> Vec<PathBuf> {
+    destinations.iter().map(|destination| destination.path().to_owned()).collect()
 }
 
 /// `rock.png` for colour, and `rock_normal.png` and so on for the rest.
-fn path_for(path: &Path, map: Map) -> PathBuf {
+fn destination_of(map: Map, path: &Path) -> Destination {
     if map == Map::Color {
-        return path.to_owned();
+        return Destination::named(path);
     }
-    files::with_ending(path, &format!("_{}.{}", map.name(), files::extension_of(path)))
+    Destination::derived(files::with_ending(path, &format!("_{}.{}", map.name(), files::extension_of(path))))
 }

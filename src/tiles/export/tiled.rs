@@ -1,16 +1,19 @@
 //! Tiled's tile sets and maps, and maps as CSV. All of them number tiles by their place in the packed atlas.
 
-use crate::files::{self, Result};
+use crate::files::{self, Destination, Result, mark};
 use crate::tiles::{Grid, Map, Tile, TileSet};
 use std::path::{Path, PathBuf};
 
-const HEADER: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-
 /// A `.tsx` with one wangset, and its atlas beside it as `NAME_atlas.png`.
 pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
-    let (packing, size) = (set.packing(), set.tile_size());
-    let atlas = atlas_beside(path);
-    files::write_picture(&atlas, &set.atlas(&packing, Map::Color))?;
+    write_set(set, set_files(Destination::named(path)))
+}
+
+fn write_set(set: &TileSet, destinations: [Destination; 2]) -> Result<Vec<PathBuf>> {
+    destinations.iter().try_for_each(Destination::check)?;
+    let (packing, size, [document, sheet]) = (set.packing(), set.tile_size(), &destinations);
+    let (path, atlas) = (document.path(), sheet.path());
+    sheet.write_picture(&set.atlas(&packing, Map::Color))?;
 
     let tiles: Vec<(usize, &Tile)> = packing
         .tiles
@@ -51,25 +54,26 @@ pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     lines.extend(
         tiles.iter().map(|(id, tile)| format!(r#"   <wangtile tileid="{id}" wangid="{}"/>"#, joined(wang_id(tile)))),
     );
-    files::write_text(path, &format!("{HEADER}{}\n  </wangset>\n </wangsets>\n</tileset>\n", lines.join("\n")))?;
-    Ok(vec![path.to_owned(), atlas])
+    document.write(&xml(&format!("{}\n  </wangset>\n </wangsets>\n</tileset>", lines.join("\n"))))?;
+    Ok(super::paths_of(&destinations))
 }
 
 /// A `.tmx` map of `grid`, and its tile set beside it as `NAME_tiles.tsx`.
 pub fn write_tmx(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>> {
-    let set_path = set_beside(path);
-    let mut written = write_tsx(set, &set_path)?;
+    let (map, set_file) = (Destination::named(path), set_beside(path));
+    map.check()?;
+    let mut written = write_set(set, set_files(set_file.clone()))?;
     let ([width, height], tile) = (grid.size.to_array(), set.tile_size());
     let lines = [
         format!(
             r#"<map version="1.10" orientation="orthogonal" renderorder="right-down" width="{width}" height="{height}" tilewidth="{}" tileheight="{}" infinite="0" nextlayerid="2" nextobjectid="1">"#,
             tile.x, tile.y
         ),
-        format!(r#" <tileset firstgid="1" source="{}"/>"#, attribute(set_path.file_name())),
+        format!(r#" <tileset firstgid="1" source="{}"/>"#, attribute(set_file.path().file_name())),
         format!(r#" <layer id="1" name="Ground" width="{width}" height="{height}">"#),
         format!("  <data encoding=\"csv\">\n{}\n  </data>", rows(set, grid, 1).join(",\n")),
     ];
-    files::write_text(path, &format!("{HEADER}{}\n </layer>\n</map>\n", lines.join("\n")))?;
+    map.write(&xml(&format!("{}\n </layer>\n</map>", lines.join("\n"))))?;
     written.insert(0, path.to_owned());
     Ok(written)
 }
@@ -79,21 +83,18 @@ pub fn write_csv(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathBuf>
     files::write_text(path, &(rows(set, grid, 0).join("\n") + "\n")).map(|()| vec![path.to_owned()])
 }
 
-/// The further files that are written along with a `.tsx` or a `.tmx` at `path`.
-pub fn tiled_companions(path: &Path) -> Vec<PathBuf> {
-    match files::extension_of(path).as_str() {
-        "tsx" => vec![atlas_beside(path)],
-        "tmx" => vec![set_beside(path), atlas_beside(&set_beside(path))],
-        _ => Vec::new(),
-    }
+/// A `.tsx`, and its atlas.
+pub(super) fn set_files(document: Destination) -> [Destination; 2] {
+    let atlas = Destination::derived(files::with_ending(document.path(), "_atlas.png"));
+    [document, atlas]
 }
 
-fn atlas_beside(set: &Path) -> PathBuf {
-    files::with_ending(set, "_atlas.png")
+pub(super) fn set_beside(map: &Path) -> Destination {
+    Destination::derived(files::with_ending(map, "_tiles.tsx"))
 }
 
-fn set_beside(map: &Path) -> PathBuf {
-    files::with_ending(map, "_tiles.tsx")
+fn xml(root: &str) -> Vec<u8> {
+    mark::seal(format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- {} -->\n{root}\n", mark::BLANK).into_bytes())
 }
 
 fn rows(set: &TileSet, grid: &Grid, first_id: u32) -> Vec<String> {

@@ -7,16 +7,24 @@
 use super::borders::{Line, mean};
 use crate::files::{self, AtPath, Error, Result};
 use crate::tiles::{Labels, Picture, Side, Tile, TileSet, check_count};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MOST_COLORS: usize = 16;
 
+/// Pictures that cannot be read are passed over, as an artist's sources may lie among the tiles. If there are no
+/// others, they are the tiles, and reading the first will say why that fails.
+pub(super) fn list_pictures(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (readable, others): (Vec<_>, _) =
+        files::list_files(folder)?.into_iter().partition(|path| files::is_readable_picture(path));
+    Ok(if readable.is_empty() { others.into_iter().filter(|path| files::is_picture(path)).collect() } else { readable })
+}
+
 pub(super) fn open(folder: &Path) -> Result<TileSet> {
-    let paths = files::list_pictures(folder)?;
+    let paths = list_pictures(folder)?;
     check_count(paths.len()).at(folder)?;
     let mut pictures = Vec::<Picture>::new();
     for path in &paths {
-        let picture = Picture::from_color(files::read_picture(path)?);
+        let picture = Picture::from_color(files::read_color_picture(path)?);
         if let Some(first) = pictures.first().map(Picture::size).filter(|first| *first != picture.size()) {
             let sizes = format!(
                 "{}x{}, but {} is {}x{}",

@@ -5,6 +5,7 @@ mod borders;
 mod loose;
 mod tiled;
 
+use super::manifest::Manifest;
 use super::{MANIFEST, TileSet, store};
 use crate::builtin;
 use crate::files::{self, AtPath, Result};
@@ -21,9 +22,9 @@ enum Form {
 }
 
 impl TileSet {
-    /// Opens a baked folder, a folder of loose tiles, a Tiled `.tsx`, a 4×4 atlas picture, or `builtin:NAME`.
+    /// Opens a baked folder, a folder of loose tiles, a Tiled tile set or map, a 4×4 atlas picture, or `builtin:NAME`.
     ///
-    /// A `#` and a name may follow the path: that of a wangset in a `.tsx`, or `edges` or `corners` for an
+    /// A `#` and a name may follow the path: that of a wangset in a Tiled file, or `edges` or `corners` for an
     /// atlas whose layout should not be guessed.
     pub fn open(path: &Path) -> Result<Self> {
         let (file, part) = split_part(path);
@@ -31,7 +32,16 @@ impl TileSet {
             Form::Baked(manifest) => store::load(&manifest),
             Form::Loose => loose::open(&file),
             Form::Tiled => tiled::open(&file, part.as_deref()),
-            Form::Atlas => atlas::split(files::read_picture(&file)?, part.as_deref()).at(&file),
+            Form::Atlas => atlas::split(files::read_color_picture(&file)?, part.as_deref()).at(&file),
+        }
+    }
+
+    /// Whether a path can only mean a tile set. A picture or a folder may as well be a photo to bake.
+    pub fn is_meant_by(path: &Path) -> bool {
+        let (file, part) = split_part(path);
+        match form_of(&file) {
+            Form::Baked(_) | Form::Tiled => true,
+            Form::Loose | Form::Atlas => part.is_some() || builtin::is_builtin(path),
         }
     }
 
@@ -39,8 +49,8 @@ impl TileSet {
     pub fn peek_tile_size(path: &Path) -> Option<UVec2> {
         let (file, part) = split_part(path);
         match form_of(&file) {
-            Form::Baked(manifest) => store::tile_size(&manifest).ok(),
-            Form::Loose => files::picture_size(files::list_pictures(&file).ok()?.first()?),
+            Form::Baked(manifest) => Some(Manifest::read(&manifest).ok()?.tile_size.into()),
+            Form::Loose => files::picture_size(loose::list_pictures(&file).ok()?.first()?),
             Form::Tiled => tiled::tile_size(&file, part.as_deref()),
             Form::Atlas => Some(files::picture_size(&file)? / 4),
         }
@@ -54,7 +64,7 @@ fn form_of(path: &Path) -> Form {
         Form::Baked(path.to_owned())
     } else if path.is_dir() {
         Form::Loose
-    } else if matches!(files::extension_of(path).as_str(), "tsx" | "xml") {
+    } else if tiled::EXTENSIONS.contains(&files::extension_of(path).as_str()) {
         Form::Tiled
     } else {
         Form::Atlas

@@ -74,7 +74,7 @@ impl App<'_> {
             Action::Atlas(index) => choose_atlas(session, ATLASES[index]),
             Action::NextScene => {
                 let names: Vec<_> = builtin::scene_names().collect();
-                let next = names.iter().position(|name| *name == session.name()).map_or(0, |index| index + 1);
+                let next = names.iter().position(|name| *name == session.origin.name()).map_or(0, |index| index + 1);
                 session.open(Path::new(names[next % names.len()]));
             }
             Action::NextOverlay => {
@@ -89,7 +89,10 @@ impl App<'_> {
             Action::Help => self.panel.shows_help ^= true,
             Action::Panel => self.panel.is_hidden ^= true,
             Action::Screenshot => session.report(saved(saving::screenshot(presenter, session))),
-            Action::SaveScene => session.report(saved(saving::scene(session))),
+            Action::SaveScene => {
+                let outcome = saved(saving::scene(session));
+                session.report(outcome)
+            }
             Action::SaveRegion => session.report(saved(saving::region(presenter, session))),
             Action::Capture if self.renderdoc.is_none() => session.report(Err(host::Error::NoRenderDoc.into())),
             Action::Capture => {

@@ -47,10 +47,19 @@ impl Graphics {
     }
 
     /// Draws `shot`, stretched over a window of `size`, with `ui` on top. Returns whether a frame was shown.
-    pub fn draw(&mut self, shot: &Shot, ui: &Ui, size: UVec2, vsync: bool) -> gpu::Result<bool> {
+    pub fn draw(
+        &mut self,
+        shot: &Shot,
+        ui: &Ui,
+        size: UVec2,
+        vsync: bool,
+        before_present: impl FnOnce(),
+    ) -> gpu::Result<bool> {
         let is_shown = self.swapchain.draw(&mut self.queue, size, vsync, |commands, output| {
-            self.renderer.frame(commands, shot, output)?;
-            self.painter.draw(commands, ui, output)
+            let drawn =
+                self.renderer.frame(commands, shot, output).and_then(|()| self.painter.draw(commands, ui, output));
+            before_present();
+            drawn
         })?;
         self.note_times();
         if is_shown {

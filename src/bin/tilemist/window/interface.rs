@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use tilemist::render::{Ui, UiBatch, UiVertex};
 use winit::event::WindowEvent;
+use winit::keyboard::KeyCode;
 use winit::window::Window;
 
 /// Every device takes pictures of this side.
@@ -30,7 +31,15 @@ impl Interface {
 
     /// Passes an event to egui, and says whether it was meant for the panel alone.
     pub fn takes(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        self.state.on_window_event(window, event).consumed
+        let WindowEvent::KeyboardInput { event: key, .. } = event else {
+            return self.state.on_window_event(window, event).consumed;
+        };
+        // egui would give Tab's next widget the keyboard, and keep it. The panel needs keys only for typing a number.
+        let is_typing = self.state.egui_ctx().text_edit_focused();
+        if key.physical_key != KeyCode::Tab {
+            let _ = self.state.on_window_event(window, event);
+        }
+        is_typing
     }
 
     pub fn lay_out(&mut self, window: &Window, size: UVec2, mut show: impl FnMut(&egui::Context)) {

@@ -5,6 +5,8 @@ mod flight;
 mod graphics;
 mod interface;
 mod job;
+mod loading;
+mod origin;
 mod panel;
 mod platform;
 mod presenter;
@@ -36,12 +38,12 @@ use winit::window::WindowId;
 const FRAMES_TO_TRUST: u64 = 10;
 
 pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
-    let (scene, assets) = baking::with_bar(|progress| opening::open(args, progress))?;
+    let opened = baking::with_bar(|progress| opening::open(args, progress))?;
     let renderdoc = RenderDoc::find().ok();
     let event_loop = platform::event_loop(renderdoc.is_some())?;
     let mut app = App {
         devices,
-        session: Session::new(args.clone(), scene, assets),
+        session: Session::new(args.clone(), opened),
         presenter: None,
         flight: Default::default(),
         panel: Default::default(),
@@ -72,7 +74,7 @@ struct App<'a> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let made = Presenter::new(event_loop, self.devices, self.session.args.size)
+        let made = Presenter::new(event_loop, self.devices, self.session.origin.args.size)
             .map(|presenter| self.presenter = Some(presenter));
         self.stop_on_error(event_loop, made);
     }

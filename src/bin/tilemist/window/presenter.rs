@@ -75,7 +75,14 @@ impl Presenter {
         let size = self.size();
         self.resolution.adapt(&self.graphics.times, size);
         self.graphics.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
-        self.graphics.draw(&session.shot(self.resolution.apply(size)), &self.interface.ui, size, self.vsync)
+        // Wayland then holds the next redraw back until the compositor wants a frame, which is vsync too.
+        let before_present = || {
+            if self.vsync {
+                self.window.pre_present_notify()
+            }
+        };
+        let shot = session.shot(self.resolution.apply(size));
+        self.graphics.draw(&shot, &self.interface.ui, size, self.vsync, before_present)
     }
 
     /// What the pixel under the pointer samples.

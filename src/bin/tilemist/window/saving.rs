@@ -2,24 +2,29 @@
 
 use super::presenter::Presenter;
 use super::session::Session;
+use crate::opening::Opened;
 use crate::{baking, commands};
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec3Swizzles};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tilemist::files;
 use tilemist::host::{self, Headless};
+use tilemist::tiles::{Map, TileSet, export};
 use tilemist::wang::Region;
 
 /// A photo's tile set is saved beside the scene, which must still open when the cache has been deleted.
-pub fn scene(session: &Session) -> Result<PathBuf> {
+pub fn scene(session: &mut Session) -> Result<PathBuf> {
     let (mut scene, path) = (session.scene.clone(), unused_name("scene", "toml"));
+    let mut assets = session.assets.clone();
     for tiles in scene.materials.values_mut().filter_map(|material| material.tiles.as_mut()) {
         if let Some(set) = session.assets.tile_set(tiles).filter(|_| baking::is_cached(tiles)) {
             *tiles = unused_name("tiles", "");
             set.save(tiles)?;
+            assets = assets.with_tile_set(tiles, TileSet::clone(set));
         }
     }
-    scene.save(&path)?;
+    let text = scene.save_as_edit_of(&session.origin.text, &path)?;
+    session.follow_saved(path.clone(), Opened { assets: assets.updated(&scene)?, scene, text });
     Ok(path)
 }
 
@@ -50,5 +55,11 @@ pub fn region(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
 /// `tilemist-KIND-N` in the working folder, with the first N for which nothing would be overwritten.
 fn unused_name(kind: &str, extension: &str) -> PathBuf {
     let mut names = (1..).map(|number| PathBuf::from(format!("tilemist-{kind}-{number}")).with_extension(extension));
-    names.find(|path| !path.exists() && !path.with_extension("png").exists()).unwrap_or_default()
+    // Unlike `exists`, this sees a link that leads nowhere.
+    let is_free = |path: &Path| path.symlink_metadata().is_err();
+    let has_room = |path: &PathBuf| {
+        is_free(&path.with_extension("png"))
+            && export::destinations(path, &[Map::Color]).iter().all(|file| is_free(file.path()))
+    };
+    names.find(has_room).unwrap_or_default()
 }

@@ -1,66 +1,59 @@
 //! The scene that the window shows. Files load on another thread, and whatever fails leaves it as it was.
 
-use super::job::Job;
+use super::loading::{Loading, Purpose, Request};
+use super::origin::{Origin, name_of};
 use super::watch::Watch;
 use crate::cli::SceneArgs;
-use crate::opening;
+use crate::opening::{self, Opened};
 use anyhow::{Result, anyhow};
 use glam::UVec2;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 use tilemist::render::{Assets, Shot};
-use tilemist::scene::Scene;
-use tilemist::tiles::bake::Progress;
-use tilemist::{builtin, files};
+use tilemist::scene::{Camera, Scene};
 
 /// Something to tell the user.
 pub struct Notice {
     pub text: String,
+    /// An error or a clash.
     pub is_error: bool,
     pub since: Instant,
 }
 
-struct Loading {
-    job: Job<(Scene, Assets)>,
-    /// What it opens, if that is something new; an edit or a reload keeps the camera where it is.
-    opens: Option<SceneArgs>,
-    outcome: String,
-}
-
 pub struct Session {
-    pub args: SceneArgs,
+    pub origin: Origin,
     pub scene: Scene,
     pub assets: Assets,
     pub time: f64,
     pub paused: bool,
     pub notice: Option<Notice>,
-    loading: Option<Loading>,
+    loading: Loading,
     watch: Option<Watch>,
+    /// The scenes that have been left, by name, so that their edits are still there on coming back.
+    shelved: BTreeMap<String, (Origin, Scene)>,
     /// The last state that was drawn, kept from a change until the new one has been drawn too.
-    fallback: Option<(Scene, Assets)>,
-    /// What to announce once that has happened.
-    pending_news: Option<String>,
+    fallback: Option<(Origin, Scene, Assets)>,
+    /// What to announce once that has happened, and whether it is a clash, which stays on the screen as errors do.
+    pending_news: Option<(String, bool)>,
 }
 
 impl Session {
-    pub fn new(args: SceneArgs, scene: Scene, assets: Assets) -> Self {
-        let (watch, pending_news) = (watch_of(&args), Some(format!("showing {}", name_of(&args))));
+    pub fn new(args: SceneArgs, Opened { scene, assets, text }: Opened) -> Self {
+        let origin = Origin { args, text, scene: scene.clone() };
         Self {
-            time: args.time,
-            args,
+            time: origin.args.time,
+            watch: origin.file().map(Watch::new),
+            pending_news: Some((format!("showing {}", origin.name()), false)),
+            origin,
             scene,
             assets,
             paused: false,
             notice: None,
-            loading: None,
-            watch,
+            loading: Loading::default(),
+            shelved: BTreeMap::new(),
             fallback: None,
-            pending_news,
         }
-    }
-
-    pub fn name(&self) -> String {
-        name_of(&self.args)
     }
 
     pub fn shot(&self, size: UVec2) -> Shot<'_> {
@@ -68,7 +61,7 @@ impl Session {
     }
 
     pub fn progress(&self) -> Option<(&'static str, f32)> {
-        self.loading.as_ref()?.job.progress()
+        self.loading.progress()
     }
 
     pub fn has_been_drawn(&self) -> bool {
@@ -77,105 +70,137 @@ impl Session {
 
     /// Opens a scene, a photo, a tile set or a model.
     pub fn open(&mut self, path: &Path) {
-        let args = SceneArgs { path: Some(path.to_owned()), atlas: None, fog: None, ..self.args.clone() };
-        let (own, outcome) = (args.clone(), format!("showing {}", name_of(&args)));
-        self.start(Some(args), outcome, move |progress| opening::open(&own, progress));
+        let args = SceneArgs { path: Some(path.to_owned()), atlas: None, fog: None, ..self.origin.args.clone() };
+        let request = Request { news: format!("showing {}", name_of(&args)), purpose: Purpose::Open(args.clone()) };
+        self.loading.add(request, move |progress| opening::open(&args, progress));
+    }
+
+    /// Goes on with the file that the scene has just been saved as.
+    pub fn follow_saved(&mut self, path: PathBuf, Opened { scene, assets, text }: Opened) {
+        let args = SceneArgs { path: Some(path), atlas: None, fog: None, quality: None, ..self.origin.args.clone() };
+        (self.origin, self.assets) = (Origin { args, text, scene: scene.clone() }, assets);
+        (self.scene, self.watch) = (scene, self.origin.file().map(Watch::new));
     }
 
     /// Takes an edited scene, at once if it names no new file.
-    pub fn edit(&mut self, scene: Scene, outcome: &str) {
+    pub fn edit(&mut self, scene: Scene, news: &str) {
         if let Err(message) = scene.check() {
             self.report(Err(anyhow!(message)));
         } else if self.assets.covers(&scene) {
-            self.replace(scene, self.assets.clone(), outcome.into());
+            self.keep_fallback();
+            self.scene = scene;
+            self.announce(news.into(), None);
         } else {
-            self.load(outcome, move |_, assets| Ok((scene.clone(), assets.updated(&scene)?)));
+            self.load(news, move |_, assets| Ok((scene.clone(), assets.updated(&scene)?)));
         }
     }
 
     /// Has `change` make a new state from copies of the present one, on another thread.
-    pub fn load(
-        &mut self,
-        outcome: &str,
-        change: impl FnOnce(Scene, Assets) -> Result<(Scene, Assets)> + Send + 'static,
-    ) {
+    pub fn load(&mut self, news: &str, change: impl FnOnce(Scene, Assets) -> Result<(Scene, Assets)> + Send + 'static) {
         let (scene, assets) = (self.scene.clone(), self.assets.clone());
-        self.start(None, outcome.into(), move |_| change(scene, assets));
+        self.loading.add(Request { purpose: Purpose::Edit(scene.clone().into()), news: news.into() }, move |_| {
+            change(scene, assets).map(|(scene, assets)| Opened { scene, assets, text: String::new() })
+        });
     }
 
-    /// A job that is still running is left to finish unheard.
-    fn start(
-        &mut self,
-        opens: Option<SceneArgs>,
-        outcome: String,
-        work: impl FnOnce(Progress) -> Result<(Scene, Assets)> + Send + 'static,
-    ) {
-        self.loading = Some(Loading { job: Job::start(work), opens, outcome });
-    }
-
-    /// Moves time on, reloads a changed scene file, and takes in a job that has finished.
+    /// Moves time on, reloads a changed scene file, and takes in a load that has finished.
     pub fn advance(&mut self, seconds: f64) {
         self.time += if self.paused { 0.0 } else { seconds };
-        if self.loading.is_none() && self.watch.as_mut().is_some_and(Watch::has_changed) {
-            let args = self.args.clone();
-            self.start(None, format!("reloaded {}", self.name()), move |progress| opening::open(&args, progress));
+        if self.loading.is_idle() && self.watch.as_mut().is_some_and(Watch::has_changed) {
+            let (args, news) = (self.origin.args.clone(), format!("reloaded {}", self.origin.name()));
+            self.loading
+                .add(Request { purpose: Purpose::Reload, news }, move |progress| opening::open(&args, progress));
         }
-        if let Some(loading) = self.loading.take_if(|loading| loading.job.is_finished())
-            && let Err(error) = self.take_in(loading)
+        if let Some((request, loaded)) = self.loading.poll()
+            && let Err(error) = loaded.and_then(|loaded| self.take_in(request, loaded))
         {
             self.report(Err(error));
         }
     }
 
-    fn take_in(&mut self, Loading { job, opens, outcome }: Loading) -> Result<()> {
-        let (mut scene, assets) = job.result()?;
-        if let Some(args) = opens {
-            self.watch = watch_of(&args);
-            self.args = args;
-        } else {
-            scene.camera.position = self.scene.camera.position;
-            scene.camera.look_at = self.scene.camera.look_at;
-        }
+    fn take_in(
+        &mut self,
+        Request { purpose, news }: Request,
+        Opened { scene: loaded, assets, text }: Opened,
+    ) -> Result<()> {
+        let ((scene, clash), origin) = match purpose {
+            Purpose::Edit(base) => ((self.scene.merged(&base, &loaded).map_err(|cause| anyhow!(cause))?.0, None), None),
+            Purpose::Reload => (self.origin.merge(&self.scene, &loaded)?, Some((self.origin.args.clone(), text))),
+            Purpose::Open(args) => (self.swap_with_shelf(&name_of(&args), &loaded), Some((args, text))),
+        };
+        self.keep_fallback();
         self.notice = None;
-        self.replace(scene, assets, outcome);
+        self.announce(news, clash);
+        if let Some((args, text)) = origin {
+            self.set_origin(Origin { args, text, scene: loaded.clone() });
+        }
+        if assets.covers(&scene) {
+            (self.scene, self.assets) = (scene, assets);
+        } else {
+            // The edits need files of their own, and follow when those have been read.
+            (self.scene, self.assets) = (loaded.clone(), assets.clone());
+            self.loading.add_first(Request { purpose: Purpose::Edit(loaded.into()), news: String::new() }, move |_| {
+                Ok(Opened { assets: assets.updated(&scene)?, scene, text: String::new() })
+            });
+        }
         Ok(())
     }
 
-    fn replace(&mut self, scene: Scene, assets: Assets, news: String) {
-        let old = (std::mem::replace(&mut self.scene, scene), std::mem::replace(&mut self.assets, assets));
-        self.fallback.get_or_insert(old);
-        if !news.is_empty() {
-            self.pending_news = Some(news);
+    /// Puts the present scene away, and gives `loaded` the edits that it had when it was left.
+    fn swap_with_shelf(&mut self, name: &str, loaded: &Scene) -> (Scene, Option<String>) {
+        let (camera, start) = (self.scene.camera, self.origin.scene.camera);
+        let camera = Camera { position: start.position, look_at: start.look_at, ..camera };
+        let shelved = self.shelved.remove(name);
+        self.shelved.insert(self.origin.name(), (self.origin.clone(), Scene { camera, ..self.scene.clone() }));
+        match shelved.map(|(origin, edited)| origin.merge(&edited, loaded)) {
+            Some(Ok(merged)) => merged,
+            Some(Err(_)) => (loaded.clone(), Some("your earlier changes in the panel no longer go with it".into())),
+            None => (loaded.clone(), None),
+        }
+    }
+
+    fn set_origin(&mut self, origin: Origin) {
+        if origin.file() != self.origin.file() {
+            self.watch = origin.file().map(Watch::new);
+        }
+        self.origin = origin;
+    }
+
+    fn keep_fallback(&mut self) {
+        self.fallback.get_or_insert_with(|| (self.origin.clone(), self.scene.clone(), self.assets.clone()));
+    }
+
+    fn announce(&mut self, news: String, clash: Option<String>) {
+        match clash {
+            Some(clash) => self.pending_news = Some((format!("{news}; {clash}"), true)),
+            None if !news.is_empty() => self.pending_news = Some((news, false)),
+            None => {}
         }
     }
 
     /// The present state has been drawn, so it is now the last good one.
     pub fn note_shown(&mut self) {
         self.fallback = None;
-        if let Some(news) = self.pending_news.take() {
-            self.report(Ok(news));
+        if let Some((news, is_clash)) = self.pending_news.take() {
+            self.tell(news, is_clash);
         }
     }
 
     /// Undoes any change that has not been drawn yet, and says whether there was one.
     pub fn go_back(&mut self) -> bool {
-        let Some(last_good) = self.fallback.take() else { return false };
-        (self.scene, self.assets) = last_good;
-        self.pending_news = None;
+        let Some((origin, scene, assets)) = self.fallback.take() else { return false };
+        self.set_origin(origin);
+        (self.scene, self.assets, self.pending_news) = (scene, assets, None);
         true
     }
 
     pub fn report(&mut self, outcome: Result<String>) {
-        let (is_error, text) = (outcome.is_err(), outcome.unwrap_or_else(|error| format!("error: {error:#}")));
+        let is_error = outcome.is_err();
+        self.tell(outcome.unwrap_or_else(|error| format!("error: {error:#}")), is_error);
+    }
+
+    fn tell(&mut self, text: String, is_error: bool) {
         log::info!("{text}");
         self.notice = Some(Notice { text, is_error, since: Instant::now() });
     }
-}
-
-fn name_of(args: &SceneArgs) -> String {
-    args.atlas.as_ref().or(args.path.as_ref()).map_or(builtin::DEFAULT_SCENE.into(), |path| path.display().to_string())
-}
-
-fn watch_of(args: &SceneArgs) -> Option<Watch> {
-    args.path.clone().filter(|path| path.is_file() && files::extension_of(path) == "toml").map(Watch::new)
 }

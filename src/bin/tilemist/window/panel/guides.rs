@@ -3,7 +3,7 @@
 use super::widgets::{choice, in_words};
 use crate::window::actions::KEYS;
 use crate::window::session::Session;
-use egui::{Align2, Area, Color32, Context, Frame, Id, Pos2, Sense, Ui, vec2};
+use egui::{Align2, Area, Color32, Context, Frame, Id, Order, Pos2, Sense, Ui, vec2};
 use tilemist::scene::Scene;
 
 /// Seconds for which news is shown. An error stays until there is other news.
@@ -29,7 +29,9 @@ pub fn notices(context: &Context, session: &Session) {
     if notice.is_none() && progress.is_none() {
         return;
     }
-    label_at(context, "notice", screen.center_top() + vec2(0.0, 10.0), Align2::CENTER_TOP, |ui| {
+    // Above every window, and clicks pass through it to them.
+    let area = Area::new(Id::new("notice")).order(Order::Tooltip).interactable(false);
+    let contents = |ui: &mut Ui| {
         ui.set_max_width(0.5 * screen.width());
         if let Some((text, share)) = progress {
             ui.add(egui::ProgressBar::new(share).text(text).desired_width(240.0).animate(true));
@@ -37,7 +39,8 @@ pub fn notices(context: &Context, session: &Session) {
         if let Some(notice) = notice {
             ui.colored_label(if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GRAY }, &notice.text);
         }
-    });
+    };
+    area.anchor(Align2::CENTER_TOP, [0.0, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
 pub fn help(context: &Context, shown: &mut bool) {

@@ -80,7 +80,7 @@ impl Panel {
 fn scenes(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
         for name in builtin::scene_names() {
-            if ui.selectable_label(session.name() == name, name).clicked() {
+            if ui.selectable_label(session.origin.name() == name, name).clicked() {
                 session.open(name.as_ref());
             }
         }

@@ -1,0 +1,127 @@
+//! Picture files.
+
+mod encoding;
+mod formats;
+mod openexr;
+mod palette_tiff;
+mod profile;
+
+pub use encoding::write_picture;
+pub use formats::is_picture;
+pub(crate) use formats::is_readable_picture;
+
+use super::{Error, Result, read_bytes};
+use glam::UVec2;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use std::io::Cursor;
+use std::path::Path;
+
+/// The longest side of any picture that is read or written.
+pub const MOST_SIDE: u32 = 16384;
+/// The most pixels in any picture that is read or written.
+pub const MOST_PIXELS: u64 = 16384 * 16384;
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Reads a picture of any common format, turned upright as its metadata says. Its values are left as they are, as
+/// those of normals, roughness and height must be.
+pub fn read_picture(path: &Path) -> Result<DynamicImage> {
+    decode_picture(&read_within_limits(path)?, path)
+}
+
+/// As [`read_picture`], for colour: a picture with an ICC profile is converted to sRGB.
+pub fn read_color_picture(path: &Path) -> Result<DynamicImage> {
+    let Decoded { mut picture, profile } = decode(&read_within_limits(path)?, path)?;
+    if let Some(Err(cause)) = profile.map(|profile| profile::convert_to_srgb(&mut picture, &profile)) {
+        log::warn!("{}: is taken for sRGB, since its colour profile {cause}", path.display());
+    }
+    Ok(picture)
+}
+
+/// As [`read_picture`], for a file that is already in memory.
+pub fn decode_picture(bytes: &[u8], path: &Path) -> Result<DynamicImage> {
+    Ok(decode(bytes, path)?.picture)
+}
+
+/// The size in a picture's header, which is known long before a large file has been read.
+pub(crate) fn picture_size(path: &Path) -> Option<UVec2> {
+    let size = imagesize::size(Some(path).filter(|path| path.is_file())?).ok()?;
+    Some(UVec2::new(size.width.try_into().ok()?, size.height.try_into().ok()?))
+}
+
+fn read_within_limits(path: &Path) -> Result<Vec<u8>> {
+    picture_size(path).into_iter().try_for_each(|size| check_size(size, path))?;
+    read_bytes(path, MOST_BYTES)
+}
+
+fn check_size(UVec2 { x: width, y: height }: UVec2, path: &Path) -> Result<()> {
+    if width.min(height) == 0 || width.max(height) > MOST_SIDE {
+        return Err(Error::new(path, format!("is {width}x{height}, but the limit is 1 to {MOST_SIDE} pixels a side")));
+    }
+    Ok(())
+}
+
+struct Decoded {
+    picture: DynamicImage,
+    /// ICC.
+    profile: Option<Vec<u8>>,
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(path, format!("is damaged, cut short or not a picture: {cause}"))
+}
+
+fn unsupported(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(path, format!("is in an unsupported format ({cause}): save it as PNG or JPEG"))
+}
+
+fn decode(bytes: &[u8], path: &Path) -> Result<Decoded> {
+    match formats::format_of(bytes, path)? {
+        ImageFormat::OpenExr => Ok(Decoded { picture: openexr::decode(bytes, path)?, profile: None }),
+        ImageFormat::Tiff if palette_tiff::has_palette(bytes) => palette_tiff::decode(bytes, path),
+        ImageFormat::Jpeg if !is_whole_jpeg(bytes) => {
+            Err(Error::new(path, "is cut short: the JPEG data does not reach its end marker"))
+        }
+        format => decode_as(format, bytes, path),
+    }
+}
+
+fn decode_as(format: ImageFormat, bytes: &[u8], path: &Path) -> Result<Decoded> {
+    let failed = |error| match error {
+        ImageError::Unsupported(cause) => unsupported(path, cause),
+        cause => damaged(path, cause),
+    };
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(failed)?;
+    check_size(decoder.dimensions().into(), path)?;
+    let (orientation, profile) = (decoder.orientation().map_err(failed)?, decoder.icc_profile().ok().flatten());
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    picture.apply_orientation(orientation);
+    Ok(Decoded { picture, profile })
+}
+
+/// The JPEG decoder paints whatever is missing grey and says nothing, so look for the end of the scan.
+fn is_whole_jpeg(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    // Segments are skipped by length, since a thumbnail inside one has an end marker of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xff, kind @ 0xc0..=0xfe, high, low, ..] = *rest
+        && kind != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|marker| marker == [0xff, 0xd9])
+}
+
+/// A colour picture as sRGB bytes. Pictures of floats hold linear light, and are encoded.
+pub fn to_srgb8(picture: DynamicImage) -> RgbaImage {
+    if !matches!(picture, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
+        return picture.into_rgba8();
+    }
+    let light = picture.into_rgba32f();
+    RgbaImage::from_fn(light.width(), light.height(), |x, y| {
+        let [red, green, blue, alpha] = light.get_pixel(x, y).0;
+        let [red, green, blue] = [red, green, blue].map(crate::color::to_byte);
+        [red, green, blue, (alpha * 255.0).round() as u8].into()
+    })
+}

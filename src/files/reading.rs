@@ -1,0 +1,56 @@
+//! The one way in for every file.
+
+use super::{AtPath, Error, Result, note_input};
+use crate::builtin;
+use std::path::{Path, PathBuf};
+
+/// The largest scene or manifest that is read, in bytes.
+pub const MOST_TEXT_BYTES: u64 = 2 << 20;
+
+/// Reads a whole file, unless it is larger than `most_bytes`. From now on it counts as an input of this run.
+pub(crate) fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    if builtin::is_builtin(path) {
+        return builtin::file(path).map(Vec::from).at(path);
+    }
+    note_input(path)?;
+    read_own_bytes(path, most_bytes)
+}
+
+/// As [`read_bytes`], for a file that is looked at only in order to replace it, and so is no input.
+pub(crate) fn read_own_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path).map_err(|error| Error::new(path, format!("cannot be read: {error}")))?;
+    if !metadata.is_file() {
+        return Err(Error::new(path, "is not a file"));
+    }
+    if metadata.len() > most_bytes {
+        return Err(Error::new(path, format!("is larger than the limit of {} MiB", most_bytes >> 20)));
+    }
+    std::fs::read(path).at(path)
+}
+
+/// Reads a UTF-8 file of at most [`MOST_TEXT_BYTES`].
+pub fn read_text(path: &Path) -> Result<String> {
+    read_text_within(path, MOST_TEXT_BYTES)
+}
+
+pub(crate) fn read_text_within(path: &Path, most_bytes: u64) -> Result<String> {
+    to_text(read_bytes(path, most_bytes)?, path)
+}
+
+pub(crate) fn to_text(bytes: Vec<u8>, path: &Path) -> Result<String> {
+    match String::from_utf8(bytes) {
+        Ok(text) if text.is_empty() => Err(Error::new(path, "is empty")),
+        Ok(text) => Ok(text),
+        Err(_) => Err(Error::new(path, "is not UTF-8 text: save it as UTF-8")),
+    }
+}
+
+/// The files directly in a folder, in order of name, less hidden ones.
+pub(crate) fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries =
+        std::fs::read_dir(folder).and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>()).at(folder)?;
+    let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut files: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    files.sort();
+    Ok(files)
+}

@@ -1,0 +1,89 @@
+//! `tileset.toml`: which atlases a stored set has, and each tile's place and colours. docs/baking.md describes it.
+
+use super::{Grid, Labels, Map, Tile, TileSet};
+use crate::files::{self, Fault, Fingerprint, Result, mark};
+use glam::UVec2;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+/// The name of the manifest in a tile set's folder.
+pub const MANIFEST: &str = "tileset.toml";
+const VERSION: u32 = 2;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Manifest {
+    pub version: u32,
+    pub tile_size: [u32; 2],
+    color: String,
+    normal: Option<String>,
+    roughness: Option<String>,
+    height: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Fingerprint>,
+    pub tiles: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Entry {
+    pub cell: [u32; 2],
+    pub edges: Option<[u8; 4]>,
+    pub corners: Option<[u8; 4]>,
+    pub weight: Option<f32>,
+}
+
+impl Manifest {
+    /// `names` are those of the atlases, which are laid out as `packing`.
+    pub fn of(set: &TileSet, packing: &Grid, names: &[(Map, String)]) -> Self {
+        let name_of = |wanted| names.iter().find(|(map, _)| *map == wanted).map(|(_, name)| name.clone());
+        let has_corners = set.tiles().iter().any(|tile| tile.labels.corners != [0; 4]);
+        let entry = |cell: UVec2| {
+            let Tile { labels: Labels { edges, corners }, weight, .. } = *set.tiles().get(packing[cell] as usize)?;
+            Some(Entry {
+                cell: cell.into(),
+                edges: (!has_corners || edges != [0; 4]).then_some(edges),
+                corners: has_corners.then_some(corners),
+                weight: (weight != 1.0).then_some(weight),
+            })
+        };
+        Self {
+            version: VERSION,
+            tile_size: set.tile_size().into(),
+            color: name_of(Map::Color).unwrap_or_default(),
+            normal: name_of(Map::Normal),
+            roughness: name_of(Map::Roughness),
+            height: name_of(Map::Height),
+            sources: set.sources.clone(),
+            tiles: Grid::cells(packing.size).filter_map(entry).collect(),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_text(path)?, path)
+    }
+
+    /// As [`read`](Self::read), but it does not become an input of the run.
+    pub fn read_to_replace(path: &Path) -> Result<Self> {
+        Self::parse(&files::to_text(files::read_own_bytes(path, files::MOST_TEXT_BYTES)?, path)?, path)
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Self> {
+        files::parse_toml(text, path, VERSION, |manifest: &Self| {
+            super::check_count(manifest.tiles.len()).map_err(|message| Fault::new("tiles", message))?;
+            let fits = manifest.tile_size.iter().all(|side| (1..=files::MOST_SIDE).contains(side));
+            fits.then_some(())
+                .ok_or_else(|| Fault::new("tile_size", format!("must be 1 to {} each way", files::MOST_SIDE)))
+        })
+    }
+
+    pub fn to_bytes(&self) -> std::result::Result<Vec<u8>, toml::ser::Error> {
+        let legend = "A tile set. Edges are north, east, south, west; corners are NW, NE, SW, SE.";
+        Ok(mark::seal(format!("# {}\n# {legend}\n{}", mark::BLANK, toml::to_string(self)?).into_bytes()))
+    }
+
+    pub fn atlases(&self) -> impl Iterator<Item = (Map, &String)> {
+        let names = [Some(&self.color), self.normal.as_ref(), self.roughness.as_ref(), self.height.as_ref()];
+        Map::ALL.into_iter().zip(names).filter_map(|(map, name)| Some((map, name?)))
+    }
+}
