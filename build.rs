@@ -37,15 +37,15 @@ fn build() -> Result<()> {
     Ok(())
 }
 
-/// Turns each unindented `const uint` and `const float` of the GLSL into a Rust constant.
+/// Turns each `const uint` and `const float` of the GLSL whose comment starts with `shared` into a Rust constant.
 fn shared_constants(sources: &[Source]) -> Result<String> {
     let mut rust = String::new();
     for line in sources.iter().flat_map(|(_, text)| text.lines()) {
-        for (glsl_type, rust_type) in [("const uint ", "u32"), ("const float ", "f32")] {
-            let definition = line.strip_prefix(glsl_type).and_then(|rest| rest.split(';').next()?.split_once(" = "));
-            if let Some((name, value)) = definition {
-                writeln!(rust, "pub const {name}: {rust_type} = {value};")?;
-            }
+        let Some((declaration, _)) = line.split_once("; // shared") else { continue };
+        match Vec::from_iter(declaration.trim().splitn(5, ' '))[..] {
+            ["const", "uint", name, "=", value] => writeln!(rust, "pub const {name}: u32 = {value};")?,
+            ["const", "float", name, "=", value] => writeln!(rust, "pub const {name}: f32 = {value};")?,
+            _ => return Err(format!("only a `const uint` or a `const float` can be shared: {line}").into()),
         }
     }
     Ok(rust)

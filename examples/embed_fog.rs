@@ -7,11 +7,13 @@ mod plain_ash;
 
 use ash::vk::{self, AttachmentLoadOp as Load, ImageLayout as Layout, ImageViewType as ViewType};
 use glam::camera::rh::{proj::vulkan, view::look_at_mat4};
-use glam::{DVec3, Mat3, Mat4, Vec3, Vec4};
+use glam::{DMat4, DVec3, Mat4, Vec3, Vec4};
 use plain_ash::{COLOR, DEPTH, Engine, Result, SIZE};
-use tilemist::fog::{Attachments, Cascade, DepthRange, Fog, Frame};
+use tilemist::fog::{self, Attachments, Fog, Volume};
 use tilemist::gpu::{BorrowedDevice, Commands, Gpu, Requirements};
-use tilemist::scene::{FogSettings, Rgb, Sun, View, Volume};
+use tilemist::lights::{self, Cascade, Lights, ShadowMaps, Sun};
+use tilemist::values::Rgb;
+use tilemist::view::{View, ViewBuffer};
 
 /// The centre, half size and colour of a floor and a roof. The eye is at the origin, looking down −Z.
 const SOLIDS: [[[f32; 3]; 3]; 2] =
@@ -47,30 +49,25 @@ fn main() -> Result<()> {
         // Once:
         let gpu = Gpu::new(BorrowedDevice::new(&engine.instance, engine.physical_device, &engine.device))?;
         let commands = Commands::new(&gpu, engine.commands);
-        let mut fog = Fog::new(&commands, &[])?;
-        fog.attach(Attachments {
-            size: SIZE,
-            color: color.view,
-            depth: depth.view,
-            depth_range: DepthRange { at_zero: NEAR, at_one: FAR },
-            sun_shadows: Some(shadows.view),
-            sun_depth_reversed: false,
-            lamp_shadows: None,
-        });
+        let (mut view, mut lights, mut fog) =
+            (ViewBuffer::new(&gpu)?, Lights::new(&commands)?, Fog::new(&commands, &[])?);
+        lights.attach(ShadowMaps { sun: Some(shadows.view), ..ShadowMaps::default() });
+        fog.attach(Attachments { size: SIZE, depth: depth.view, color: Some(color.view) });
         // Every frame:
         let cloud = Volume {
             core: Some(3.0),
             albedo: Rgb([1.0, 0.6, 0.3]),
             ..Volume::sphere(DVec3::new(0.0, 0.0, -10.0), 4.0, Rgb([0.3; 3]))
         };
-        let media = FogSettings { volumes: vec![cloud], ..FogSettings::default() };
-        let frame = Frame {
+        let sunlit = lights::Frame {
             sun: Some(Sun { direction: DVec3::NEG_Y, irradiance: Rgb([12.0; 3]) }),
             cascades: &[Cascade { to_clip: sun, reach: 20.0, texels: SIZE.x }],
-            ..Frame::new(View { eye: DVec3::ZERO, axes: Mat3::IDENTITY, fov: FOV, size: SIZE }, &media)
+            ..Default::default()
         };
-        fog.prepare(&commands, &frame)?;
-        fog.apply(&commands, &frame)?;
+        view.update(&commands, &View::new(DMat4::IDENTITY, camera, SIZE))?;
+        lights.prepare(&commands, &view, &sunlit)?;
+        fog.prepare(&commands, &lights, &fog::Frame { volumes: &[cloud], ..Default::default() })?;
+        fog.apply(&commands)?;
         let set = fog.descriptor_set()?;
 
         // The glass is blended over what the fog wrote, and tested against the depth that it read.

@@ -19,7 +19,8 @@ fn main() -> Result<()> {
         let commands = Commands::new(&gpu, engine.commands);
 
         // Once:
-        let mut tiling = Tiling::new(&commands, &TileSet::open("builtin:garden.png".as_ref())?, Sampling::default())?;
+        let tiles = TileSet::from_atlas(image::load_from_memory(include_bytes!("../assets/files/garden.png"))?, None)?;
+        let mut tiling = Tiling::new(&commands, &tiles, Sampling::default())?;
         // Every frame, with the cell that the camera is over and a seed:
         tiling.follow(&commands, glam::I64Vec2::new(6, 26), 7);
 

@@ -1,10 +1,19 @@
-//! The contents of assets/, which are embedded in the library. Any path may name one of its files as `builtin:NAME`.
+//! The contents of assets/, which the `builtin` feature embeds.
+//! Any path may name one of its files as `builtin:NAME`.
 
-use include_dir::{Dir, include_dir};
+use include_dir::Dir;
 use std::path::Path;
 
-static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/scenes");
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/files");
+cfg_select! {
+    feature = "builtin" => {
+        static SCENES: Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/scenes");
+        static FILES: Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/files");
+    }
+    _ => {
+        static SCENES: Dir = Dir::new("", &[]);
+        static FILES: Dir = Dir::new("", &[]);
+    }
+}
 
 const PREFIX: &str = "builtin:";
 
@@ -31,6 +40,9 @@ pub(crate) fn file(path: &Path) -> Result<&'static [u8], String> {
     let name = path.to_string_lossy().replace('\\', "/").replacen(PREFIX, "", 1);
     FILES.get_file(name).map(|file| file.contents()).ok_or_else(|| {
         let names: Vec<_> = FILES.entries().iter().map(|entry| entry.path().to_string_lossy()).collect();
+        if names.is_empty() {
+            return "is not built in, since tilemist's `builtin` feature is off".into();
+        }
         format!("is not built in; after `{PREFIX}` may come {}", names.join(", "))
     })
 }

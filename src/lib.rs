@@ -1,32 +1,48 @@
 //! A Vulkan renderer for two effects: Wang-tiled textures that never repeat, and coloured volumetric fog.
 //!
-//! | To | Use |
-//! |---|---|
-//! | texture your own geometry | [`tiles::TileSet`] and [`wang::Tiling`] |
-//! | add the fog to your own frame | [`fog::Fog`] |
-//! | draw whole scenes | [`scene::Scene`] and [`render::Renderer`] |
-//! | get a device, with or without a window | [`host`] |
+//! | To | Use | Feature |
+//! |---|---|---|
+//! | texture your own geometry | [`tiles::TileSet`] and [`wang::Tiling`] | none |
+//! | add the fog to your own frame | [`view::ViewBuffer`], [`lights::Lights`] and [`fog::Fog`] | none |
+//! | read and write pictures and tile sets | `files`, `TileSet::open` | `formats`, `builtin` |
+//! | make a tile set from a photo | `tiles::bake` | `bake` |
+//! | draw fog by the usual methods | `baselines` | `baselines` |
+//! | draw whole scenes, and get a device | `scene`, `render`, `host` | `renderer` |
 //!
 //! The library records and the host submits: passes borrow a device through [`gpu::Gpu`], and record into
 //! the [`gpu::Commands`] that they are given.
 
+// Much that the lower layers offer within the crate is for the renderer alone.
+#![cfg_attr(not(feature = "renderer"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "baselines")]
+pub mod baselines;
+#[cfg(feature = "formats")]
 pub mod builtin;
 pub mod color;
+#[cfg(feature = "formats")]
 pub mod files;
 pub mod fog;
 pub mod gpu;
+#[cfg(feature = "renderer")]
 pub mod host;
+pub mod lights;
 pub mod random;
-#[cfg(test)]
+#[cfg(all(test, feature = "renderer"))]
 mod reflection;
+#[cfg(feature = "renderer")]
 pub mod render;
+#[cfg(feature = "renderer")]
 pub mod scene;
 pub mod tiles;
+pub mod values;
+pub mod view;
 pub mod wang;
 
 pub use {ash, glam, image};
 
 /// The known word that was most likely meant, if any is close.
+#[cfg(feature = "formats")]
 fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let scored =
         known.map(|word| (strsim::normalized_damerau_levenshtein(&typed.to_lowercase(), &word.to_lowercase()), word));

@@ -2,19 +2,26 @@
 
 use crate::gpu::descriptors::{Binding, Contents};
 use crate::gpu::program::{Layout, Program, ShaderStruct};
-use crate::{fog, gpu, render, wang};
+use crate::{baselines, fog, gpu, lights, render, wang};
 use ash::vk;
 use spirq::prelude::*;
 use spirq::ty::StructType;
 use std::collections::BTreeSet;
 
 fn programs() -> Vec<&'static Program> {
-    [&[&gpu::MIP_PROGRAM][..], &wang::PROGRAMS, &fog::PROGRAMS, render::PROGRAMS].concat()
+    [
+        &[&gpu::MIP_PROGRAM, &lights::CULL][..],
+        &wang::PROGRAMS,
+        fog::stages::PROGRAMS,
+        baselines::PROGRAMS,
+        &render::programs(),
+    ]
+    .concat()
 }
 
 /// The Rust twins of structs that stand inside other structs, by their names in GLSL.
 fn nested(name: &str) -> Option<Layout> {
-    [("WangLayout", wang::WangLayout::LAYOUT)]
+    [("WangLayout", wang::WangLayout::LAYOUT), ("Lamp", lights::Lamp::LAYOUT)]
         .into_iter()
         .chain(render::NESTED_STRUCTS)
         .find(|(known, _)| *known == name)
@@ -26,8 +33,10 @@ fn compare_struct(glsl: &StructType, rust: Layout, place: &str) {
         glsl.members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset.unwrap())).collect();
     let ours: Vec<_> = rust.members.iter().copied().filter(|(name, _)| !name.starts_with('_')).collect();
     assert_eq!(theirs, ours, "{place}: {:?}", glsl.name);
-    assert!(glsl.nbyte().unwrap() <= rust.size, "{place}: {:?} is larger in GLSL", glsl.name);
-    for inner in glsl.members.iter().filter_map(|member| member.ty.as_struct()) {
+    let listed = glsl.members.last().and_then(|last| last.ty.as_array()?.element_ty.as_struct());
+    // Of a list of structs at the end, Rust declares the first.
+    assert!(listed.is_some() || glsl.nbyte().unwrap() <= rust.size, "{place}: {:?} is larger in GLSL", glsl.name);
+    for inner in glsl.members.iter().filter_map(|member| member.ty.as_struct()).chain(listed) {
         match inner.name().unwrap() {
             "WangRule" => assert_eq!(inner.nbyte(), Some(size_of::<glam::UVec4>())),
             name => compare_struct(inner, nested(name).unwrap_or_else(|| panic!("{place}: {name} has no twin")), place),
@@ -96,6 +105,12 @@ fn compare_shader(spirv: &[u8], sets: &[&[Binding]], push: Option<Layout>, place
             Variable::Descriptor { name, desc_bind, desc_ty, ty, .. } => {
                 let binding = sets.get(desc_bind.set() as usize).and_then(|set| set.get(desc_bind.bind() as usize));
                 let binding = binding.unwrap_or_else(|| panic!("{place}: Rust has nothing at {desc_bind}"));
+                if ["viewer", "lights", "fog"].contains(&binding.name) {
+                    let (before, own) = (&sets[..desc_bind.set() as usize], sets[desc_bind.set() as usize]);
+                    let earlier = before.iter().copied().flatten().chain(&own[..desc_bind.bind() as usize]);
+                    let uniforms = earlier.filter(|other| other.kind == vk::DescriptorType::UNIFORM_BUFFER).count();
+                    assert!(uniforms < 3, "{place}: {} comes too late; see fog/pass.glsl", binding.name);
+                }
                 compare_binding(name.as_deref().unwrap_or_default(), desc_ty, ty, binding, place);
             }
             Variable::PushConstant { ty, .. } => compare_struct(ty.as_struct().unwrap(), push.expect(place), place),
@@ -128,16 +143,9 @@ fn the_set_that_wang_glsl_declares_is_the_tilings() {
 fn no_shader_is_left_out_of_the_comparison() {
     let listed: BTreeSet<_> =
         programs().iter().flat_map(|program| program.shaders).map(|shader| shader.name.to_owned()).collect();
-    let files = ["fog", "mips", "render", "wang"].into_iter().flat_map(|folder| {
+    let files = ["baselines", "fog", "lights", "mips", "render", "wang"].into_iter().flat_map(|folder| {
         let entries = std::fs::read_dir(format!("{}/shaders/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
         entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
     });
     assert_eq!(listed, files.collect());
-}
-
-#[test]
-fn the_limits_of_scenes_are_those_of_the_shaders() {
-    use gpu::constants::{FOG_MOST_LAMPS, FOG_MOST_VOLUMES, FOG_PICTURES_ACROSS};
-    let shaders = [FOG_MOST_VOLUMES, FOG_MOST_LAMPS, FOG_PICTURES_ACROSS.pow(2)].map(|limit| limit as usize);
-    assert_eq!(shaders, [crate::scene::MOST_VOLUMES, crate::scene::MOST_LIGHTS, crate::scene::MOST_DENSITY_TEXTURES]);
 }

@@ -1,24 +1,32 @@
 #version 450
-// Walks each column away from the eye, turning what each froxel holds into the total up to its far face.
-#include "fog/passes.glsl"
+// Stage: integration. Walks each column away from the eye, and sums the froxels up to each one's far face.
+#include "fog/pass.glsl"
+#include "common.glsl"
+#include "fog/world.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-// The point-sampled method knows nothing of depth, and fills whole columns.
-layout(constant_id = 1) const bool FOLLOWS_PATHS = true;
+layout(set = 2, binding = 0, rgba16f) uniform readonly image3D froxel_light;
+layout(set = 2, binding = 1, rgba16f) uniform readonly image3D froxel_opacity;
+layout(set = 2, binding = 2, rgba16f) uniform readonly image3D froxel_textured;
+layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D light_from_eye;
+layout(set = 2, binding = 4, rgba16f) uniform writeonly image3D opacity_from_eye;
+layout(set = 2, binding = 5, rgba16f) uniform writeonly image3D textured_from_eye;
 
 void main() {
     ivec2 column = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(column, fog.columns))) return;
-    int last = fog.slices - 1;
-    if (FOLLOWS_PATHS) last = min(last, int(fog_slice_at(paths[column.y * fog.columns.x + column.x].ends.z) + 5e-3));
 
     // Opacity is summed rather than transmittance multiplied, since a half float is finest near zero.
     vec3 light = vec3(0), opacity = vec3(0), textured = vec3(0);
-    for (ivec3 froxel = ivec3(column, 0); froxel.z <= last; froxel.z++) {
-        vec4 own = imageLoad(grid_light, froxel);
+    for (ivec3 froxel = ivec3(column, 0); froxel.z < fog.slices; froxel.z++) {
+        vec4 own = imageLoad(froxel_light, froxel);
         light += (1.0 - opacity) * (1.0 - textured) * own.rgb;
-        opacity += (1.0 - opacity) * imageLoad(grid_opacity, froxel).rgb;
-        if (fog_has(FOG_HAS_TEXTURED)) textured += (1.0 - textured) * imageLoad(grid_textured, froxel).rgb;
-        store_froxel(froxel, light, opacity, textured, own.a);
+        opacity += (1.0 - opacity) * imageLoad(froxel_opacity, froxel).rgb;
+        imageStore(light_from_eye, froxel, vec4(min(light, FOG_BRIGHTEST), own.a > 0.0 ? own.a : 1.0));
+        imageStore(opacity_from_eye, froxel, vec4(opacity, 0));
+        if (fog_has(FOG_HAS_TEXTURED)) {
+            textured += (1.0 - textured) * imageLoad(froxel_textured, froxel).rgb;
+            imageStore(textured_from_eye, froxel, vec4(textured, 0));
+        }
     }
 }

@@ -1,9 +1,20 @@
 #version 450
-// Finds how far each column must reach, and along which rays. No fog behind a surface is ever lit, so none
-// can leak through it, and every pixel finds all four of its columns at least as long as its own ray.
-#include "fog/passes.glsl"
+// Stage: paths. Finds how far each column must reach, and along which rays. No fog behind a surface is ever
+// lit, so none can leak through it, and every pixel finds all four of its columns at least as long as its own ray.
+#include "fog/pass.glsl"
+#include "fog/paths.glsl"
 
 layout(local_size_x = FOG_TILE_COLUMNS, local_size_y = FOG_TILE_COLUMNS) in;
+layout(set = 2, binding = 0) uniform sampler2D scene_depth;
+layout(set = 2, binding = 1) writeonly buffer Paths { FogPath paths[]; };
+layout(set = 2, binding = 2) buffer Jobs { uint jobs[]; };
+
+// A pixel that sees this share of the farthest distance is nearly as good as the one that sees it all.
+const float NEARLY_AS_FAR = 0.8;
+
+float scene_distance(ivec2 pixel) {
+    return view_distance(texelFetch(scene_depth, pixel, 0).r, view_ray(vec2(pixel) + 0.5));
+}
 
 uint pack_offset(ivec2 offset) {
     return uint(offset.x & 255) | uint(offset.y & 255) << 8;
@@ -11,7 +22,7 @@ uint pack_offset(ivec2 offset) {
 
 FogPath find_path(ivec2 column) {
     ivec2 own = fog_column_pixel(column);
-    ivec2 low = max(own - fog.spacing + 1, 0), high = min(own + fog.spacing, fog.size);
+    ivec2 low = max(own - fog.spacing + 1, 0), high = min(own + fog.spacing, viewer.size);
 
     float own_end = scene_distance(own), farthest_end = own_end, nearest = own_end;
     ivec2 farthest = own;
@@ -29,13 +40,13 @@ FogPath find_path(ivec2 column) {
     // At a silhouette, the farthest pixel may be well away from the column, and a nearer one nearly as good.
     ivec2 nearby = own;
     float nearby_end = own_end;
-    bool searching = own_end < 0.8 * farthest_end;
+    bool searching = own_end < NEARLY_AS_FAR * farthest_end;
     for (int ring = 1; searching && ring < fog.spacing; ring++) {
         for (int i = 0; i < 8; i++) {
             const ivec2 COMPASS[8] = {{1, 0}, {-1, 0}, {0, -1}, {0, 1}, {1, -1}, {-1, -1}, {1, 1}, {-1, 1}};
             ivec2 pixel = clamp(own + ring * COMPASS[i], low, high - 1);
             float end = scene_distance(pixel);
-            if (searching && end >= 0.8 * farthest_end) {
+            if (searching && end >= NEARLY_AS_FAR * farthest_end) {
                 nearby = pixel;
                 nearby_end = end;
                 searching = false;
@@ -57,7 +68,7 @@ void main() {
     if (column == ivec2(gl_GlobalInvocationID.xy)) paths[column.y * fog.columns.x + column.x] = path;
     if (gl_LocalInvocationIndex == 0) slices_needed = 0;
     barrier();
-    atomicMax(slices_needed, min(uint(fog_slice_at(path.ends.z) + 1e-2) + 1, uint(fog.slices)));
+    atomicMax(slices_needed, min(uint(fog_slice_at(path.ends.z) + FOG_SLICE_ROUNDING) + 1, uint(fog.slices)));
     barrier();
     if (gl_LocalInvocationIndex == 0) {
         first_job = atomicAdd(jobs[FOG_JOB_COUNT], slices_needed);

@@ -1,4 +1,4 @@
-// The fog between the eye and any visible point. Lift this file together with the folder fog/ beside it.
+// The fog between the eye and any visible point. Lift this file together with view.glsl and the folder fog/ beside it.
 //
 //     #define FOG_SET 1            // where you bind Fog::descriptor_set(); 0 if not defined
 //     #include "fog.glsl"
@@ -11,6 +11,11 @@ struct FogSample {
     vec3 light;
     vec3 transmittance;
 };
+
+// The ray through a point of the picture, to where clip w is 1. Times 1 / gl_FragCoord.w, it reaches the fragment.
+vec3 fog_view_ray(vec2 pixel) {
+    return view_ray(pixel);
+}
 
 vec3 fog_apply(FogSample fog_sample, vec3 color) {
     return min(color * fog_sample.transmittance + fog_sample.light, FOG_BRIGHTEST);
@@ -52,9 +57,11 @@ void fog_meet_column(inout FogNeighbours sums, ivec2 column, float weight, float
 
 // As fog_at, for callers that know the pixel's tile, and can show the compiler that a whole group shares it.
 FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
+    // Opacities that differ by less than this share are the same, but for the grid's half floats.
+    const float ROUNDING = 2e-3;
     float slice = fog_slice_at(distance);
     // Transmittance is exact, along the pixel's own ray.
-    FogRay ray = FogRay(vec3(0), normalize(fog_view_ray(pixel)));
+    FogRay ray = FogRay(vec3(0), normalize(view_ray(pixel)));
     FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), 0);
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
@@ -72,15 +79,15 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
 
     // Light comes from the grid. A line fitted to light against opacity among the neighbours, and read at
     // the pixel's own opacity, gives it the sharp edges that the grid is too coarse to hold.
-    vec3 variance = max(sums.opacity_squared - sums.opacity * sums.opacity, 0.0) + 4e-6 * opacity * opacity + 1e-10;
+    vec3 variance = max(sums.opacity_squared - sums.opacity * sums.opacity, 0.0) + ROUNDING * ROUNDING * opacity * opacity + 1e-10;
     vec3 slope = (sums.product - sums.opacity * sums.light) / variance;
     vec3 light = clamp(sums.light - slope * sums.opacity, sums.least_light, sums.most_light);
 
     if (fog_has(FOG_HAS_VOLUMES)) {
         // Opacity that no neighbour has is a volume that slipped between the columns; a lack of it, a gap.
-        vec3 missed = max(-sums.most_opacity - 2e-3 * opacity, 0.0);
-        light *= (opacity + 1e-3) / (opacity + 1e-3 + max(sums.least_opacity, 0.0));
-        light += missed * (1.0 - sums.textured) * depth.glow / max(depth.glow_weight, 1e-20);
+        vec3 missed = max(-sums.most_opacity - ROUNDING * opacity, 0.0);
+        light *= (opacity + 0.5 * ROUNDING) / (opacity + 0.5 * ROUNDING + max(sums.least_opacity, 0.0));
+        light += missed * (1.0 - sums.textured) * depth.radiance / max(depth.radiance_weight, 1e-20);
     }
     return FogSample(light, exp(-depth.total) * (1.0 - sums.textured));
 }

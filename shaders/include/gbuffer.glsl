@@ -1,10 +1,10 @@
-// What the surface pass leaves for the lighting pass: colour and finish in one image, two normals in another.
+// What the surface pass leaves for the lighting pass: colour and roughness in one image, two normals in another.
 #ifndef GBUFFER_GLSL
 #define GBUFFER_GLSL
 
-// A finish from 0 to 1 is a roughness. These two have no highlight.
-const float FINISH_MATT = -1.0;
-const float FINISH_GLOWING = -2.0;
+// In place of a roughness from 0 to 1: a surface with no highlight, and one that shows its colour unlit.
+const float ROUGHNESS_NONE = -1.0; // shared
+const float ROUGHNESS_UNLIT = -2.0; // shared
 
 // The octahedral map, folded about +Y so that the ground has its finest part.
 vec2 pack_normal(vec3 normal) {

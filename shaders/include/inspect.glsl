@@ -3,16 +3,11 @@
 #define INSPECT_GLSL
 #include "material.glsl"
 
-const uint INSPECT_LOD = 1;
-const uint INSPECT_PYRAMID = 2;
-const uint INSPECT_EDGES = 3;
-const uint INSPECT_NUMBERS = 4;
-const uint INSPECT_PROBE = 5;
-
-vec3 hue(float turn) {
-    vec3 wave = 0.5 + 0.5 * cos(6.2831853 * (turn - vec3(0, 1, 2) / 3.0));
-    return 0.03 + 0.85 * wave * wave;
-}
+const uint INSPECT_LOD = 1; // shared
+const uint INSPECT_PYRAMID = 2; // shared
+const uint INSPECT_EDGES = 3; // shared
+const uint INSPECT_NUMBERS = 4; // shared
+const uint INSPECT_PROBE = 5; // shared
 
 // Numbers that are close get hues that are not.
 vec3 hue_of(uint number) {

@@ -7,3 +7,7 @@ struct Instance {
     vec3 pattern_offset;
     int cell_y;
 };
+
+vec3 instance_point(Instance instance, vec3 point) {
+    return vec4(point, 1) * mat3x4(instance.to_world[0], instance.to_world[1], instance.to_world[2]);
+}

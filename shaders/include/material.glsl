@@ -1,24 +1,26 @@
 // Samples a material.
 #ifndef MATERIAL_GLSL
 #define MATERIAL_GLSL
+#include "common.glsl"
 #include "gbuffer.glsl"
-#include "hex.glsl"
+#include "wang.glsl"
 
 // A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
 // map, is being inspected, and is pixel art.
-const uint PATTERN_FLAT = 0;
-const uint PATTERN_REPEAT = 1;
-const uint PATTERN_WANG = 2;
-const uint PATTERN_HEX = 3;
-const uint PATTERN_DETAILED = 4;
-const uint PATTERN_INSPECTED = 8;
-const uint PATTERN_CRISP = 16;
+const uint PATTERN_FLAT = 0; // shared
+const uint PATTERN_REPEAT = 1; // shared
+const uint PATTERN_WANG = 2; // shared
+// A shader that defines `sample_custom_pattern` before this file has a fourth.
+const uint PATTERN_CUSTOM = 3; // shared
+const uint PATTERN_DETAILED = 4; // shared
+const uint PATTERN_INSPECTED = 8; // shared
+const uint PATTERN_CRISP = 16; // shared
 
 struct Material {
     WangLayout tiling;
     vec4 mean;         // colour and roughness of the whole atlas
     vec3 tint;
-    float finish;
+    float roughness;
     ivec2 eye_cell;    // where the eye is above the ground's pattern
     vec2 eye_in_cell;
     vec2 per_metre;
@@ -40,30 +42,33 @@ layout(set = 1, binding = 3) uniform sampler2DArray details;
 // For each tile, the colours of its edges and then of its corners, four bits each.
 layout(set = 1, binding = 4) uniform usampler2D labels;
 
-struct Look {
+struct MaterialSample {
     vec3 color;
-    float finish;
+    float roughness;
     vec2 slope; // how far the normal leans toward the picture's right and its bottom
 };
 
-Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details,
+MaterialSample sample_material(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details,
              WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
     material.tiling.crisp = kind & PATTERN_CRISP;
     vec4 color = vec4(1), detail = vec4(0.5, 0.5, 1, 1);
-    if (pattern == PATTERN_REPEAT || pattern == PATTERN_HEX) {
+    if (pattern == PATTERN_REPEAT || pattern == PATTERN_CUSTOM) {
         // Where a pixel spans the picture many times over, any place gives its mean. Some drivers would visit
         // every texel between the real places, which on a sliver or at the horizon takes them minutes.
-        vec4 spans = wang_quad_max(step(32.0, abs(vec4(at.dx, at.dy))));
+        const float MANY_TIMES = 32.0;
+        vec4 spans = wang_quad_max(step(MANY_TIMES, abs(vec4(at.dx, at.dy))));
         if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
     }
     if (pattern == PATTERN_WANG) {
         float share = wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);
         color.rgb = mix(material.mean.rgb, color.rgb, share);
         detail = mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share);
-    } else if (pattern == PATTERN_HEX) {
-        hex_sample(at, material.tiling.seed, colors, color, detailed, details, detail);
+#ifdef sample_custom_pattern
+    } else if (pattern == PATTERN_CUSTOM) {
+        sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
+#endif
     } else if (pattern == PATTERN_REPEAT) {
         vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
         vec3 coordinate = vec3(place, 0);
@@ -72,17 +77,18 @@ Look look_of(uint kind, Material material, usampler2D index_map, sampler2DArray 
         if (detailed) detail = textureGrad(details, coordinate, dx, dy);
     }
 
-    Look look = Look(material.tint * color.rgb, material.finish, vec2(0));
+    MaterialSample surface = MaterialSample(material.tint * color.rgb, material.roughness, vec2(0));
     if (detailed) {
         vec3 normal = 2.0 * detail.xyz - 1.0;
-        look.slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
+        surface.slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
         // Filtering shortens normals that disagree. Their spread becomes roughness, so highlights do not sparkle.
-        float roughness = material.finish * detail.a;
-        float spread = max(0.99 - length(normal), 0.0) * material.bump * material.bump;
+        float roughness = material.roughness * detail.a;
+        const float FULL_LENGTH = 0.99; // of a unit normal, once it has been rounded to bytes
+        float spread = max(FULL_LENGTH - length(normal), 0.0) * material.bump * material.bump;
         float variance = roughness * roughness * roughness * roughness + 2.0 * spread;
-        if (material.finish >= 0.0) look.finish = min(sqrt(sqrt(variance)), 1.0);
+        if (material.roughness >= 0.0) surface.roughness = min(sqrt(sqrt(variance)), 1.0);
     }
-    return look;
+    return surface;
 }
 
 WangPoint pattern_point(ivec2 origin, vec2 position) {

@@ -3,7 +3,7 @@
 #include "common.glsl"
 #include "wang.glsl"
 
-const uint RELAY_WINDOW = 4;
+const uint RELAY_WINDOW = 4; // shared
 
 struct RelayTile {
     // Two tiles fit where the numbers of their facing sides are equal.

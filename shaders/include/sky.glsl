@@ -1,6 +1,7 @@
 // An Earth-like sky: sunlight scattered once in a flat atmosphere, which has a closed form.
 #ifndef SKY_GLSL
 #define SKY_GLSL
+#include "common.glsl"
 
 // Air along a ray, where straight up is 1. The second term stands for the curve of the Earth.
 float air_mass(float up) {
@@ -11,7 +12,7 @@ float air_mass(float up) {
 // Radiance for a sun whose irradiance is 1.
 vec3 sky_radiance(vec3 direction, vec3 to_sun) {
     const vec3 AIR = vec3(0.045, 0.105, 0.26), DUST = vec3(0.008), OZONE = vec3(0.012, 0.028, 0.001);
-    const float PI = 3.14159265, G = 0.78;
+    const float G = 0.78;
     float cosine = dot(direction, to_sun), view = air_mass(direction.y), sun = air_mass(to_sun.y);
     float air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
     float dust_phase = (1.0 - G * G) / (4.0 * PI * pow(1.0 + G * G - 2.0 * G * cosine, 1.5));

@@ -6,16 +6,16 @@ layout(location = 1) out vec4 out_normals;
 
 WangPoint last_point;
 
-Look own_look(WangPoint at) {
-    Look look = look_of(KIND, block.material, index_map, colors, details, at);
-    if ((KIND & PATTERN_INSPECTED) != 0) look.color = inspected(look.color, at);
+MaterialSample sample_own_material(WangPoint at) {
+    MaterialSample surface = sample_material(KIND, block.material, index_map, colors, details, at);
+    if ((KIND & PATTERN_INSPECTED) != 0) surface.color = inspected(surface.color, at);
     last_point = at;
-    return look;
+    return surface;
 }
 
 // `lean` is the slope in the world's axes.
-void write_surface(Look look, vec3 normal, vec3 lean) {
-    out_color = vec4(min(look.color, 65504.0), look.finish);
+void write_surface(MaterialSample surface, vec3 normal, vec3 lean) {
+    out_color = vec4(min(surface.color, HALF_MAX), surface.roughness);
     out_normals = vec4(pack_normal(normal + lean), pack_normal(normal));
     if ((KIND & PATTERN_INSPECTED) != 0 && block.material.inspection == INSPECT_PROBE) {
         // The targets hold half floats, so the coordinates go as whole numbers, 1024ths and the rest.

@@ -3,10 +3,10 @@
 #ifndef WANG_GLSL
 #define WANG_GLSL
 
-const uint WANG_EDGES = 0;
-const uint WANG_CORNERS = 1;
+const uint WANG_EDGES = 0; // shared
+const uint WANG_CORNERS = 1; // shared
 // An incomplete set: no hash can name its tiles, so only an index map knows them.
-const uint WANG_MAPPED = 2;
+const uint WANG_MAPPED = 2; // shared
 const uint WANG_NO_TILE = 65535;
 
 struct WangRule {
@@ -90,6 +90,11 @@ vec4 wang_quad_max(vec4 value) {
     return max(value, value + toward_other.y * dFdyFine(value));
 }
 
+// Tiles fade to their mean as a pixel grows between these lengths, in tiles, since each tile under it costs a fetch.
+const vec2 WANG_FADE = vec2(1.2, 2.2);
+// More than a quad can span each way before that, unless it lies across a silhouette.
+const float WANG_MOST_CELLS = 8.0;
+
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
 // mean, to which the tiles fade once a pixel covers several. Call it in control flow that a quad shares.
 //
@@ -107,9 +112,9 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
     vec2 first = -box.xy, count = box.zw - first + 1.0;
-    float share = 1.0 - smoothstep(1.2, 2.2, major);
+    float share = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, major);
     // It gives up as a whole too: a pixel that left the others would make the coordinates jump.
-    bool gives_up = wang_quad_max(vec4(share == 0.0)).x > 0.0 || !all(lessThanEqual(count, vec2(8)));
+    bool gives_up = wang_quad_max(vec4(share == 0.0)).x > 0.0 || !all(lessThanEqual(count, vec2(WANG_MOST_CELLS)));
     int cells = gives_up ? 0 : int(count.x * count.y);
 
     // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
@@ -120,20 +125,18 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     vec2 stride = axes.x > axes.y ? tap.dx : tap.dy;
 
     color = detail = vec4(0);
-    if (cells > 0) {
-        vec2 cell = first, inside = at.position - first;
-        do {
-            uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
-            float weight = float(tile != WANG_NO_TILE) / taps, along = 0.5 - 0.5 * taps;
-            do {
-                tap.position = inside + along * stride;
-                vec3 coordinate = vec3(crisp ? wang_sharpen(tap, tiling.tile_texels) : tap.position, tile);
-                color += weight * textureGrad(colors, coordinate, tap.dx, tap.dy);
-                if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
-            } while (crisp && ++along < 0.5 * taps);
-            cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
-            inside = at.position - cell;
-        } while (--cells > 0);
+    vec2 cell = first;
+    for (int left = cells; left > 0; left--) {
+        uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
+        float weight = float(tile != WANG_NO_TILE) / taps;
+        for (float along = 0.5 - 0.5 * taps; along < 0.5 * taps; along++) {
+            tap.position = at.position - cell + along * stride;
+            vec3 coordinate = vec3(crisp ? wang_sharpen(tap, tiling.tile_texels) : tap.position, tile);
+            color += weight * textureGrad(colors, coordinate, tap.dx, tap.dy);
+            if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
+            if (!crisp) break;
+        }
+        cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
     }
     float found = max(color.a, 1e-3);
     color /= found;

@@ -6,8 +6,8 @@
 void main() {
     vec3 ray = view_ray(gl_FragCoord.xy);
     // A quad on the horizon has helpers above it, which must still get a finite place.
-    vec2 from_eye = ray.xz / max(-ray.y / view.eye_height, 1e-7);
+    vec2 from_eye = ray.xz / max(-ray.y / eye_height, 1.0 / VIEW_FAR);
     vec2 in_tiles = block.material.eye_in_cell + from_eye * block.material.per_metre;
-    Look look = own_look(pattern_point(block.material.eye_cell, in_tiles));
-    write_surface(look, vec3(0, sign(view.eye_height), 0), vec3(look.slope.x, 0, look.slope.y));
+    MaterialSample surface = sample_own_material(pattern_point(block.material.eye_cell, in_tiles));
+    write_surface(surface, vec3(0, sign(eye_height), 0), vec3(surface.slope.x, 0, surface.slope.y));
 }

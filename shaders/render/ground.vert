@@ -5,6 +5,6 @@
 
 void main() {
     vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0;
-    float depth = view.near * -view_ray(corner * vec2(view.width, view.height)).y / view.eye_height;
+    float depth = -view_ray(corner * vec2(viewer.size)).y / (eye_height * viewer.depth_scale);
     gl_Position = vec4(2.0 * corner - 1.0, depth, 1);
 }

@@ -1,20 +1,28 @@
 #version 450
-// Lights the surface that each pixel shows, through the same shadow maps and the same fog as light the fog itself.
-#include "common.glsl"
-#include "fog/lights.glsl"
+// Lights the surface that each pixel shows, and draws the sky behind them.
+#include "brdf.glsl"
 #include "gbuffer.glsl"
+#include "lights.glsl"
 #include "sky.glsl"
 
+// lighting_in_fog.comp defines these before it includes this file.
+#ifndef OWN_SET
+#define OWN_SET 1
+#define transmittance_to_sun(point) 1.0
+#define transmittance_to_lamp(index, from_lamp) 1.0
+#endif
+
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(constant_id = 1) const bool HAS_ATMOSPHERE = false;
-layout(set = 1, binding = 0) uniform sampler2D depth;
-layout(set = 1, binding = 1) uniform sampler2D colors;
-layout(set = 1, binding = 2) uniform sampler2D normals;
-layout(set = 1, binding = 3, rgba16f) uniform writeonly image2D radiance;
-layout(push_constant) uniform SkyLight {
+layout(constant_id = 2) const bool HAS_ATMOSPHERE = false;
+layout(set = OWN_SET, binding = 0) uniform sampler2D depth;
+layout(set = OWN_SET, binding = 1) uniform sampler2D colors;
+layout(set = OWN_SET, binding = 2) uniform sampler2D normals;
+layout(set = OWN_SET, binding = 3, rgba16f) uniform image2D radiance;
+layout(push_constant) uniform LightingPass {
     vec3 sky_color;
     float atmosphere;
     vec3 sky_sun;
+    uvec2 batch; // the lamps of this dispatch; the first also has all other light, and the rest add to it
 };
 
 struct Surface {
@@ -23,74 +31,62 @@ struct Surface {
     vec3 face; // the normal before any map bent it
     vec3 to_eye;
     vec3 color;
-    float finish;
+    float roughness;
 };
 
-// The share of irradiance from `to_light` that goes to the eye: Lambert, and GGX if the material asks.
-vec3 reflectance(Surface surface, vec3 to_light) {
-    float lit = dot(surface.face, to_light) > 0.0 ? max(dot(surface.normal, to_light), 0.0) : 0.0;
-    if (surface.finish < 0.0) return surface.color * lit / FOG_PI;
-
-    vec3 between = normalize(to_light + surface.to_eye + 1e-9);
-    float alpha = max(surface.finish * surface.finish, 4e-3), a2 = alpha * alpha;
-    float seen = max(dot(surface.normal, surface.to_eye), 1e-3), aligned = dot(surface.normal, between);
-    float spread = aligned * aligned * (a2 - 1.0) + 1.0, facets = a2 / (FOG_PI * spread * spread);
-    float unmasked = 0.5 / (lit * sqrt(seen * seen * (1.0 - a2) + a2) + seen * sqrt(lit * lit * (1.0 - a2) + a2));
-    float fresnel = 0.04 + 0.96 * pow(clamp(1.0 - dot(surface.to_eye, between), 0.0, 1.0), 5.0);
-    return ((1.0 - fresnel) * surface.color / FOG_PI + fresnel * facets * unmasked) * lit;
+vec3 reflected(Surface surface, vec3 to_light) {
+    if (dot(surface.face, to_light) <= 0.0) return vec3(0);
+    return reflectance(surface.color, surface.roughness, surface.normal, surface.to_eye, to_light);
 }
 
-// Four filtered taps, from a point lifted off the surface by a texel so that it does not shade itself.
-float sun_visibility(Surface surface, float distance) {
-    int cascade = fog_cascade_at(distance);
-    if (cascade >= fog.cascade_count) return 1.0;
-    vec3 at = (fog.to_cascade[cascade] * vec4(surface.position + surface.face * fog.cascades[cascade].y, 1)).xyz;
-    vec3 step = vec3(0.5, -0.5, 0) * fog.cascades[cascade].z;
-    return 0.25 * (fog_cascade_visibility(cascade, at + step.xxz) + fog_cascade_visibility(cascade, at + step.xyz)
-                 + fog_cascade_visibility(cascade, at + step.yxz) + fog_cascade_visibility(cascade, at + step.yyz));
+vec3 from_sun(Surface surface, float distance) {
+    vec3 light = lights.sunlight * reflected(surface, lights.to_sun);
+    light *= sun_visibility_at_surface(surface.position, surface.face, distance);
+    return light == vec3(0) ? light : light * transmittance_to_sun(surface.position);
 }
 
 vec3 from_lamp(Surface surface, uint index) {
-    FogLamp lamp = fog_lamps[index];
+    Lamp lamp = lights.lamps[index];
     vec3 offset = surface.position - lamp.position;
-    float squared = dot(offset, offset) + 1e-12, distance = sqrt(squared);
-    vec3 light = lamp.intensity * fog_lamp_window(lamp, offset, squared) / max(squared, lamp.radius * lamp.radius);
-    if (fog_largest(light) > 0.0) {
-        vec3 lifted = offset + surface.face * lamp.face_texel * distance;
-        light *= reflectance(surface, -offset / distance) * fog_lamp_visibility(lamp, lifted);
-        if (fog_largest(light) > 0.0) light *= exp(-fog_depth_to_lamp(index, offset));
-    }
-    return light;
+    float squared = dot(offset, offset) + 1e-20, distance = sqrt(squared);
+    vec3 light = lamp.intensity * lamp_window(lamp, offset, squared) / max(squared, lamp.radius * lamp.radius);
+    if (light == vec3(0)) return light;
+    // Lifted by a texel, so that the surface does not shade itself.
+    vec3 lifted = offset + surface.face * lamp.face_texel * distance;
+    light *= reflected(surface, -offset / distance) * lamp_visibility(lamp, lifted);
+    return light == vec3(0) ? light : light * transmittance_to_lamp(index, offset);
 }
 
-vec3 shade(Surface surface, float distance) {
-    vec3 light = surface.color * fog.ambient;
-    if (fog_has(FOG_HAS_SUN)) {
-        vec3 direct = fog.sunlight * reflectance(surface, fog.to_sun) * sun_visibility(surface, distance);
-        if (fog_largest(direct) > 0.0) light += direct * exp(-fog_depth_to_sun(surface.position));
+vec3 from_lamps(Surface surface) {
+    // From the group's number, so that the compiler can see that all its invocations read the same lamps.
+    ivec2 tile = ivec2(gl_WorkGroupID.xy * GROUP_SIDE / LIGHTS_TILE_PIXELS);
+    vec3 light = vec3(0);
+    for (uint word = batch.x / 32; 32 * word < batch.y; word++) {
+        for (uint bits = lamps_in_tile(tile, word) & lamps_in_batch(batch, word); bits != 0; bits &= bits - 1) {
+            light += from_lamp(surface, 32 * word + (findLSB(bits) & 31));
+        }
     }
-    uvec2 lamps = uvec2(fog_tile_set(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE))) + 1);
-    FogWalk walk = fog_walk(lamps);
-    if (fog_has(FOG_HAS_LAMPS) && fog_has_more(walk)) do {
-        uint lamp = fog_take(walk);
-        light += from_lamp(surface, lamp);
-    } while (fog_has_more(walk));
     return light;
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, fog.size))) return;
-    vec3 ray = fog_view_ray(vec2(pixel) + 0.5), direction = normalize(ray), light = sky_color;
-    float stored = texelFetch(depth, pixel, 0).r;
-    if (stored != fog.sky_depth) {
-        vec4 color = texelFetch(colors, pixel, 0), folded = texelFetch(normals, pixel, 0);
-        float distance = fog_distance(stored, ray);
-        vec3 normal = unpack_normal(folded.xy), face = unpack_normal(folded.zw);
-        Surface surface = Surface(direction * distance, normal, face, -direction, color.rgb, color.a);
-        light = color.a < FINISH_GLOWING + 0.5 ? color.rgb : shade(surface, distance);
-    } else if (HAS_ATMOSPHERE) {
-        light += atmosphere * sky_radiance(direction, sky_sun);
+    if (!view_contains(pixel)) return;
+    vec3 ray = view_ray(vec2(pixel) + 0.5), direction = normalize(ray);
+    float stored = texelFetch(depth, pixel, 0).r, distance = view_distance(stored, ray);
+    vec4 color = texelFetch(colors, pixel, 0), folded = texelFetch(normals, pixel, 0);
+    vec3 normal = unpack_normal(folded.xy), face = unpack_normal(folded.zw);
+    Surface surface = Surface(direction * distance, normal, face, -direction, color.rgb, color.a);
+    bool is_sky = stored == viewer.sky_depth, is_lit = !is_sky && color.a > ROUGHNESS_UNLIT + 0.5;
+
+    vec3 light = color.rgb;
+    if (batch.x > 0) {
+        light = imageLoad(radiance, pixel).rgb;
+    } else if (is_sky) {
+        light = sky_color + (HAS_ATMOSPHERE ? atmosphere * sky_radiance(direction, sky_sun) : vec3(0));
+    } else if (is_lit) {
+        light = surface.color * lights.ambient + (lights_have(LIGHTS_SUN) ? from_sun(surface, distance) : vec3(0));
     }
-    imageStore(radiance, pixel, vec4(min(light, FOG_BRIGHTEST), 1));
+    if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface);
+    imageStore(radiance, pixel, vec4(nearest_half(light), 1));
 }

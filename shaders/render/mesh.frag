@@ -5,9 +5,9 @@
 // How a picture is put on a mesh: along the axis that each face looks down, by its own coordinates, or
 // along all three axes, blended.
 layout(constant_id = 1) const uint MAPPING = 0;
-const uint MAPPING_FACES = 0;
-const uint MAPPING_UV = 1;
-const uint MAPPING_TRIPLANAR = 2;
+const uint MAPPING_FACES = 0; // shared
+const uint MAPPING_UV = 1; // shared
+const uint MAPPING_TRIPLANAR = 2; // shared
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
@@ -24,10 +24,10 @@ vec2 project(int axis) {
 }
 
 // The directions in which a picture's coordinates grow along the surface, from how both change on screen.
-vec3 lean_of(Look look, WangPoint at, vec3 normal, vec3 dx, vec3 dy) {
+vec3 lean_of(MaterialSample surface, WangPoint at, vec3 normal, vec3 dx, vec3 dy) {
     vec3 with_x = cross(dy, normal), with_y = cross(normal, dx);
     vec3 right = with_x * at.dx.x + with_y * at.dy.x, down = with_x * at.dx.y + with_y * at.dy.y;
-    vec3 lean = look.slope.x * right / max(length(right), 1e-18) + look.slope.y * down / max(length(down), 1e-18);
+    vec3 lean = surface.slope.x * right / max(length(right), 1e-18) + surface.slope.y * down / max(length(down), 1e-18);
     return sign(dot(dx, with_x)) * lean;
 }
 
@@ -40,21 +40,21 @@ void main() {
         int axis = shares.y >= max(shares.x, shares.z) ? 1 : shares.x > shares.z ? 0 : 2;
         vec2 own_uv = mesh_uv * block.material.per_metre + block.material.uv_offset;
         WangPoint at = pattern_point(cell, MAPPING == MAPPING_UV ? own_uv : project(axis));
-        Look look = own_look(at);
-        write_surface(look, normal, lean_of(look, at, normal, dx, dy));
+        MaterialSample surface = sample_own_material(at);
+        write_surface(surface, normal, lean_of(surface, at, normal, dx, dy));
         return;
     }
 
     shares *= shares * shares * shares;
     shares /= shares.x + shares.y + shares.z;
-    Look blend = Look(vec3(0), 0.0, vec2(0));
+    MaterialSample blend = MaterialSample(vec3(0), 0.0, vec2(0));
     vec3 lean = vec3(0);
     for (int axis = 0; axis < 3; axis++) {
         WangPoint at = pattern_point(cell, project(axis));
-        Look look = own_look(at);
-        blend.color += shares[axis] * look.color;
-        blend.finish += shares[axis] * look.finish;
-        lean += shares[axis] * lean_of(look, at, normal, dx, dy);
+        MaterialSample surface = sample_own_material(at);
+        blend.color += shares[axis] * surface.color;
+        blend.roughness += shares[axis] * surface.roughness;
+        lean += shares[axis] * lean_of(surface, at, normal, dx, dy);
     }
     write_surface(blend, normal, lean);
 }

@@ -1,16 +1,11 @@
 #version 450
-// Draws the atlas or the index map in a corner of the picture, or the froxels over all of it.
-#define FOG_SET 2
-#define FOG_FEATURES_ID 1
-#include "fog/world.glsl"
+// Draws the atlas or the index map in a corner of the picture.
 #include "inspect.glsl"
 
-const uint OVERLAY_ATLAS = 0;
-const uint OVERLAY_INDEX_MAP = 1;
-const uint OVERLAY_FROXELS = 2;
+const uint OVERLAY_ATLAS = 0; // shared
+const uint OVERLAY_INDEX_MAP = 1; // shared
 const float CELLS_SHOWN = 48.0;
 
-layout(set = 0, binding = 0) uniform sampler2D depth;
 layout(push_constant) uniform OverlayView {
     vec2 corner;
     vec2 size;
@@ -37,14 +32,8 @@ vec4 map_round_eye(vec2 uv) {
     return vec4(length(from_eye) < 0.6 ? vec3(1) : tile == WANG_NO_TILE ? vec3(0.01) : hue_of(tile), 1);
 }
 
-vec4 froxels(vec2 uv) {
-    vec2 pixel = uv * vec2(fog.size);
-    float slice = fog_slice_at(fog_distance(texelFetch(depth, ivec2(pixel), 0).r, fog_view_ray(pixel)));
-    return all(equal(ivec2(pixel) % fog.spacing, ivec2(0))) ? vec4(1, 1, 1, 0.8) : vec4(hue(floor(slice) / 7.0), 0.35);
-}
-
 void main() {
     vec2 uv = (gl_FragCoord.xy - corner) / size;
-    vec4 color = mode == OVERLAY_ATLAS ? atlas(uv) : mode == OVERLAY_INDEX_MAP ? map_round_eye(uv) : froxels(uv);
+    vec4 color = mode == OVERLAY_ATLAS ? atlas(uv) : map_round_eye(uv);
     out_color = vec4(target_is_srgb != 0 ? color.rgb : linear_to_srgb(color.rgb), 1) * color.a;
 }

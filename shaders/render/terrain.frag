@@ -20,7 +20,8 @@ layout(location = 2) in vec2 patchiness_and_height;
 
 float cover(vec4 range, float slope) {
     vec2 progress = (vec2(slope, patchiness_and_height.y) - range.xz) / (range.yw - range.xz);
-    return clamp(min(progress.x, progress.y) + 0.6 * patchiness_and_height.x, 0.0, 1.0);
+    const float RAGGEDNESS = 0.6; // how much of the range the patches can move a border by
+    return clamp(min(progress.x, progress.y) + RAGGEDNESS * patchiness_and_height.x, 0.0, 1.0);
 }
 
 WangPoint point_in(Material material, vec2 dx, vec2 dy) {
@@ -29,13 +30,15 @@ WangPoint point_in(Material material, vec2 dx, vec2 dy) {
 }
 
 // The brighter texel, which is mostly the higher, wins the border: stones poke through grass instead of fading into it.
-Look laid_over(Look below, Look above, vec3 above_mean, float cover) {
+MaterialSample laid_over(MaterialSample below, MaterialSample above, vec3 above_mean, float cover) {
     float prominence = clamp(luminance(above.color) / (luminance(above_mean) + 1e-4) - 1.0, -1.0, 1.0);
-    float share = smoothstep(0.4, 0.6, cover + 0.39 * prominence);
-    // Only two roughnesses can be mixed: a finish below zero is a kind, not an amount.
-    float nearer = share < 0.5 ? below.finish : above.finish;
-    float finish = min(below.finish, above.finish) < 0.0 ? nearer : mix(below.finish, above.finish, share);
-    return Look(mix(below.color, above.color, share), finish, mix(below.slope, above.slope, share));
+    // Just too little sway for a layer to show where it has no cover at all.
+    const float HALF_BLEND = 0.1, SWAY = 0.49 - HALF_BLEND;
+    float share = smoothstep(0.5 - HALF_BLEND, 0.5 + HALF_BLEND, cover + SWAY * prominence);
+    // Only two roughnesses can be mixed: one below zero is a kind, not an amount.
+    float nearer = share < 0.5 ? below.roughness : above.roughness;
+    float roughness = min(below.roughness, above.roughness) < 0.0 ? nearer : mix(below.roughness, above.roughness, share);
+    return MaterialSample(mix(below.color, above.color, share), roughness, mix(below.slope, above.slope, share));
 }
 
 void main() {
@@ -48,18 +51,18 @@ void main() {
     bvec3 shows = bvec3(max(covers.x, covers.y) < 1.0, covers.x > 0.0 && covers.y < 1.0, covers.y > 0.0);
     vec4 needed = wang_quad_max(vec4(shows, 0));
 
-    Look look = Look(vec3(0), 0.0, vec2(0));
-    if (needed.x > 0.0) look = own_look(point_in(block.material, dx, dy));
+    MaterialSample surface = MaterialSample(vec3(0), 0.0, vec2(0));
+    if (needed.x > 0.0) surface = sample_own_material(point_in(block.material, dx, dy));
     if (LAYERS > 0 && needed.y > 0.0) {
         Material layer = block_1.material;
-        Look above = look_of(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy));
-        look = laid_over(look, above, layer.mean.rgb * layer.tint, covers.x);
+        MaterialSample above = sample_material(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy));
+        surface = laid_over(surface, above, layer.mean.rgb * layer.tint, covers.x);
     }
     if (LAYERS > 1 && needed.z > 0.0) {
         Material layer = block_2.material;
-        Look above = look_of(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy));
-        look = laid_over(look, above, layer.mean.rgb * layer.tint, covers.y);
+        MaterialSample above = sample_material(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy));
+        surface = laid_over(surface, above, layer.mean.rgb * layer.tint, covers.y);
     }
-    vec3 lean = vec3(look.slope.x, 0, look.slope.y);
-    write_surface(look, normal, lean - normal * dot(lean, normal));
+    vec3 lean = vec3(surface.slope.x, 0, surface.slope.y);
+    write_surface(surface, normal, lean - normal * dot(lean, normal));
 }

@@ -13,8 +13,10 @@ layout(location = 1) out vec3 world_normal;
 layout(location = 2) out vec2 patchiness_and_height;
 
 void main() {
-    from_eye = instance_point(instances[gl_InstanceIndex], position) + view.anchor;
+    from_eye = instance_point(instances[gl_InstanceIndex], position) + anchor;
     world_normal = normal;
-    patchiness_and_height = uv;
-    gl_Position = view.projection * vec4(from_eye, 1);
+    // Patches are finer than distant cells, where they would only flicker.
+    const float PATCH_REACH = 100.0;
+    patchiness_and_height = vec2(uv.x / (1.0 + dot(from_eye.xz, from_eye.xz) / (PATCH_REACH * PATCH_REACH)), uv.y);
+    gl_Position = viewer.to_clip * vec4(from_eye, 1);
 }

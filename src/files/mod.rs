@@ -17,12 +17,12 @@ pub use destination::{Destination, write_text};
 pub use ledger::{Fingerprint, protect_inputs};
 pub(crate) use ledger::{note_input, note_source};
 pub use pictures::{
-    MOST_PIXELS, MOST_SIDE, decode_picture, is_picture, read_color_picture, read_picture, to_srgb8, write_picture,
+    MOST_PIXELS, MOST_SIDE, decode_picture, is_picture, read_color_picture, read_picture, write_picture,
 };
 pub(crate) use pictures::{is_readable_picture, picture_size};
 pub use reading::{MOST_TEXT_BYTES, read_text};
 pub(crate) use reading::{list_files, read_bytes, read_own_bytes, read_text_within, to_text};
-pub(crate) use toml_text::{Fault, parse_toml};
+pub(crate) use toml_text::parse_toml;
 
 use crate::builtin;
 use std::fmt::Display;

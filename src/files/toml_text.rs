@@ -1,6 +1,7 @@
 //! TOML, with errors that give the line and the likely spelling.
 
 use super::{Error, Result};
+use crate::values::Fault;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::Path;
@@ -8,32 +9,6 @@ use toml::de::{DeTable, DeValue};
 
 /// Each table takes over a kilobyte to parse, so they are counted first.
 const MOST_TABLES: usize = 50_000;
-
-/// A value that is well formed but makes no sense.
-#[derive(Debug)]
-pub(crate) struct Fault {
-    /// The keys and array indices that lead to it.
-    pub keys: Vec<String>,
-    pub message: String,
-}
-
-impl Fault {
-    pub fn new(key: &str, message: impl Into<String>) -> Self {
-        Self { keys: vec![key.to_owned()], message: message.into() }
-    }
-
-    /// The same fault, seen from the table or array that holds it under `key`.
-    pub fn under(mut self, key: impl ToString) -> Self {
-        self.keys.insert(0, key.to_string());
-        self
-    }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "`{}` {}", self.keys.join("."), self.message)
-    }
-}
 
 /// Parses `text` and has `check` judge the result. `newest` is the last `version` of the format that is known.
 pub(crate) fn parse_toml<T: DeserializeOwned + Serialize>(

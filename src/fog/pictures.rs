@@ -1,9 +1,8 @@
 //! Users' 3D density textures, from a sheet of slices to the GPU.
 
-use crate::files::{self, Error};
+use super::DensityTexture;
 use crate::gpu::constants::{FOG_PICTURE_SIDE, FOG_PICTURES_ACROSS};
 use crate::gpu::{Commands, Image, ImageInfo, Result};
-use crate::scene::DensityTexture;
 use ash::vk;
 use glam::UVec2;
 use image::imageops::{self, FilterType};
@@ -18,22 +17,27 @@ pub struct DensityPicture {
 
 impl DensityPicture {
     /// Reads the picture that `source` names.
-    pub fn open(source: &DensityTexture) -> files::Result<Self> {
-        let sheet = files::read_picture(&source.file)?.into_luma8();
+    #[cfg(feature = "formats")]
+    pub fn open(source: &DensityTexture) -> crate::files::Result<Self> {
+        use crate::files::{AtPath, read_picture};
+        Self::new(source, &read_picture(&source.file)?.into_luma8()).at(&source.file)
+    }
+
+    /// From a sheet of slices in memory, which volumes will name as `source`.
+    pub fn new(source: &DensityTexture, sheet: &image::GrayImage) -> std::result::Result<Self, String> {
         let (whole, counts) = (UVec2::from(sheet.dimensions()), UVec2::from(source.slices).max(UVec2::ONE));
         if whole % counts != UVec2::ZERO {
             let message =
                 format!("is {}x{}, which does not divide into {}x{} slices", whole.x, whole.y, counts.x, counts.y);
-            return Err(Error::new(&source.file, message));
+            return Err(message);
         }
         let (size, side, count) = (whole / counts, FOG_PICTURE_SIDE, counts.element_product());
         if count > MOST_SLICES {
-            return Err(Error::new(&source.file, format!("has {count} slices, but the limit is {MOST_SLICES}")));
+            return Err(format!("has {count} slices, but the limit is {MOST_SLICES}"));
         }
         // Each slice becomes one row of a picture, so that the third axis is resized as the other two were.
         let rows = (0..count).flat_map(|index| {
-            let slice =
-                imageops::crop_imm(&sheet, index % counts.x * size.x, index / counts.x * size.y, size.x, size.y);
+            let slice = imageops::crop_imm(sheet, index % counts.x * size.x, index / counts.x * size.y, size.x, size.y);
             imageops::resize(&*slice, side, side, FilterType::Triangle).into_raw()
         });
         let stack = image::GrayImage::from_raw(side * side, count, rows.collect()).unwrap_or_default();

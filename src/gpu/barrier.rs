@@ -89,39 +89,55 @@ impl Commands<'_> {
 
     /// Has `write` record transfers into buffers that are otherwise in `state`. They wait for the frame before,
     /// which may still be reading the old contents, and what reads next waits for them.
-    pub fn rewriting(&self, state: State, write: impl FnOnce()) {
+    pub(crate) fn rewriting(&self, state: State, write: impl FnOnce()) {
         self.barrier(state, State::TransferWrite);
         write();
         self.barrier(State::TransferWrite, state);
     }
 
     /// As [`rewriting`](Self::rewriting), for dispatches that write buffers which shaders otherwise only read.
-    pub fn recomputing(&self, dispatch: impl FnOnce()) {
+    pub(crate) fn recomputing(&self, dispatch: impl FnOnce()) {
         self.barrier(State::ShaderRead, State::ComputeStorage);
         dispatch();
         self.barrier(State::ComputeStorage, State::ShaderRead);
     }
 
     /// Moves an image from one state to another, keeping its contents.
-    pub fn transition(&self, image: &Image, from: State, to: State) {
-        self.transition_range(image.raw(), image.info().whole(), from, to);
+    pub(crate) fn transition(&self, image: &Image, from: State, to: State) {
+        self.transition_part(image, image.info().whole(), from, to);
+    }
+
+    /// The same for some of its levels or layers.
+    pub(crate) fn transition_part(&self, image: &Image, part: vk::ImageSubresourceRange, from: State, to: State) {
+        self.assert_owns(image.gpu());
+        // SAFETY: the image is this device's, and each of the library's passes knows the states of its own.
+        unsafe { self.transition_range(image.raw(), part, from, to) };
     }
 
     /// Moves some levels or layers of any image from one state to another, keeping their contents.
-    pub fn transition_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
+    ///
+    /// # Safety
+    /// The image must be this device's and outlive the commands. The range must lie within it and be in the state
+    /// `from`, and its usage must allow the state `to`.
+    pub unsafe fn transition_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
         self.depend(&vk::DependencyInfo::default().image_memory_barriers(&[image_barrier(image, range, from, to)]));
     }
 
     /// Moves images that are about to be overwritten. It waits for their last use, `from`, but drops their
     /// contents, so it is also right for images that were never used.
-    pub fn discard(&self, images: &[&Image], from: State, to: State) {
+    pub(crate) fn discard(&self, images: &[&Image], from: State, to: State) {
         for image in images {
-            self.discard_range(image.raw(), image.info().whole(), from, to);
+            self.assert_owns(image.gpu());
+            // SAFETY: as in `transition_part`.
+            unsafe { self.discard_range(image.raw(), image.info().whole(), from, to) };
         }
     }
 
-    /// [`discard`](Self::discard), for some levels or layers of any image.
-    pub fn discard_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
+    /// As [`transition_range`](Self::transition_range), but it drops their contents.
+    ///
+    /// # Safety
+    /// As for that, except that the range may be in any layout.
+    pub unsafe fn discard_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
         let barrier = image_barrier(image, range, from, to).old_layout(Layout::UNDEFINED);
         self.depend(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]));
     }

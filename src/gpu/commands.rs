@@ -27,9 +27,12 @@ impl<'a> Commands<'a> {
         Self { gpu, raw, timer: None }
     }
 
-    /// Times every scope from here on with `timer`, whose last use must have finished.
-    pub fn timed(self, timer: &'a Timer) -> Self {
-        timer.reset(&self);
+    /// Times every scope from here on with `timer`.
+    ///
+    /// # Safety
+    /// The timer must be of the same device, and its last use must have finished.
+    pub unsafe fn timed(self, timer: &'a Timer) -> Self {
+        timer.reset(self.raw);
         Self { timer: Some(timer), ..self }
     }
 
@@ -39,12 +42,17 @@ impl<'a> Commands<'a> {
             // SAFETY: the command buffer is recording.
             unsafe { debug.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(name)) };
         }
-        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self, name)) }
+        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self.raw, name)) }
     }
 
     /// The device's wrapper, for making resources that these commands will use.
     pub fn gpu(&self) -> &'a Arc<Gpu> {
         self.gpu
+    }
+
+    /// Mixing the objects of two devices would be undefined behaviour, so it is a panic.
+    pub(super) fn assert_owns(&self, gpu: &Arc<Gpu>) {
+        assert!(Arc::ptr_eq(self.gpu, gpu), "these commands are for another device");
     }
 
     /// The device that the command buffer belongs to.
@@ -68,7 +76,7 @@ pub struct Scope<'a> {
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
         if let (Some(timer), Some(slot)) = (self.commands.timer, self.slot) {
-            timer.close(&self.commands, slot);
+            timer.close(self.commands.raw, slot);
         }
         if let Some(debug) = &self.commands.gpu.debug {
             // SAFETY: `scope` began this label in the same command buffer.

@@ -1,12 +1,11 @@
 //! The borrowed device, its allocator, and the queue of objects that wait to be destroyed.
 
-use super::owned::Garbage;
-use super::shaders::Replacements;
+use super::garbage::Garbage;
 use super::{Error, Result, has_extension};
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use std::any::Any;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ffi::CString;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -57,11 +56,14 @@ pub struct Gpu {
     pub(crate) synchronization: khr::synchronization2::Device,
     pub(crate) debug: Option<ext::debug_utils::Device>,
     pub(crate) limits: vk::PhysicalDeviceLimits,
-    pub(super) replaced_shaders: Mutex<Replacements>,
+    /// SPIR-V by the shader's name, in place of what is embedded.
+    pub(super) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     allocator: Mutex<Allocator>,
     /// Each with the last frame that may use it, oldest first.
     retired: Mutex<VecDeque<(u64, Garbage)>>,
     frame: AtomicU64,
+    /// All frames before this one have finished.
+    oldest_running: AtomicU64,
     creations: AtomicU64,
     // Last, so that the device outlives the allocator.
     pub(crate) borrowed: BorrowedDevice,
@@ -111,6 +113,7 @@ impl Gpu {
             allocator: Mutex::new(allocator),
             retired: Mutex::default(),
             frame: AtomicU64::new(0),
+            oldest_running: AtomicU64::new(0),
             creations: AtomicU64::new(0),
             replaced_shaders: Mutex::default(),
             borrowed,
@@ -124,10 +127,11 @@ impl Gpu {
     /// Frame numbers must not decrease, and the device must have finished all frames before `oldest_running`.
     pub unsafe fn begin_frame(&self, frame: u64, oldest_running: u64) {
         self.frame.store(frame, Ordering::Relaxed);
+        self.oldest_running.store(oldest_running.min(frame.saturating_add(1)), Ordering::Relaxed);
         let mut retired = lock(&self.retired);
         while let Some((_, garbage)) = retired.pop_front_if(|(last_use, _)| *last_use < oldest_running) {
             // SAFETY: the last frame that could use the object has finished.
-            unsafe { garbage.destroy(self) };
+            unsafe { garbage.destroy(&self.device, &mut self.allocator()) };
         }
     }
 
@@ -154,6 +158,15 @@ impl Gpu {
     /// Returns a number that no other creation has.
     pub(super) fn count_creation(&self) -> u64 {
         self.creations.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// The number of the frame that is being recorded.
+    pub(super) fn frame(&self) -> u64 {
+        self.frame.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn has_finished(&self, frame: u64) -> bool {
+        frame < self.oldest_running.load(Ordering::Relaxed)
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {

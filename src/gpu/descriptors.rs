@@ -3,11 +3,17 @@
 //! A set is written once and never changed. When a resource is replaced, so is the set, and the old one
 //! lives until the frames in flight are done with it.
 
-use super::program::{Layout, ShaderStruct};
+use super::structs::{Layout, ShaderStruct};
 use super::{Buffer, During, Gpu, Image, Owned, Result, Sampler, State};
 use ash::vk;
 use std::marker::PhantomData;
 use std::sync::Arc;
+
+pub(super) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
+);
 
 /// One binding of a set. Its number is its place in the set's list.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the reflection test reads all of it"))]
@@ -56,6 +62,7 @@ impl<T: ShaderStruct, const KIND: i32> Descriptor for BufferOf<T, KIND> {
 }
 
 /// An image in `State::ShaderRead`, with its sampler.
+#[derive(Clone, Copy)]
 pub(crate) struct Sampled(pub vk::ImageView, pub vk::Sampler);
 
 impl Sampled {
@@ -139,7 +146,7 @@ pub(crate) fn set_layout(gpu: &Arc<Gpu>, name: &str, bindings: &[Binding]) -> Re
                 .binding(number)
                 .descriptor_type(binding.kind)
                 .descriptor_count(1)
-                .stage_flags(super::pipeline::ALL_STAGES)
+                .stage_flags(ALL_STAGES)
         })
         .collect();
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -195,6 +202,11 @@ impl DescriptorSet {
     /// replaces it has finished. Never write to it.
     pub fn raw(&self) -> vk::DescriptorSet {
         self.set
+    }
+
+    /// See [`Owned::serial`].
+    pub(crate) fn serial(&self) -> u64 {
+        self.layout.serial()
     }
 
     /// Its layout, for your pipeline layout. Vertex, fragment and compute stages see every binding. It lives as

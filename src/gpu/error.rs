@@ -40,6 +40,12 @@ impl Error {
     }
 }
 
+impl From<crate::values::Fault> for Error {
+    fn from(fault: crate::values::Fault) -> Self {
+        Self::Misuse(fault.to_string())
+    }
+}
+
 /// The result of work on the GPU.
 pub type Result<T> = std::result::Result<T, Error>;
 

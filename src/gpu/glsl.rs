@@ -36,7 +36,8 @@ pub fn compile_all(folder: &Path, sources: &[(String, String)]) -> Result<Vec<(S
     options.set_include_callback(|requested, _, _, _| {
         let resolved_name = format!("include/{requested}");
         let content = std::fs::read_to_string(folder.join(&resolved_name)).map_err(|error| error.to_string())?;
-        Ok(ResolvedInclude { resolved_name, content })
+        // A variant of a pass includes the whole pass, and has named the version already.
+        Ok(ResolvedInclude { resolved_name, content: content.replacen("#version", "// version", 1) })
     });
     let compile = |(name, text): &(String, String)| {
         let kind = match name.rsplit('.').next() {

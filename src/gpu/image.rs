@@ -92,8 +92,16 @@ pub struct Image {
 }
 
 impl Image {
-    /// Makes an image in device memory, in `State::Undefined`.
-    pub fn new(gpu: &Arc<Gpu>, name: &str, info: ImageInfo) -> Result<Self> {
+    /// Makes an image of your own in device memory, in `State::Undefined`.
+    ///
+    /// # Safety
+    /// `info` must make a valid image and view on this device. Only its size and layers are checked.
+    pub unsafe fn with_info(gpu: &Arc<Gpu>, name: &str, info: ImageInfo) -> Result<Self> {
+        Self::new(gpu, name, info)
+    }
+
+    /// For the library's own, which ask only for what every device has.
+    pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, info: ImageInfo) -> Result<Self> {
         info.check(name, &gpu.limits)?;
         let is_volume = info.view_type == vk::ImageViewType::TYPE_3D;
         let create_info = vk::ImageCreateInfo::default()
@@ -166,6 +174,10 @@ impl Image {
     /// The view of all levels and layers, valid for as long as [`raw`](Self::raw) is.
     pub fn view(&self) -> vk::ImageView {
         self.view.raw()
+    }
+
+    pub(super) fn gpu(&self) -> &Arc<Gpu> {
+        self.image.gpu()
     }
 
     /// See [`Owned::serial`].

@@ -85,9 +85,8 @@ fn blit_levels(commands: &Commands, image: &Image) {
         [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
     };
     // A level is read by the next blit only once its own upload or blit has finished.
-    let becomes_source = |level| {
-        commands.transition_range(image.raw(), one_level(image, level), State::TransferWrite, State::TransferRead)
-    };
+    let becomes_source =
+        |level| commands.transition_part(image, one_level(image, level), State::TransferWrite, State::TransferRead);
 
     becomes_source(0);
     for level in 1..info.levels {

@@ -9,6 +9,7 @@ mod commands;
 mod context;
 pub(crate) mod descriptors;
 mod error;
+mod garbage;
 #[cfg(feature = "shaderc")]
 mod glsl;
 mod image;
@@ -22,8 +23,10 @@ mod rendering;
 mod requirements;
 mod sampler;
 mod shaders;
+pub(crate) mod structs;
 mod texture;
 mod timing;
+mod transfers;
 mod variants;
 
 pub use barrier::State;
@@ -45,10 +48,10 @@ pub(crate) use image::create_view;
 pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
 pub(crate) use rendering::{Bound, Load, Target};
 pub(crate) use requirements::has_extension;
-pub(crate) use variants::{Pipelines, made_once};
+pub(crate) use variants::{KeptSet, Pipelines, made_once};
 
 /// The constants that the shaders declare, copied by build.rs.
-#[allow(dead_code, clippy::all)]
+#[allow(clippy::all)]
 pub(crate) mod constants {
     include!(concat!(env!("OUT_DIR"), "/shader_constants.rs"));
 }

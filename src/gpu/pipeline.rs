@@ -1,16 +1,10 @@
 //! Compute and graphics pipelines.
 
-use super::descriptors::set_layout;
+use super::descriptors::{ALL_STAGES, set_layout};
 use super::program::Program;
 use super::{Gpu, Owned, Result};
 use ash::vk;
 use std::sync::Arc;
-
-pub(super) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw()
-        | vk::ShaderStageFlags::FRAGMENT.as_raw()
-        | vk::ShaderStageFlags::COMPUTE.as_raw(),
-);
 
 /// How a fragment meets what its colour targets hold.
 #[derive(Clone, Copy, Default)]
@@ -27,8 +21,10 @@ pub(crate) enum Depth {
     #[default]
     Unused,
     Write(vk::Format),
-    /// For shadow maps: pushed from the light by its slope, and clamped so that no caster is clipped away.
+    /// For shadow maps: clamped, so that no caster is clipped away.
     Caster(vk::Format),
+    /// The same, and pushed from the light by its slope.
+    BiasedCaster(vk::Format),
 }
 
 /// The fixed-function state of a graphics pipeline. Viewport and scissor are dynamic, and no face is culled.
@@ -157,7 +153,7 @@ impl Depth {
     pub(super) fn format(self) -> vk::Format {
         match self {
             Self::Unused => vk::Format::UNDEFINED,
-            Self::Write(format) | Self::Caster(format) => format,
+            Self::Write(format) | Self::Caster(format) | Self::BiasedCaster(format) => format,
         }
     }
 
@@ -170,11 +166,10 @@ impl Depth {
     }
 
     fn rasterization(self) -> vk::PipelineRasterizationStateCreateInfo<'static> {
-        let casts = matches!(self, Self::Caster(_));
         vk::PipelineRasterizationStateCreateInfo::default()
             .line_width(1.0)
-            .depth_clamp_enable(casts)
-            .depth_bias_enable(casts)
+            .depth_clamp_enable(matches!(self, Self::Caster(_) | Self::BiasedCaster(_)))
+            .depth_bias_enable(matches!(self, Self::BiasedCaster(_)))
             // Negative, since with reversed depth that is away from the light.
             .depth_bias_constant_factor(-2.0)
             .depth_bias_slope_factor(-1.0)

@@ -6,9 +6,11 @@ use glam::UVec2;
 
 impl Image {
     /// Records a copy of one level into a new buffer, for [`Buffer::read`] once the commands have finished.
-    /// The image must have `TRANSFER_SRC` usage. It is taken from `state` and returned to it, and the barrier to
-    /// the host is recorded too. Layers or slices follow each other, with no padding.
-    pub fn read_back(&self, commands: &Commands, state: State, level: u32) -> Result<Buffer> {
+    /// The barrier to the host is recorded too. Layers or slices follow each other, with no padding.
+    ///
+    /// # Safety
+    /// The image must have `TRANSFER_SRC` usage and be in `state`, to which it is returned.
+    pub unsafe fn read_back(&self, commands: &Commands, state: State, level: u32) -> Result<Buffer> {
         if level >= self.info().levels {
             return Err(Error::Misuse(format!("the image has no mip level {level}")));
         }
@@ -49,6 +51,7 @@ fn texel_bytes(format: vk::Format) -> Result<usize> {
     match format {
         F::R8G8B8A8_UNORM | F::R8G8B8A8_SRGB | F::B8G8R8A8_UNORM | F::B8G8R8A8_SRGB => Ok(4),
         F::R32_UINT | F::R32_SFLOAT | F::D32_SFLOAT => Ok(4),
+        F::R16_SFLOAT => Ok(2),
         F::R16G16B16A16_SFLOAT => Ok(8),
         F::R32G32B32A32_SFLOAT => Ok(16),
         _ => Err(Error::Unsupported(format!("images of {format:?} cannot be read back"))),

@@ -1,7 +1,7 @@
 //! Recording work: binding a pipeline, dispatching, and drawing under dynamic rendering.
 
 use super::constants::GROUP_SIDE;
-use super::pipeline::ALL_STAGES;
+use super::descriptors::ALL_STAGES;
 use super::program::ShaderStruct;
 use super::{Buffer, Commands, DescriptorSet, Pipeline, State};
 use ash::vk;
@@ -87,6 +87,7 @@ impl<'a> Commands<'a> {
 
     /// Binds a pipeline with its descriptor sets, from set 0 up.
     pub(crate) fn bind(&self, pipeline: &Pipeline, sets: &[&DescriptorSet]) -> Bound<'a> {
+        self.assert_owns(pipeline.layout.gpu());
         let sets: Vec<_> = sets.iter().map(|set| set.raw()).collect();
         let layout = pipeline.layout.raw();
         // SAFETY: the sets were declared with the bindings that the pipeline's `Program` lists.
@@ -141,15 +142,30 @@ impl Bound<'_> {
         unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) };
     }
 
-    /// Draws the triangles in a `range` of 32-bit indices.
-    pub fn draw_indexed(self, vertices: &Buffer, indices: &Buffer, range: Range<u32>, instances: Range<u32>) {
-        // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
+    /// Binds a vertex buffer and 32-bit indices.
+    pub fn with_mesh(self, vertices: &Buffer, indices: &Buffer) -> Self {
+        // SAFETY: the buffers were made for these uses.
         unsafe {
             self.device.cmd_bind_vertex_buffers(self.raw, 0, &[vertices.raw()], &[0]);
             self.device.cmd_bind_index_buffer(self.raw, indices.raw(), 0, vk::IndexType::UINT32);
-            let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
-            self.device.cmd_draw_indexed(self.raw, index_count, instance_count, range.start, 0, instances.start);
         }
+        self
+    }
+
+    /// Draws the triangles in a `range` of the bound indices, which count from `first_vertex`.
+    pub fn draw_indexed(self, range: Range<u32>, first_vertex: u32, instances: Range<u32>) {
+        let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
+        // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
+        unsafe {
+            self.device.cmd_draw_indexed(
+                self.raw,
+                index_count,
+                instance_count,
+                range.start,
+                first_vertex as i32,
+                instances.start,
+            )
+        };
     }
 }
 

@@ -74,7 +74,7 @@ pub type Sampler = Owned<vk::Sampler>;
 
 impl Sampler {
     /// Makes a sampler. Descriptor sets do not keep it alive: hold it for as long as one that names it is used.
-    pub fn with(gpu: &Arc<Gpu>, name: &str, info: SamplerInfo) -> Result<Self> {
+    pub(crate) fn with(gpu: &Arc<Gpu>, name: &str, info: SamplerInfo) -> Result<Self> {
         // SAFETY: the create-info is within the device's limits, and anisotropy is a required feature.
         Owned::new(gpu, name, |device| unsafe { device.create_sampler(&info.create_info(gpu), None) })
     }

@@ -3,11 +3,11 @@
 use super::context::lock;
 use super::{Error, Gpu, Owned, Result};
 use ash::vk;
-use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
 /// A compiled shader.
+#[derive(Clone, Copy)]
 pub(crate) struct Shader {
     /// Its path under shaders/.
     pub name: &'static str,
@@ -24,9 +24,6 @@ macro_rules! shader {
     };
 }
 pub(crate) use shader;
-
-/// SPIR-V by the shader's name.
-pub(super) type Replacements = HashMap<String, Vec<u8>>;
 
 impl Shader {
     pub(super) fn stage(&self) -> vk::ShaderStageFlags {
@@ -51,8 +48,11 @@ impl Shader {
 #[cfg(feature = "shaderc")]
 impl Gpu {
     /// Compiles every shader under `folder`, a checkout's shaders/. If all compile, pipelines made from now on
-    /// use them in place of the embedded ones. Their interfaces must not have changed.
-    pub fn reload_shaders(&self, folder: &std::path::Path) -> Result<()> {
+    /// use them in place of the embedded ones.
+    ///
+    /// # Safety
+    /// Their bindings and push constants must not have changed, and they must stay within what those name.
+    pub unsafe fn reload_shaders(&self, folder: &std::path::Path) -> Result<()> {
         let compiled = super::glsl::read_sources(folder)
             .and_then(|sources| super::glsl::compile_all(folder, &sources))
             .map_err(|error| Error::Shader(error.to_string()))?;

@@ -35,12 +35,15 @@ impl TextureLoader {
         if layers.iter().any(|layer| layer.dimensions() != size) {
             return Err(Error::Misuse(format!("the layers of {name} differ in size")));
         }
+        if size.0.min(size.1) == 0 {
+            return Err(Error::Misuse(format!("{name} has no texels")));
+        }
         let format = match encoding {
             Encoding::Srgb => vk::Format::R8G8B8A8_SRGB,
             Encoding::Linear => vk::Format::R8G8B8A8_UNORM,
         };
         let info = ImageInfo::flat(format, UVec2::from(size), vk::ImageUsageFlags::SAMPLED).array(layers.len() as u32);
-        let texels: Vec<&[u8]> = layers.iter().map(|layer| layer.as_raw().as_slice()).collect();
+        let texels: Vec<&[u8]> = layers.iter().map(|layer| &layer.as_raw()[..4 * layer.pixels().len()]).collect();
         let image = Image::filled(commands, name, mips::with_chain(commands.gpu(), info), &texels)?;
         self.mips.build(commands, &image)?;
         Ok(image)

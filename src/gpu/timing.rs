@@ -1,6 +1,6 @@
 //! GPU time per pass, from timestamp queries.
 
-use super::{Commands, During, Gpu, Owned, Result};
+use super::{During, Gpu, Owned, Result};
 use ash::vk;
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
@@ -34,12 +34,14 @@ impl Timer {
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MOST_SCOPES);
         // SAFETY: the create-info is complete.
         let queries = Owned::new(gpu, "pass timestamps", |device| unsafe { device.create_query_pool(&info, None) })?;
-        Ok(Self { queries, valid_bits, scopes: RefCell::default(), depth: Cell::new(0) })
+        Ok(Self { queries, valid_bits: valid_bits.min(64), scopes: RefCell::default(), depth: Cell::new(0) })
     }
 
-    /// The scopes of the command buffer that it last timed, in the order that they began. That command
-    /// buffer must have finished.
-    pub fn read(&self) -> Result<Vec<PassTime>> {
+    /// The scopes of the command buffer that it last timed, in the order that they began.
+    ///
+    /// # Safety
+    /// That command buffer must have been submitted, and have finished.
+    pub unsafe fn read(&self) -> Result<Vec<PassTime>> {
         let mut scopes = self.scopes.take();
         if scopes.is_empty() {
             return Ok(scopes);
@@ -63,13 +65,13 @@ impl Timer {
         self.scopes.borrow_mut().clear();
     }
 
-    pub(super) fn reset(&self, commands: &Commands) {
+    pub(super) fn reset(&self, commands: vk::CommandBuffer) {
         self.forget();
         // SAFETY: the command buffer is recording, outside any rendering.
-        unsafe { commands.device().cmd_reset_query_pool(commands.raw(), self.queries.raw(), 0, 2 * MOST_SCOPES) };
+        unsafe { self.queries.gpu().device.cmd_reset_query_pool(commands, self.queries.raw(), 0, 2 * MOST_SCOPES) };
     }
 
-    pub(super) fn open(&self, commands: &Commands, name: &'static CStr) -> Option<u32> {
+    pub(super) fn open(&self, commands: vk::CommandBuffer, name: &'static CStr) -> Option<u32> {
         let mut scopes = self.scopes.borrow_mut();
         let slot = scopes.len() as u32;
         if self.valid_bits == 0 || slot == MOST_SCOPES {
@@ -81,18 +83,16 @@ impl Timer {
         Some(slot)
     }
 
-    pub(super) fn close(&self, commands: &Commands, slot: u32) {
+    pub(super) fn close(&self, commands: vk::CommandBuffer, slot: u32) {
         self.depth.set(self.depth.get() - 1);
         self.stamp(commands, 2 * slot + 1);
     }
 
     /// Both ends wait for all earlier commands, so that no pass is charged for the tail of another.
-    fn stamp(&self, commands: &Commands, query: u32) {
+    fn stamp(&self, commands: vk::CommandBuffer, query: u32) {
         let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
         // SAFETY: the query was reset earlier in this command buffer, and is written once.
-        unsafe {
-            commands.gpu().synchronization.cmd_write_timestamp2(commands.raw(), stage, self.queries.raw(), query)
-        };
+        unsafe { self.queries.gpu().synchronization.cmd_write_timestamp2(commands, stage, self.queries.raw(), query) };
     }
 }
 

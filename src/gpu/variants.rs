@@ -1,7 +1,8 @@
 //! Things that are made when they are first needed, and then kept.
 
+use super::descriptors::Bindings;
 use super::program::Program;
-use super::{Gpu, Pipeline, Raster, Result};
+use super::{DescriptorSet, Gpu, Pipeline, Raster, Result};
 use ash::vk;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -24,7 +25,7 @@ impl Pipelines {
         self.get((program.name, constants.to_vec(), Vec::new()), |gpu| Pipeline::compute(gpu, program, constants))
     }
 
-    /// Apart from its formats, a program must always come with the same `raster`.
+    /// Apart from its formats and what depends on them, a program must always come with the same `raster`.
     pub fn graphics(&mut self, program: &Program, constants: &[u32], raster: Raster) -> Result<Arc<Pipeline>> {
         let formats = raster.colors.iter().copied().chain([raster.depth.format()]).collect();
         self.get((program.name, constants.to_vec(), formats), |gpu| Pipeline::graphics(gpu, program, constants, raster))
@@ -35,6 +36,24 @@ impl Pipelines {
             self.made.insert(key.clone(), Arc::new(make(&self.gpu)?));
         }
         Ok(self.made[&key].clone())
+    }
+}
+
+/// A descriptor set that is made again whenever the objects that it names are other ones.
+#[derive(Default)]
+pub(crate) struct KeptSet(Option<(Vec<u64>, DescriptorSet)>);
+
+impl KeptSet {
+    /// `serials` are those of the objects that may be replaced.
+    pub fn get<B: Bindings>(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        name: &str,
+        serials: &[u64],
+        bindings: B,
+    ) -> Result<&DescriptorSet> {
+        self.0.take_if(|(named, _)| named != serials);
+        Ok(&made_once(&mut self.0, || Ok((serials.to_vec(), DescriptorSet::new(gpu, name, bindings)?)))?.1)
     }
 }
 

@@ -27,6 +27,9 @@ pub struct Adapter {
 impl Adapter {
     /// Every device of the instance. With a surface, each must also be able to present to it.
     pub fn list(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
+        if surface.is_some_and(|surface| !surface.is_of(instance)) {
+            return Err(crate::gpu::Error::Misuse("the surface is of another instance".into()).into());
+        }
         // SAFETY: this only reads.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }
             .map_err(|error| Error::NoDriver(format!("{error:?}")))?;

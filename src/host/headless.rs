@@ -1,23 +1,28 @@
 //! Frames with no window, read back to the CPU.
 
 use super::{Queue, bracketing};
-use crate::gpu::{Error, Image, ImageInfo, Output, Result, State, made_once};
+use crate::gpu::{Error, Gpu, Image, ImageInfo, Output, Result, State, made_once};
 use crate::render::{Renderer, Shot};
 use ash::vk;
 use half::f16;
 use image::{Rgb32FImage, RgbImage};
+use std::sync::{Arc, Weak};
 
-/// A renderer with an image of its own to draw into. Give it the same queue every time. After an error it may be
+/// A renderer with an image of its own to draw into. Given another queue, it starts afresh. After an error it may be
 /// used again, unless the device is lost.
 #[derive(Default)]
 pub struct Headless {
     renderer: Option<Renderer>,
     target: Option<Image>,
+    gpu: Weak<Gpu>,
 }
 
 impl Headless {
     /// Submits a frame without waiting for it or reading it.
     pub fn draw(&mut self, queue: &mut Queue, shot: &Shot) -> Result<()> {
+        if self.gpu.as_ptr() != Arc::as_ptr(queue.gpu()) {
+            *self = Self { gpu: Arc::downgrade(queue.gpu()), ..Self::default() };
+        }
         self.target.take_if(|target| target.size() != shot.size);
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let info = ImageInfo::flat(vk::Format::R8G8B8A8_UNORM, shot.size, usage);
@@ -26,7 +31,8 @@ impl Headless {
             let renderer = made_once(&mut self.renderer, || Renderer::new(commands))?;
             // The last frame may still be drawing into it.
             commands.discard(&[target], State::ColorTarget, State::ColorTarget);
-            renderer.frame(commands, shot, Output { view: target.view(), format: info.format, size: shot.size })
+            // SAFETY: it has just been put in that state, and is destroyed only after the frames that use it.
+            renderer.frame(commands, shot, unsafe { Output::new(target.view(), info.format, shot.size) })
         });
         // It counts on its commands having run, and these may not have.
         self.renderer.take_if(|_| submitted.as_ref().is_err_and(Error::is_from_driver));
@@ -58,5 +64,5 @@ impl Headless {
 
 fn read<T: bytemuck::Pod>(queue: &mut Queue, image: Option<&Image>, state: State) -> Result<Vec<T>> {
     let image = image.ok_or_else(|| Error::Misuse("no frame has been drawn".into()))?;
-    Ok(queue.run(|commands| image.read_back(commands, state, 0))?.read())
+    queue.run(|commands| image.read_part(commands, state, 0, glam::UVec2::ZERO, image.size()))?.read()
 }

@@ -28,5 +28,5 @@ pub fn lay(queue: &mut Queue, tiles: &TileSet, region: Region, seed: u32) -> Res
         let copy = map.read_back(commands)?;
         Ok((map, copy))
     })?;
-    Ok(map.read(&copy, region))
+    map.read(&copy, region)
 }

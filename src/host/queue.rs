@@ -32,6 +32,8 @@ pub struct Queue {
     timeline: Owned<vk::Semaphore>,
     slots: Vec<Slot>,
     submitted: u64,
+    /// The surface that it was opened for.
+    pub(super) surface: Option<u64>,
     times: Vec<PassTime>,
 }
 
@@ -53,7 +55,16 @@ impl Queue {
             (gpu.device.get_device_queue(adapter.queue_family, 0), timeline)
         };
         let slots = (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(&gpu, &adapter)).collect::<gpu::Result<_>>()?;
-        Ok(Self { gpu, adapter, raw, timeline, slots, submitted: 0, times: Vec::new() })
+        Ok(Self {
+            gpu,
+            adapter,
+            raw,
+            timeline,
+            slots,
+            submitted: 0,
+            surface: surface.map(|surface| surface.serial),
+            times: Vec::new(),
+        })
     }
 
     /// Has `record` fill a command buffer, and submits it. It waits only for the frame before last.
@@ -150,7 +161,8 @@ impl Queue {
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: a frame with this number has been submitted, or it is 0.
         unsafe { self.gpu.device.wait_semaphores(&info, u64::MAX) }.during("wait for a frame")?;
-        let times = self.slots[frame as usize % FRAMES_IN_FLIGHT].timer.read()?;
+        // SAFETY: the frame that this timer timed has just been waited for.
+        let times = unsafe { self.slots[frame as usize % FRAMES_IN_FLIGHT].timer.read() }?;
         if !times.is_empty() {
             self.times = times;
         }

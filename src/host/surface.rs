@@ -5,12 +5,15 @@ use crate::gpu::{self, During};
 use ash::{khr, vk};
 use glam::UVec2;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// An owned `VkSurfaceKHR`. Drop it, or the swapchain that has taken it, before its window.
 pub struct Surface {
     pub(super) raw: vk::SurfaceKHR,
     functions: khr::surface::Instance,
-    _instance: Arc<Instance>,
+    /// Tells it from every other, which a handle cannot.
+    pub(super) serial: u64,
+    instance: Arc<Instance>,
 }
 
 impl Surface {
@@ -19,11 +22,17 @@ impl Surface {
     /// # Safety
     /// It must have been made from `instance`, and its window must outlive it.
     pub unsafe fn new(instance: &Arc<Instance>, raw: vk::SurfaceKHR) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
             raw,
             functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
-            _instance: instance.clone(),
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
+            instance: instance.clone(),
         }
+    }
+
+    pub(super) fn is_of(&self, instance: &Instance) -> bool {
+        std::ptr::eq(&*self.instance, instance)
     }
 
     pub(super) fn is_reached_by(&self, device: vk::PhysicalDevice, queue_family: u32) -> bool {

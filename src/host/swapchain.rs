@@ -2,7 +2,7 @@
 
 use super::queue::{FRAMES_IN_FLIGHT, Presentation};
 use super::{Queue, Surface};
-use crate::gpu::{Commands, During, Gpu, ImageInfo, Output, Owned, Result, State};
+use crate::gpu::{Commands, During, Error, Gpu, ImageInfo, Output, Owned, Result, State};
 use ash::{khr, vk};
 use glam::UVec2;
 use std::sync::Arc;
@@ -34,6 +34,9 @@ pub struct Swapchain {
 impl Swapchain {
     /// The real swapchain is made by the first [`draw`](Self::draw).
     pub fn new(queue: &Queue, surface: Surface) -> Result<Self> {
+        if queue.surface != Some(surface.serial) {
+            return Err(Error::Misuse("the queue was not opened for this surface".into()));
+        }
         let gpu = queue.gpu().clone();
         Ok(Self {
             functions: khr::swapchain::Device::new(&gpu.borrowed.instance, &gpu.device),
@@ -57,6 +60,9 @@ impl Swapchain {
         vsync: bool,
         record: impl FnOnce(&Commands, Output) -> Result<()>,
     ) -> Result<bool> {
+        if !Arc::ptr_eq(queue.gpu(), &self.gpu) {
+            return Err(Error::Misuse("the swapchain was made with another queue".into()));
+        }
         if window.min_element() == 0 {
             return Ok(false);
         }
@@ -70,11 +76,11 @@ impl Swapchain {
         let Some(index) = self.note_staleness(answer).during("acquire a window image")? else { return Ok(false) };
 
         let Presentable { image, view, drawn } = &self.images[index as usize];
-        let output = Output { view: view.raw(), format: self.info.format, size: self.info.size(0) };
-        let recorded = queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands| {
+        // SAFETY: the image has been acquired, and the swapchain waits for the device before it destroys any.
+        let recorded = queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands| unsafe {
             // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
             commands.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
-            let recorded = record(commands, output);
+            let recorded = record(commands, Output::new(view.raw(), self.info.format, self.info.size(0)));
             commands.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
             recorded
         })?;

@@ -1,6 +1,6 @@
 //! Draws a user interface over the finished picture. It knows of no UI library: it is given triangles.
 
-use super::mesh::attribute;
+use super::vertex::attribute;
 use crate::gpu::descriptors::{Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{
@@ -113,11 +113,11 @@ impl UiPainter {
         });
         let view = UiView { size: output.size.as_vec2(), target_is_srgb: is_srgb(output.format).into() };
         output.draw_over(commands, || {
-            let bound = commands.bind(&pipeline, &[&glyphs.set]).push(&view);
+            let bound = commands.bind(&pipeline, &[&glyphs.set]).push(&view).with_mesh(vertices, indices);
             for batch in &ui.batches {
                 let (low, high) = (batch.low.min(output.size), batch.high.min(output.size));
                 commands.set_scissor(low, high.saturating_sub(low));
-                bound.draw_indexed(vertices, indices, batch.indices.clone(), 0..1);
+                bound.draw_indexed(batch.indices.clone(), 0, 0..1);
             }
         });
         Ok(())

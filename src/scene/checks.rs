@@ -1,8 +1,8 @@
 //! The checks on a scene as a whole. Each table checks its own keys; these are the ones between tables.
 
-use super::values::{Checked, SHARES, each, require, within};
 use super::{Compare, Layout, Light, MOST_LIGHTS, MOST_MATERIALS, MOST_OBJECTS, Object, ObjectShape, Scene, Sun, path};
-use crate::files::Fault;
+use crate::values::Fault;
+use crate::values::{Checked, SHARES, each, require, within};
 
 const MOST_PANELS: usize = 16;
 

@@ -1,7 +1,7 @@
 //! Materials: what surfaces look like.
 
 use super::SamplerSettings;
-use super::values::{AMOUNTS, Checked, LENGTHS, Rgb, SHARES, is_default, require, within};
+use crate::values::{AMOUNTS, Checked, LENGTHS, Rgb, SHARES, is_default, require, within};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 

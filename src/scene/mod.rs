@@ -4,27 +4,30 @@ mod camera;
 mod checks;
 mod display;
 mod fog;
-mod lights;
 mod materials;
 mod objects;
 mod path;
 mod sampler;
 mod saving;
+mod sky;
 mod terrain;
-mod values;
-mod volumes;
 
-pub use camera::{Camera, View};
+pub use crate::baselines::{DistanceCurve, DistanceFog, FogMethod};
+pub use crate::fog::{
+    DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume, VolumeMode, VolumeShape,
+};
+pub use crate::lights::{Light, MOST_LIGHTS, Sun};
+pub use crate::values::{MOST_DISTANCE, Motion, Rgb, rotation};
+pub use crate::view::View;
+pub use camera::Camera;
 pub use display::{Compare, Display, Overlay};
-pub use fog::{DistanceCurve, DistanceFog, FogMethod, FogQuality, FogSettings, MOST_DENSITY_TEXTURES, MOST_VOLUMES};
-pub use lights::{Light, Sky, Sun};
+pub use fog::FogSettings;
 pub use materials::{Filter, Layout, Mapping, Material, Show};
 pub use objects::{Dungeon, Object, ObjectShape};
 pub use path::Waypoint;
 pub use sampler::{Mips, SamplerSettings, Tap, TexelFilter, Wrap};
+pub use sky::Sky;
 pub use terrain::{Hills, Layer, MOST_LAYERS};
-pub use values::{MOST_DISTANCE, Motion, Rgb, rotation};
-pub use volumes::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 
 use crate::builtin;
 use crate::files::{self, AtPath};
@@ -34,8 +37,6 @@ use std::path::{Path, PathBuf};
 
 /// The newest version of the file format.
 pub const VERSION: u32 = 1;
-/// The most lights in a scene.
-pub const MOST_LIGHTS: usize = 512;
 /// The most objects in a scene.
 pub const MOST_OBJECTS: usize = 16384;
 /// The most materials in a scene.

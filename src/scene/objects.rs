@@ -1,8 +1,8 @@
 //! Solid things.
 
 use super::terrain::MOST_LAYERS;
-use super::values::{Checked, LENGTHS, PLACES, each, is_default, keys_of_shape, require, within};
 use super::{Hills, Layer, Light, Volume};
+use crate::values::{Checked, LENGTHS, PLACES, each, is_default, keys_of_shape, require, within};
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! A camera path, for fly-throughs.
 
 use super::Camera;
-use super::values::{Checked, PLACES, each, require, within};
+use crate::values::{Checked, PLACES, each, require, within};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! Endless hills, and the materials that cover them.
 
-use super::values::{Checked, LENGTHS, PLACES, require, within};
 use crate::random::Random;
+use crate::values::{Checked, LENGTHS, PLACES, require, within};
 use glam::{DVec2, I64Vec2};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,8 @@
 //! `tileset.toml`: which atlases a stored set has, and each tile's place and colours. docs/baking.md describes it.
 
 use super::{Grid, Labels, Map, Tile, TileSet};
-use crate::files::{self, Fault, Fingerprint, Result, mark};
+use crate::files::{self, Fingerprint, Result, mark};
+use crate::values::Fault;
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::path::Path;

@@ -1,12 +1,17 @@
 //! Tile sets, with no Vulkan in them: the model, baking, import and export.
 
+#[cfg(feature = "bake")]
 pub mod bake;
+mod borders;
+#[cfg(feature = "formats")]
 pub mod export;
 mod field;
 mod floor_plan;
 mod grid;
+#[cfg(feature = "formats")]
 mod import;
 mod labels;
+#[cfg(feature = "formats")]
 mod manifest;
 mod neighbours;
 mod packing;
@@ -14,11 +19,14 @@ mod picture;
 mod preview;
 mod rule;
 mod solver;
+mod standard_atlas;
+#[cfg(feature = "formats")]
 mod store;
 
 pub use floor_plan::{Area, FloorPlan, MOST_WALLS, Room};
 pub use grid::Grid;
 pub use labels::{Labels, Side};
+#[cfg(feature = "formats")]
 pub use manifest::MANIFEST;
 pub use neighbours::Neighbours;
 pub use packing::standard_layout;
@@ -55,6 +63,7 @@ pub struct TileSet {
     tiles: Vec<Tile>,
     rule: Rule,
     /// The photos that it was baked from.
+    #[cfg(feature = "formats")]
     sources: Vec<crate::files::Fingerprint>,
 }
 
@@ -79,10 +88,16 @@ impl TileSet {
             Some(shape) => Rule::Complete(shape),
             None => Rule::Incomplete(Neighbours::of(&mut tiles)?),
         };
-        Ok(Self { tiles, rule, sources: Vec::new() })
+        Ok(Self {
+            tiles,
+            rule,
+            #[cfg(feature = "formats")]
+            sources: Vec::new(),
+        })
     }
 
     /// The same set, remembering its photos when it is saved. A run that opens it then counts them as read.
+    #[cfg(feature = "formats")]
     pub fn baked_from(self, sources: Vec<crate::files::Fingerprint>) -> Self {
         Self { sources, ..self }
     }

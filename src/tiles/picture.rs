@@ -83,7 +83,7 @@ impl Picture {
 
     /// A picture that has only colour.
     pub fn from_color(image: DynamicImage) -> Self {
-        let image = crate::files::to_srgb8(image);
+        let image = color::to_srgb8(image);
         Self::from_fn(image.dimensions().into(), &[Map::Color], |at| Texel {
             color: image[(at.x, at.y)].0,
             ..Texel::default()
@@ -100,9 +100,7 @@ impl Picture {
         }
         let (texels, image) = (self.texels.iter_mut(), within_unit_range(map, image));
         match map {
-            Map::Color => {
-                texels.zip(crate::files::to_srgb8(image).pixels()).for_each(|(texel, new)| texel.color = new.0)
-            }
+            Map::Color => texels.zip(color::to_srgb8(image).pixels()).for_each(|(texel, new)| texel.color = new.0),
             Map::Normal => texels.zip(image.into_rgb8().pixels()).for_each(|(texel, new)| texel.normal = new.0),
             Map::Roughness => texels.zip(image.into_luma8().pixels()).for_each(|(texel, new)| texel.roughness = new[0]),
             Map::Height => texels.zip(image.into_luma16().pixels()).for_each(|(texel, new)| texel.height = new[0]),

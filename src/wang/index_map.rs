@@ -108,16 +108,19 @@ impl IndexMap {
 
     /// Records a copy of the map, which [`read`](Self::read) can read once the commands have finished.
     pub fn read_back(&self, commands: &Commands) -> Result<Buffer> {
-        self.image.read_back(commands, State::ShaderRead, 0)
+        self.image.read_part(commands, State::ShaderRead, 0, UVec2::ZERO, self.image.size())
     }
 
     /// The cells of `region`, which the map must have covered, from a finished [`read_back`](Self::read_back).
-    pub fn read(&self, copy: &Buffer, region: Region) -> Grid {
-        let (texels, side) = (copy.read::<u32>(), i64::from(self.side()));
-        Grid::from_fn(region.size, |cell| {
+    pub fn read(&self, copy: &Buffer, region: Region) -> Result<Grid> {
+        let (texels, side) = (copy.read::<u32>()?, i64::from(self.side()));
+        if texels.len() as i64 != side * side {
+            return Err(Error::Misuse("that is not a copy of this index map".into()));
+        }
+        Ok(Grid::from_fn(region.size, |cell| {
             let texel = (region.corner + cell.as_i64vec2()).rem_euclid(I64Vec2::splat(side));
             texels[(texel.y * side + texel.x) as usize]
-        })
+        }))
     }
 
     /// The image: `R32_UINT`, in `State::ShaderRead`, never to be filtered. It is the same one for as long as `self` lives.

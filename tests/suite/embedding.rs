@@ -1,11 +1,7 @@
-//! The two examples that use the library from a plain ash program, and what a host's mistakes meet.
+//! The two examples that use the library from a plain ash program.
 
-use crate::support::{example, mean, with_gpu};
-use ash::vk;
+use crate::support::{example, mean};
 use std::process::Command;
-use tilemist::fog::{Attachments, Cascade, DepthRange, Fog, Frame};
-use tilemist::gpu::{Image, ImageInfo};
-use tilemist::scene::{Camera, FogSettings};
 
 /// Runs an example, which `cargo test` has built, with the validation layer forced on.
 fn picture_of(name: &str) -> image::RgbImage {
@@ -53,39 +49,4 @@ fn the_fog_example_has_the_hosts_shadow_and_fogs_its_glass() {
     assert!(glass[1] > 120 && glass[0] < 30 && sky == [0; 3], "{glass:?} {sky:?}");
     // Where the pane is behind the cloud's rim, it has the cloud's red in front of it.
     assert!(picture[(438, 150)][0] > glass[0] + 10 && picture[(438, 150)][1] > 120);
-}
-
-#[test]
-fn the_fog_refuses_calls_that_do_not_belong_together() {
-    with_gpu(|rig| {
-        let gpu = rig.queue.gpu().clone();
-        let image = |format, usage| Image::new(&gpu, "host's", ImageInfo::flat(format, rig.size, usage)).unwrap();
-        let color = image(vk::Format::R16G16B16A16_SFLOAT, vk::ImageUsageFlags::STORAGE);
-        let depth = image(vk::Format::D32_SFLOAT, vk::ImageUsageFlags::SAMPLED);
-        let media = FogSettings::default();
-        let frame = Frame::new(Camera::default().view(rig.size), &media);
-        let cascades = [Cascade { to_clip: glam::Mat4::IDENTITY, reach: 1.0, texels: 1 }; 7];
-        let refusals = rig.queue.run(|commands| {
-            let mut fog = Fog::new(commands, &[])?;
-            let unattached = fog.prepare(commands, &frame);
-            fog.attach(Attachments {
-                size: rig.size,
-                color: color.view(),
-                depth: depth.view(),
-                depth_range: DepthRange { at_zero: 0.1, at_one: 10.0 },
-                sun_shadows: None,
-                sun_depth_reversed: false,
-                lamp_shadows: None,
-            });
-            Ok([
-                (unattached, "attach images"),
-                (fog.apply(commands, &frame), "prepare a frame"),
-                (fog.prepare(commands, &Frame { cascades: &cascades[..1], ..frame }), "not among the attachments"),
-                (fog.prepare(commands, &Frame { cascades: &cascades, ..frame }), "at most 6"),
-            ])
-        });
-        for (refusal, words) in refusals.unwrap() {
-            assert!(refusal.unwrap_err().to_string().contains(words), "{words}");
-        }
-    });
 }

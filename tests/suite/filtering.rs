@@ -75,12 +75,14 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
                     (whole.camera.position + offset, whole.camera.look_at + offset);
                 tiled(rig, &set);
                 let (wang, whole) = (rig.radiance(&wang), rig.radiance(&whole));
-                // A line along one border would be 90 pixels or more; a few may round to another level or tap count.
-                let unlike = Grid::cells(rig.size)
-                    .filter(|pixel| (levels(at(&wang, *pixel)) - levels(at(&whole, *pixel))).abs().max_element() > 10.0)
-                    .count();
-                let mean = difference(&wang, &whole).0;
-                assert!(mean < 0.6 && unlike < 15, "from {position:?} at {anisotropy}x: mean {mean}, {unlike} unlike");
+                let (mean, worst) = difference(&wang, &whole);
+                let gap = |pixel| (levels(at(&wang, pixel)) - levels(at(&whole, pixel))).abs().max_element();
+                // A few pixels may round to another level or count of taps. One that missed a tile would be off by 60 or more.
+                let unlike = Grid::cells(rig.size).filter(|pixel| gap(*pixel) > 10.0).count();
+                assert!(
+                    mean < 0.6 && unlike < 15 && worst < 30.0,
+                    "from {position:?} at {anisotropy}x: {mean}, {unlike}, {worst}"
+                );
             }
         }
     });

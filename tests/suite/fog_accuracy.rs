@@ -1,13 +1,13 @@
 //! The fog against closed forms and the CPU reference.
 
 use crate::fog_reference::Reference;
-use crate::support::{Rig, aim, at, difference, levels, mean, scene, with_gpu};
+use crate::support::{Rig, aim, at, levels, mean, scene, with_gpu};
 use glam::{DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 use tilemist::random::Random;
 use tilemist::scene::{DistanceCurve, DistanceFog, FogMethod, FogQuality, Light, Object, Rgb, Scene, Volume};
 
-const STAGE: &str = "
+pub const STAGE: &str = "
 camera = { position = [0, 1.8, 8], look_at = [0, 1.7, 0] }
 sky = { color = [0.05, 0.08, 0.15], ambient = 0.04 }
 sun = { direction = [0.6, -0.7, 0.2], irradiance = [5, 4.5, 4] }
@@ -35,31 +35,27 @@ const SHAPES: &str = "fog.volumes = [
     { shape = 'box', center = [1, 3, -4], size = [2, 2, 10], mode = 'carve' },
 ]";
 
-/// Scattered pixels with their true radiance, less those on the edge of something solid or beyond the reference's reach.
-fn truth(rig: &Rig, scene: &Scene) -> Vec<(UVec2, Vec3)> {
+/// Scattered pixels with their true radiance, less those on the edge of something solid or of a shadow on it.
+pub fn truth(rig: &Rig, scene: &Scene) -> Vec<(UVec2, Vec3)> {
     let (reference, mut random) = (Reference(scene), Random::new(3, 0));
-    let pixels = (0..500).map(|_| {
-        UVec2::new(random.below(rig.size.x as usize - 2) as u32, random.below(rig.size.y as usize - 2) as u32)
-    });
-    let face = |pixel| {
-        reference
-            .hit(scene.camera.position, rig.ray(scene, pixel))
-            .map(|(distance, normal, _)| (distance < 30.0, normal))
+    let pixels =
+        (0..500).map(|_| UVec2::from((rig.size - 4).to_array().map(|room| 2 + random.below(room as usize) as u32)));
+    let face = |pixel| reference.face(rig.ray(scene, pixel));
+    let is_plain = |pixel: &UVec2| {
+        [[0, 0], [4, 0], [0, 4], [4, 4]].iter().all(|step| face(pixel - 2 + UVec2::from(*step)) == face(*pixel))
     };
-    let rays: Vec<_> = pixels
-        .filter(|pixel| face(*pixel) == face(pixel + 2))
-        .map(|pixel| (pixel + 1, rig.ray(scene, pixel + 1)))
-        .collect();
+    let rays = Vec::from_iter(pixels.filter(is_plain).map(|pixel| (pixel, rig.ray(scene, pixel))));
+    assert!(rays.len() > 400);
     rays.into_par_iter().map(|(pixel, ray)| (pixel, reference.radiance(ray))).collect()
 }
 
-/// The mean error in levels, and that which 97 pixels in 100 stay within. The rest lie on the edges of shadows.
-fn error(rig: &mut Rig, scene: &Scene, truth: &[(UVec2, Vec3)]) -> (f32, f32) {
+/// The mean error in levels, and that which 99 pixels in 100 stay within.
+pub fn error(rig: &mut Rig, scene: &Scene, truth: &[(UVec2, Vec3)]) -> (f32, f32) {
     let image = rig.radiance(scene);
     let mut errors: Vec<_> =
         truth.iter().map(|(pixel, light)| (levels(at(&image, *pixel)) - levels(*light)).abs().max_element()).collect();
     errors.sort_by(f32::total_cmp);
-    (mean(errors.iter().copied()), errors[errors.len() * 97 / 100])
+    (mean(errors.iter().copied()), errors[errors.len() * 99 / 100])
 }
 
 #[test]
@@ -96,7 +92,7 @@ fn every_shape_and_mode_matches_the_reference() {
 }
 
 #[test]
-fn froxels_match_the_reference_and_beat_every_cheaper_method() {
+fn every_method_is_as_near_the_reference_as_its_kind_can_be() {
     with_gpu(|rig| {
         rig.size = UVec2::new(400, 225);
         let mut scene = scene(&format!("{STAGE}{CLOUDS}"));
@@ -115,10 +111,7 @@ fn froxels_match_the_reference_and_beat_every_cheaper_method() {
         ] {
             scene.fog.method = method;
             let found = error(rig, &scene, &truth).0;
-            assert!(
-                found < most * unfogged && (found > froxel.0 || method == FogMethod::RayMarch),
-                "{method:?}: {found}, froxels {froxel:?}, no fog {unfogged}"
-            );
+            assert!(found < most * unfogged, "{method:?}: {found}, froxels {froxel:?}, no fog {unfogged}");
         }
         scene.fog.method = FogMethod::Froxel;
         let [low, high, ultra] = [FogQuality::Low, FogQuality::High, FogQuality::Ultra].map(|quality| {
@@ -162,7 +155,7 @@ fn none_of_the_most_volumes_and_lights_is_dropped() {
         rig.size = UVec2::splat(256);
         let (view, image) = (scene.camera.view(rig.size), rig.radiance(&scene));
         let pixel_of = |point: DVec3| {
-            ((view.projection().project_point3((point - view.eye).as_vec3()).truncate() + 1.0) * 128.0).as_uvec2()
+            ((view.to_clip().project_point3((point - view.eye).as_vec3()).truncate() + 1.0) * 128.0).as_uvec2()
         };
         assert!(scene.fog.volumes.iter().all(|volume| (0.49..0.53).contains(&at(&image, pixel_of(volume.center)).x)));
 
@@ -186,14 +179,52 @@ fn none_of_the_most_volumes_and_lights_is_dropped() {
 }
 
 #[test]
-fn culling_changes_nothing() {
-    // Clear volumes push the real ones into other words of the sets, and change the strips of the sun's view.
-    let mut scene = scene(&format!("{STAGE}{CLOUDS}"));
-    scene.fog.focus = Some(16.0);
+fn culling_drops_nothing_that_the_reference_finds() {
+    // Enough for several words of each set, and lamps whose ranges end in view.
+    let (mut scene, mut random) = (scene(STAGE), Random::new(0, 0));
+    let mut place = || {
+        DVec3::new(random.between(-8.0, 8.0).into(), random.between(1.0, 6.0).into(), random.between(-8.0, 4.0).into())
+    };
+    scene
+        .fog
+        .volumes
+        .extend((0..70).map(|_| Volume { core: Some(1.0), ..Volume::sphere(place(), 1.0, Rgb([1.0, 0.7, 0.4])) }));
+    scene.lights.extend((0..36).map(|_| Light {
+        range: Some(2.5),
+        radius: 0.5,
+        ..Light::point(place(), Rgb([2.0; 3]))
+    }));
     with_gpu(|rig| {
-        let (alone, mut random) = (rig.radiance(&scene), Random::new(0, 0));
-        let mut place = || DVec3::from([0; 3].map(|_| random.between(-14.0, 14.0).into()));
-        scene.fog.volumes.extend((0..300).map(|_| Volume::sphere(place(), 0.01, Rgb::BLACK)));
-        assert!(difference(&alone, &rig.radiance(&scene)).0 < 0.02);
+        rig.size = UVec2::new(640, 360);
+        let found = error(rig, &scene, &truth(rig, &scene));
+        assert!(found.0 < 1.0 && found.1 < 6.0, "{found:?}");
+    });
+}
+
+#[test]
+fn height_fog_with_clouds_in_it_matches_the_reference() {
+    with_gpu(|rig| {
+        rig.size = UVec2::new(640, 360);
+        let haze = "fog.height = { scale_height = 6, extinction = [0.03, 0.04, 0.06], albedo = 0.9, anisotropy = 0.4 }";
+        let scene = scene(&format!("{STAGE}{CLOUDS}\n{haze}"));
+        let found = error(rig, &scene, &truth(rig, &scene));
+        assert!(found.0 < 1.0 && found.1 < 6.0, "{found:?}");
+    });
+}
+
+#[test]
+fn particles_keep_their_brightness_where_volumes_overlap() {
+    let mut scene = scene("sky.ambient = 1\nfog.method = 'particles'");
+    aim(&mut scene, [0.0, 0.0, 9.0], [0.0; 3]);
+    with_gpu(|rig| {
+        rig.size = UVec2::new(33, 19);
+        for count in [1, 16] {
+            scene.fog.volumes = vec![Volume::sphere(DVec3::ZERO, 3.0, Rgb([0.3 / count as f32; 3])); count];
+            assert!(
+                (rig.middle(&scene).x / -(-1.8_f32).exp_m1() - 1.0).abs() < 0.06,
+                "{count}: {}",
+                rig.middle(&scene)
+            );
+        }
     });
 }

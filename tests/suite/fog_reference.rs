@@ -4,10 +4,20 @@ use glam::{DVec3, Vec3};
 use std::f64::consts::PI;
 use tilemist::scene::{ObjectShape, Rgb, Scene, Volume, VolumeMode, VolumeShape, rotation};
 
-/// Test scenes have no fog, and nothing solid, farther from the eye than this.
+/// Test scenes have no volume, and no box, farther from the eye than this.
 const REACH: f64 = 30.0;
 const VIEW_STEPS: u32 = 600;
 const LIGHT_STEPS: u32 = 60;
+
+/// The starts and lengths of even steps up to `near`, and beyond that of ones that grow, for height fog.
+fn steps(count: u32, near: f64, end: f64) -> impl Iterator<Item = (f64, f64)> {
+    let (step, growth) = (near.min(end) / f64::from(count), 8.0 / f64::from(count));
+    let far = std::iter::successors(Some(near), move |start| Some(start * (1.0 + growth)))
+        .take_while(move |start| *start < end);
+    (0..count)
+        .map(move |index| (f64::from(index) * step, step))
+        .chain(far.map(move |start| (start, (start * growth).min(end - start))))
+}
 
 fn rgb(color: Rgb) -> DVec3 {
     color.vec().as_dvec3()
@@ -41,6 +51,11 @@ struct Medium {
 pub struct Reference<'a>(pub &'a Scene);
 
 impl Reference<'_> {
+    /// Nothing that can be seen is farther than this.
+    fn end(&self, near: f64) -> f64 {
+        if self.0.fog.height.is_some() { 3000.0 } else { near }
+    }
+
     fn media(&self, point: DVec3, for_the_eye: bool) -> impl Iterator<Item = Medium> {
         let fog = &self.0.fog;
         let left: f64 = fog
@@ -81,26 +96,38 @@ impl Reference<'_> {
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// The normal of the surface that the eye sees along a ray, and which lights nothing hides from it.
+    pub fn face(&self, direction: DVec3) -> Option<(DVec3, Vec<bool>)> {
+        let (distance, normal, _) = self.hit(self.0.camera.position, direction)?;
+        let point = self.0.camera.position + direction * distance + 1e-6 * normal;
+        let sources =
+            self.0.lights.iter().map(|lamp| lamp.position - point).chain(self.0.sun.map(|sun| -1e3 * sun.direction));
+        Some((normal, sources.map(|toward| self.hit(point, toward).is_none_or(|hit| hit.0 > 1.0)).collect()))
+    }
+
     /// The direction to each light, and what arrives from it.
     fn incoming(&self, point: DVec3, jitter: f64) -> Vec<(DVec3, DVec3)> {
-        let sun = self.0.sun.map(|sun| (-sun.direction.normalize(), REACH / 2.0, rgb(sun.irradiance)));
+        let sun = self.0.sun.map(|sun| (-sun.direction.normalize(), self.end(REACH / 2.0), rgb(sun.irradiance)));
         let lamps = self.0.lights.iter().map(|lamp| {
             let (toward, distance) = (lamp.position - point).normalize_and_length();
             let cone = lamp.cone().zip(lamp.direction).map_or(1.0, |((inner, outer), axis)| {
                 let [inner, outer] = [inner, outer].map(|angle| f64::from(angle).to_radians().cos());
                 ((-toward.dot(axis.normalize()) - outer) / (inner - outer)).clamp(0.0, 1.0).powi(2)
             });
-            (toward, distance, rgb(lamp.intensity) * cone / distance.max(lamp.radius.into()).powi(2))
+            let window = lamp.range.map_or(1.0, |range| (1.0 - (distance / f64::from(range)).powi(4)).max(0.0));
+            (toward, distance, rgb(lamp.intensity) * cone * window / distance.max(lamp.radius.into()).powi(2))
         });
-        let unblocked = sun
-            .into_iter()
-            .chain(lamps)
-            .filter(|(toward, distance, _)| self.hit(point, *toward).is_none_or(|hit| hit.0 > *distance));
+        let unblocked = sun.into_iter().chain(lamps).filter(|(toward, distance, light)| {
+            *light != DVec3::ZERO && self.hit(point, *toward).is_none_or(|hit| hit.0 > *distance)
+        });
         let dimmed = |(toward, distance, light): (DVec3, f64, DVec3)| {
-            let step = distance / f64::from(LIGHT_STEPS);
-            let along = (0..LIGHT_STEPS)
-                .flat_map(|index| self.media(point + toward * step * (f64::from(index) + jitter), false));
-            (toward, light * (-step * along.map(|medium| medium.extinction).sum::<DVec3>()).exp())
+            let depth = |(start, step): (f64, f64)| {
+                step * self
+                    .media(point + toward * (start + step * jitter), false)
+                    .map(|medium| medium.extinction)
+                    .sum::<DVec3>()
+            };
+            (toward, light * (-steps(LIGHT_STEPS, REACH / 2.0, distance).map(depth).sum::<DVec3>()).exp())
         };
         unblocked.map(dimmed).collect()
     }
@@ -108,10 +135,10 @@ impl Reference<'_> {
     pub fn radiance(&self, direction: DVec3) -> Vec3 {
         let (eye, ambient, hit) =
             (self.0.camera.position, rgb(self.0.sky.ambient), self.hit(self.0.camera.position, direction));
-        let step = hit.map_or(REACH, |hit| hit.0.min(REACH)) / f64::from(VIEW_STEPS);
         let (mut light, mut clear) = (DVec3::ZERO, DVec3::ONE);
-        for index in (0..VIEW_STEPS).map(f64::from) {
-            let point = eye + direction * step * (index + 0.5);
+        let end = hit.map_or(f64::MAX, |hit| hit.0).min(self.end(REACH));
+        for ((start, step), index) in steps(VIEW_STEPS, REACH, end).zip((0..).map(f64::from)) {
+            let point = eye + direction * (start + step / 2.0);
             let media: Vec<_> =
                 self.media(point, true).filter(|medium| medium.extinction + medium.emission != DVec3::ZERO).collect();
             let incoming = if media.is_empty() { Vec::new() } else { self.incoming(point, (index * 0.618).fract()) };

@@ -69,7 +69,7 @@ fn only_what_comes_into_the_map_is_laid_again() {
                     .unwrap();
                 assert_eq!(regions.iter().map(|region| region.size.element_product()).sum::<u32>(), expected);
                 let whole = Region { corner: map.corner(), size: UVec2::splat(64) };
-                assert_eq!(map.read(&copy, whole), lay(&mut rig.queue, &set, whole, seed).unwrap());
+                assert_eq!(map.read(&copy, whole).unwrap(), lay(&mut rig.queue, &set, whole, seed).unwrap());
             }
         }
     });

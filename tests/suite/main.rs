@@ -14,6 +14,7 @@ mod fog_faults;
 mod fog_media;
 mod fog_reference;
 mod frames;
+mod hosted_fog;
 mod import;
 mod index_map;
 mod manual;
@@ -27,6 +28,7 @@ mod recovery;
 mod samplers;
 mod scene_edits;
 mod scene_files;
+mod shadows;
 #[cfg(target_os = "linux")]
 mod soak;
 mod support;

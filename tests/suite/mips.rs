@@ -29,7 +29,9 @@ fn every_level_of_every_layer_is_the_area_mean_of_the_one_above() {
             let image = rig.queue.run(|commands| loader.load(commands, "test", &layers.each_ref(), encoding)).unwrap();
             assert_eq!(image.info().size(image.info().levels - 1), UVec2::ONE);
             let mut read = |level| {
-                rig.queue.run(|commands| image.read_back(commands, State::ShaderRead, level)).unwrap().read::<[u8; 4]>()
+                // SAFETY: a texture with mips can be a transfer's source, and is left in this state.
+                let copy = rig.queue.run(|commands| unsafe { image.read_back(commands, State::ShaderRead, level) });
+                copy.unwrap().read::<[u8; 4]>().unwrap()
             };
             assert_eq!(read(0).as_flattened(), layers.map(|layer| layer.into_raw()).concat());
             for level in 1..image.info().levels {

@@ -46,7 +46,7 @@ fn opens_legally(path: &std::path::Path) -> bool {
 fn the_scene_reader_survives_anything() {
     mutate(include_str!("../../assets/scenes/dungeon.toml"), |text| {
         let scene = Scene::parse(text, "test.toml".as_ref());
-        scene.inspect(|scene| assert!(scene.camera.view(glam::UVec2::ONE).projection().is_finite())).is_ok()
+        scene.inspect(|scene| assert!(scene.camera.view(glam::UVec2::ONE).to_clip().is_finite())).is_ok()
     });
 }
 

@@ -2,7 +2,7 @@
 
 use crate::support::{Rig, at, mean, noise, scene, with_gpu};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
-use tilemist::gpu::Output;
+use tilemist::gpu::{Image, Output, State};
 use tilemist::render::{Renderer, Shot};
 use tilemist::scene::{Mips, SamplerSettings, Scene, TexelFilter, Wrap};
 use tilemist::tiles::{Grid, Map, Picture};
@@ -138,14 +138,16 @@ fn the_probe_tells_coordinates_level_and_weights() {
             rig.size,
             ash::vk::ImageUsageFlags::COLOR_ATTACHMENT,
         );
-        let target = tilemist::gpu::Image::new(rig.queue.gpu(), "target", info).unwrap();
+        // SAFETY: every device has this format as an attachment.
+        let target = unsafe { Image::with_info(rig.queue.gpu(), "target", info) }.unwrap();
         let (mut renderer, shot) = (
             rig.queue.run(Renderer::new).unwrap(),
             Shot { scene: &scene, assets: &rig.assets, time: 0.0, size: rig.size },
         );
-        let pending = rig.queue.run(|commands| {
-            commands.transition(&target, tilemist::gpu::State::Undefined, tilemist::gpu::State::ColorTarget);
-            renderer.frame(commands, &shot, Output { view: target.view(), format: info.format, size: shot.size })?;
+        // SAFETY: the target is new, and outlives the frame.
+        let pending = rig.queue.run(|commands| unsafe {
+            commands.transition_range(target.raw(), info.whole(), State::Undefined, State::ColorTarget);
+            renderer.frame(commands, &shot, Output::new(target.view(), info.format, shot.size))?;
             renderer.probe(commands, &shot, pixel)
         });
         let probe = renderer.read_probe(pending.unwrap().unwrap()).unwrap();

@@ -1,13 +1,14 @@
-// How much of each medium lies along a stretch of a ray: its column, in metres at density 1.
+// How much of each medium lies along a stretch of a ray: the integral of its density, in metres.
 #ifndef FOG_DENSITY_GLSL
 #define FOG_DENSITY_GLSL
+#include "fog/grid.glsl"
 #include "fog/shapes.glsl"
 
 // fog_noise repeats after this many of its largest billows.
-const uint FOG_NOISE_PERIOD = 4;
+const uint FOG_NOISE_PERIOD = 4; // shared
 // Density pictures are cubes of this many texels, side by side in one image.
-const uint FOG_PICTURE_SIDE = 64;
-const uint FOG_PICTURES_ACROSS = 4;
+const uint FOG_PICTURE_SIDE = 64; // shared
+const uint FOG_PICTURES_ACROSS = 4; // shared
 
 // The part of a ray inside one volume.
 struct FogChord {
@@ -17,8 +18,8 @@ struct FogChord {
     vec2 span;      // from that point
 };
 
-// A column, and how far along the ray its middle is.
-struct FogColumn {
+// The integral, and how far along the ray its middle is.
+struct FogIntegral {
     float amount;
     float middle;
 };
@@ -47,10 +48,10 @@ float fog_falloff(float radius_squared, float sharpness) {
     return max(1.0 - radius_squared, 0.0) / (1.0 + sharpness * radius_squared);
 }
 
-FogColumn fog_closed_form_column(uint volume, FogChord chord) {
+FogIntegral fog_closed_form_integral(uint volume, FogChord chord) {
     float k = fog_profiles[volume].sharpness;
     float length = chord.span.y - chord.span.x, middle = 0.5 * (chord.span.x + chord.span.y);
-    if (k == 0.0) return FogColumn(length, chord.closest + middle);
+    if (k == 0.0) return FogIntegral(length, chord.closest + middle);
 
     // Along the ray, r² = h² + u² with u = speed × (t − shift).
     vec3 axes = fog_profiles[volume].falloff_axes, origin = chord.nearest * axes, direction = chord.direction * axes;
@@ -71,7 +72,7 @@ FogColumn fog_closed_form_column(uint volume, FogChord chord) {
         moment = peak * 0.5 * log((u.y * u.y + a2) / (u.x * u.x + a2)) - width * center / k;
     }
     float balance = clamp(moment / max(amount, 1e-20), u.x, u.y);
-    return FogColumn(amount / speed, chord.closest + shift + balance / speed);
+    return FogIntegral(amount / speed, chord.closest + shift + balance / speed);
 }
 
 // Density at a point inside the shape, given both in the unit shape and in metres from the centre.
@@ -88,7 +89,7 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
         float excess = textureLod(fog_noise, at, 0.0).r - (k == 0.0 ? 0.4 : 0.24 + 0.5 * r2);
         // A billow's edge is kept a few columns wide, or the grid would show in it.
         float from_eye = length(fog_shapes[volume].center + from_center);
-        float column_width = float(fog.spacing) * length(fog.ray_right) * from_eye;
+        float column_width = fog_column_width(from_eye);
         float softness = min(0.1 + 7.0 * column_width * fog_profiles[volume].noise_frequency, 0.6);
         float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
         density *= mix(1.0, 2.0 * kept * kept, amount);
@@ -105,46 +106,45 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
 }
 
 // Noise and pictures have no closed form: the midpoint rule, with four taps to a billow if there is room.
-FogColumn fog_sampled_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
+FogIntegral fog_sampled_integral(uint volume, FogRay ray, FogChord chord, int most_taps) {
     float length = chord.span.y - chord.span.x;
     float for_billows = 4.0 * float(FOG_NOISE_PERIOD) * fog_profiles[volume].noise_frequency;
     float per_metre = for_billows + 8.0 / fog_shapes[volume].bound;
     float step = max(1.0 / per_metre, length / float(most_taps));
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
-    float amount = 0.0, moment = 0.0, done = 0.0;
+    float amount = 0.0, moment = 0.0;
     // The last tap grows from nothing, so that the count can change without a visible step.
-    // As in fog_lamp_source, the `if` is for lavapipe 22.3.
-    do if (done < length) {
+    for (float done = 0.0; done < 0.9999 * length; done += step) {
         float width = min(step, length - done), t = chord.span.x + done + 0.5 * width;
         float part = width * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction);
         amount += part;
         moment += part * t;
-        done += step;
-    } while (done < 0.9999 * length);
-    return FogColumn(amount, chord.closest + clamp(moment / max(amount, 1e-20), chord.span.x, chord.span.y));
+    }
+    return FogIntegral(amount, chord.closest + clamp(moment / max(amount, 1e-20), chord.span.x, chord.span.y));
 }
 
 bool fog_is_textured(uint volume) {
     return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].is_textured != 0;
 }
 
-FogColumn fog_volume_column(uint volume, FogRay ray, FogChord chord, int most_taps) {
-    if (fog_is_textured(volume)) return fog_sampled_column(volume, ray, chord, most_taps);
-    return fog_closed_form_column(volume, chord);
+FogIntegral fog_volume_integral(uint volume, FogRay ray, FogChord chord, int most_taps) {
+    if (fog_is_textured(volume)) return fog_sampled_integral(volume, ray, chord, most_taps);
+    return fog_closed_form_integral(volume, chord);
 }
 
 float fog_height_density(float y) {
-    return exp(min(-fog.height_of_eye - y * fog.height_rate, 40.0));
+    const float DENSEST = 40.0; // e to this power, times any extinction and length, is still finite
+    return exp(min(-fog.height_of_eye - y * fog.height_rate, DENSEST));
 }
 
 // Worked from the dense end of the stretch, so that nothing overflows.
-FogColumn fog_height_column(FogRay ray, vec2 stretch) {
+FogIntegral fog_height_integral(FogRay ray, vec2 stretch) {
     bool climbs = ray.direction.y >= 0.0;
     float length = stretch.y - stretch.x, dense_end = climbs ? stretch.x : stretch.y;
     float drop = abs(ray.direction.y) * length * fog.height_rate, mean = fog_mean_transmittance(vec3(drop)).x;
     float amount = fog_height_density(ray.origin.y + dense_end * ray.direction.y) * length * mean;
     float to_median = length * (drop < 0.1 ? 0.5 - drop / 8.0 : -log(1.0 - 0.5 * drop * mean) / drop);
-    return FogColumn(amount, dense_end + (climbs ? to_median : -to_median));
+    return FogIntegral(amount, dense_end + (climbs ? to_median : -to_median));
 }
 
 #endif

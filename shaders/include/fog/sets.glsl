@@ -2,24 +2,23 @@
 // so no list can overflow. A query walks the members that two sets have in common.
 #ifndef FOG_SETS_GLSL
 #define FOG_SETS_GLSL
-#include "fog/world.glsl"
+#include "fog/grid.glsl"
 
 // A word whose bits say which of the other 32 are not zero, and those 32.
-const uint FOG_SET_WORDS = 33;
-const uint FOG_MOST_SLICES = 128;
-const uint FOG_TILE_COLUMNS = 8;
-const uint FOG_SUN_STRIPS = 64;
-const uint FOG_LAMP_SECTORS = 16;
-const uint FOG_LAMP_SHELLS = 8;
+const uint FOG_SET_WORDS = 33; // shared
+const uint FOG_MOST_SLICES = 256; // shared
+const uint FOG_SUN_STRIPS = 64; // shared
+const uint FOG_LAMP_SECTORS = 16; // shared
+const uint FOG_LAMP_SHELLS = 8; // shared
 
 // The sets in order: volumes in a slice; volumes in it or nearer; lamps in a slice; volumes in each strip
 // of the sun's view, across and then up; volumes and lamps of each screen tile; and for each lamp, volumes
 // in each sector of the compass round it and within each of several distances.
 const uint FOG_NEARER_SETS = FOG_MOST_SLICES;
 const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MOST_SLICES;
-const uint FOG_SUN_SETS = 3 * FOG_MOST_SLICES;
-const uint FOG_TILE_SETS = FOG_SUN_SETS + 2 * FOG_SUN_STRIPS;
-const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS;
+const uint FOG_SUN_SETS = 3 * FOG_MOST_SLICES; // shared
+const uint FOG_TILE_SETS = FOG_SUN_SETS + 2 * FOG_SUN_STRIPS; // shared
+const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS; // shared
 
 uint fog_first_lamp_set() {
     return FOG_TILE_SETS + 2 * uint(fog.tiles.x * fog.tiles.y);
@@ -27,10 +26,6 @@ uint fog_first_lamp_set() {
 
 uint fog_tile_set(ivec2 tile) {
     return FOG_TILE_SETS + 2 * uint(tile.y * fog.tiles.x + tile.x);
-}
-
-ivec2 fog_tile_of(ivec2 pixel) {
-    return pixel / (fog.spacing * int(FOG_TILE_COLUMNS));
 }
 
 uvec2 fog_volumes_in(ivec2 tile, int slice) {
@@ -59,9 +54,10 @@ uvec2 fog_volumes_toward_lamp(uint lamp, vec3 from_lamp, float distance) {
     return fog_first_lamp_set() + lamp * FOG_SETS_PER_LAMP + uvec2(sector, FOG_LAMP_SECTORS + shell);
 }
 
-// Walks are written `if (fog_has_more(walk)) do { ... } while (fog_has_more(walk))`, here as in the other hot
-// loops: with the test at the top, a software driver runs the whole body once more for nothing.
+// Goes through the members that two sets share, in order:
+//     for (FogWalk walk = fog_walk(sets); fog_next(walk);) use(walk.member);
 struct FogWalk {
+    uint member;
     uvec2 starts;
     uint words_left;
     uint word;
@@ -72,36 +68,30 @@ uint fog_common_word(uvec2 places) {
     return fog_sets[places.x] & fog_sets[places.y];
 }
 
-// If this word is used up, moves on to the next that has a member.
-void fog_refill(inout FogWalk walk) {
-    if (fog_has(FOG_HAS_OVER_32) && walk.bits_left == 0 && walk.words_left != 0) do {
-        walk.word = findLSB(walk.words_left);
-        walk.words_left &= walk.words_left - 1;
-        walk.bits_left = fog_common_word(walk.starts + 1 + walk.word);
-    } while (walk.bits_left == 0 && walk.words_left != 0);
-}
-
 FogWalk fog_walk(uvec2 sets) {
     uvec2 starts = sets * FOG_SET_WORDS;
-    if (!fog_has(FOG_HAS_OVER_32)) return FogWalk(starts, 0, 0, fog_common_word(starts + 1));
-    FogWalk walk = FogWalk(starts, fog_common_word(starts), 0, 0);
-    fog_refill(walk);
-    return walk;
+    if (fog_has(FOG_HAS_OVER_32)) return FogWalk(0, starts, fog_common_word(starts), 0, 0);
+    return FogWalk(0, starts, 0, 0, fog_common_word(starts + 1));
 }
 
-bool fog_has_more(FogWalk walk) {
-    return walk.bits_left != 0;
-}
-
-bool fog_is_at_carver(FogWalk walk) {
-    return fog_has_more(walk) && 32 * walk.word + findLSB(walk.bits_left) < fog.carver_count;
-}
-
-uint fog_take(inout FogWalk walk) {
-    uint member = 32 * walk.word + (findLSB(walk.bits_left) & 31);
+bool fog_next(inout FogWalk walk) {
+    while (fog_has(FOG_HAS_OVER_32) && walk.bits_left == 0 && walk.words_left != 0) {
+        walk.word = findLSB(walk.words_left) & 31;
+        walk.words_left &= walk.words_left - 1;
+        walk.bits_left = fog_common_word(walk.starts + 1 + walk.word);
+    }
+    bool found = walk.bits_left != 0;
+    walk.member = 32 * walk.word + (findLSB(walk.bits_left) & 31);
     walk.bits_left &= walk.bits_left - 1;
-    fog_refill(walk);
-    return member;
+    return found;
+}
+
+// As fog_next, for lamps from `batch.x` up to `batch.y` alone.
+bool fog_next_lamp(inout FogWalk walk, uvec2 batch) {
+    walk.words_left &= ~0u << (batch.x / 32);
+    bool found = fog_next(walk);
+    while (found && walk.member < batch.x) found = fog_next(walk);
+    return found && walk.member < batch.y;
 }
 
 #endif

@@ -12,7 +12,7 @@ pub(crate) use formats::is_readable_picture;
 
 use super::{Error, Result, read_bytes};
 use glam::UVec2;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::io::Cursor;
 use std::path::Path;
 
@@ -111,17 +111,4 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
     rest.windows(2).any(|marker| marker == [0xff, 0xd9])
-}
-
-/// A colour picture as sRGB bytes. Pictures of floats hold linear light, and are encoded.
-pub fn to_srgb8(picture: DynamicImage) -> RgbaImage {
-    if !matches!(picture, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
-        return picture.into_rgba8();
-    }
-    let light = picture.into_rgba32f();
-    RgbaImage::from_fn(light.width(), light.height(), |x, y| {
-        let [red, green, blue, alpha] = light.get_pixel(x, y).0;
-        let [red, green, blue] = [red, green, blue].map(crate::color::to_byte);
-        [red, green, blue, (alpha * 255.0).round() as u8].into()
-    })
 }

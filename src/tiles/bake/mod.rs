@@ -104,8 +104,8 @@ pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<Tile
     }
 
     lighting::flatten(&mut photo, 0.35 * tile.max_element() as f32);
-    let mut quarry = search::Quarry::new(&photo, tile, pattern.is_regular(), options.seed);
-    let mut tiles = quilt::quilt(&mut quarry, &labels, tile, progress);
+    let mut patches = search::PatchSearch::new(&photo, tile, pattern.is_regular(), options.seed);
+    let mut tiles = quilt::quilt(&mut patches, &labels, tile, progress);
     if !pattern.is_regular() {
         lighting::cancel_lattice(&mut tiles);
     }

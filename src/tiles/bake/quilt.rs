@@ -2,7 +2,7 @@
 //! fresh inside for each tile. Strips straddle the borders, so no seam ever lies along one.
 
 use super::seam::{self, BAND, Opening};
-use super::search::Quarry;
+use super::search::PatchSearch;
 use super::{Progress, Stage};
 use crate::tiles::{Labels, Picture, Side, Tile};
 use glam::UVec2;
@@ -16,15 +16,15 @@ fn edge_kind(labels: &Labels, side: Side) -> EdgeKind {
     (side as usize % 2, labels.along(side))
 }
 
-pub(super) fn quilt(quarry: &mut Quarry, labels: &[Labels], size: UVec2, progress: Progress) -> Vec<Tile> {
+pub(super) fn quilt(search: &mut PatchSearch, labels: &[Labels], size: UVec2, progress: Progress) -> Vec<Tile> {
     let colors: BTreeSet<u8> = labels.iter().flat_map(|labels| labels.corners).collect();
     let kinds: BTreeSet<EdgeKind> =
         labels.iter().flat_map(|labels| Side::ALL.map(|side| edge_kind(labels, side))).collect();
-    let scale = quarry.scale;
+    let scale = search.scale;
 
     let mut corners = Vec::new();
     for _ in &colors {
-        let patch = quarry.corner(size, corners.first(), labels.len() as f32 / colors.len() as f32);
+        let patch = search.corner(size, corners.first(), labels.len() as f32 / colors.len() as f32);
         corners.push(patch);
     }
 
@@ -32,7 +32,7 @@ pub(super) fn quilt(quarry: &mut Quarry, labels: &[Labels], size: UVec2, progres
     for &kind @ (axis, [first, _, last]) in &kinds {
         progress(Stage::Edges, strips.len(), kinds.len());
         let canvas = between_corners(&corners[usize::from(first)], &corners[usize::from(last)], axis);
-        let patch = quarry.fill(&canvas, Opening::Edge(axis), 2.0 * labels.len() as f32 / kinds.len() as f32);
+        let patch = search.fill(&canvas, Opening::Edge(axis), 2.0 * labels.len() as f32 / kinds.len() as f32);
         let strip = seam::join(Opening::Edge(axis), &canvas, &patch, seam::working_size(canvas.size(), scale));
         strips.insert(kind, strip);
     }
@@ -45,7 +45,7 @@ pub(super) fn quilt(quarry: &mut Quarry, labels: &[Labels], size: UVec2, progres
             .par_iter()
             .map(|labels| frame(Side::ALL.map(|side| &strips[&edge_kind(labels, side)]), size))
             .collect();
-        let patches: Vec<_> = canvases.iter().map(|canvas| quarry.fill(canvas, Opening::Inside, 1.0)).collect();
+        let patches: Vec<_> = canvases.iter().map(|canvas| search.fill(canvas, Opening::Inside, 1.0)).collect();
         let pieces = (batch, &canvases, &patches).into_par_iter();
         tiles.par_extend(pieces.map(|(labels, canvas, patch)| {
             Tile::new(*labels, seam::join(Opening::Inside, canvas, patch, seam::working_size(size, scale)))

@@ -15,7 +15,7 @@ const TRIALS: usize = 2500;
 /// The best few are then aligned texel by texel, and have their cuts tried.
 const FINALISTS: usize = 8;
 
-pub(super) struct Quarry<'a> {
+pub(super) struct PatchSearch<'a> {
     photo: &'a Picture,
     /// From the photo to the finest level.
     pub scale: f32,
@@ -34,7 +34,7 @@ struct Template {
     mean: Vec4,
 }
 
-impl<'a> Quarry<'a> {
+impl<'a> PatchSearch<'a> {
     pub fn new(photo: &'a Picture, tile: UVec2, regular: bool, seed: u64) -> Self {
         let scale = super::sizing::working_scale(tile);
         let count =

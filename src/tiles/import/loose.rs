@@ -4,8 +4,8 @@
 //! of one colour are far more alike than two of different colours. So the sides of each direction are
 //! grouped where that gap is widest, and the groups of facing directions are then paired.
 
-use super::borders::{Line, mean};
 use crate::files::{self, AtPath, Error, Result};
+use crate::tiles::borders::{Line, mean};
 use crate::tiles::{Labels, Picture, Side, Tile, TileSet, check_count};
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,5 @@
 //! Opens a tile set in any of the forms that people have.
 
-mod atlas;
-mod borders;
 mod loose;
 mod tiled;
 
@@ -32,7 +30,7 @@ impl TileSet {
             Form::Baked(manifest) => store::load(&manifest),
             Form::Loose => loose::open(&file),
             Form::Tiled => tiled::open(&file, part.as_deref()),
-            Form::Atlas => atlas::split(files::read_color_picture(&file)?, part.as_deref()).at(&file),
+            Form::Atlas => Self::from_atlas(files::read_color_picture(&file)?, part.as_deref()).at(&file),
         }
     }
 

@@ -1,73 +1,35 @@
 //! What the keys and the panel's buttons do.
 
+use super::keys::{Action, OVERLAYS};
+use super::panel::Panel;
+use super::presenter::Presenter;
+use super::saving;
 use super::session::Session;
-use super::{App, saving};
 use crate::opening;
 use anyhow::Result;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use tilemist::scene::Overlay;
 use tilemist::tiles::TileSet;
 use tilemist::{builtin, host};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::KeyCode;
 use winit::window::Fullscreen;
 
 /// The atlases of keys 1 to 3, and the metres that a tile of each spans.
 const ATLASES: [(&str, f64); 3] =
     [("builtin:garden.png", 4.0), ("builtin:ribbons.png", 2.0), ("builtin:crypt.png", 2.0)];
-pub const OVERLAYS: [Overlay; 5] =
-    [Overlay::None, Overlay::EdgeColors, Overlay::IndexMap, Overlay::Atlas, Overlay::FroxelSlices];
 
-#[derive(Clone, Copy)]
-pub enum Action {
-    Reseed,
-    Atlas(usize),
-    NextScene,
-    NextOverlay,
-    Walk,
-    Pause,
-    Vsync,
-    Help,
-    Screenshot,
-    Panel,
-    SaveScene,
-    SaveRegion,
-    Capture,
-    Fullscreen,
-    Quit,
+/// All that an action may change.
+pub struct Controls<'a> {
+    pub session: &'a mut Session,
+    pub presenter: &'a mut Presenter,
+    pub panel: &'a mut Panel,
+    /// Whether to capture the next frame; absent unless RenderDoc launched the program.
+    pub captures_next: Option<&'a mut bool>,
 }
 
-/// Each key, with its name and its line in the help.
-pub const KEYS: [(KeyCode, &str, Action, &str); 17] = [
-    (KeyCode::Space, "Space", Action::Reseed, "a new random tiling"),
-    (KeyCode::Digit1, "1", Action::Atlas(0), "garden tiles on the ground"),
-    (KeyCode::Digit2, "2", Action::Atlas(1), "mosaic tiles"),
-    (KeyCode::Digit3, "3", Action::Atlas(2), "pixel-art tiles"),
-    (KeyCode::KeyN, "N", Action::NextScene, "next built-in scene"),
-    (KeyCode::KeyO, "O", Action::NextOverlay, "next overlay"),
-    (KeyCode::KeyF, "F", Action::Walk, "fly or walk"),
-    (KeyCode::KeyP, "P", Action::Pause, "pause time"),
-    (KeyCode::KeyV, "V", Action::Vsync, "vsync"),
-    (KeyCode::F1, "F1", Action::Help, "this help"),
-    (KeyCode::F2, "F2", Action::Screenshot, "screenshot"),
-    (KeyCode::F3, "F3", Action::Panel, "show or hide the panel"),
-    (KeyCode::F5, "F5", Action::SaveScene, "save the scene"),
-    (KeyCode::F6, "F6", Action::SaveRegion, "save the tiles nearby, as a picture and a Tiled map"),
-    (KeyCode::F9, "F9", Action::Capture, "RenderDoc capture"),
-    (KeyCode::F11, "F11", Action::Fullscreen, "fullscreen"),
-    (KeyCode::Escape, "Esc", Action::Quit, "quit"),
-];
-
-impl Action {
-    pub fn for_key(key: KeyCode) -> Option<Self> {
-        KEYS.iter().find(|(code, ..)| *code == key).map(|(_, _, action, _)| *action)
-    }
-}
-
-impl App<'_> {
-    pub(super) fn perform(&mut self, action: Action, event_loop: &ActiveEventLoop) {
-        let (Some(presenter), session) = (&mut self.presenter, &mut self.session) else { return };
+impl Controls<'_> {
+    pub fn perform(self, action: Action, event_loop: &ActiveEventLoop) {
+        let Self { session, presenter, panel, captures_next } = self;
         let saved = |result: Result<PathBuf>| result.map(|path| format!("saved {}", path.display()));
         match action {
             Action::Reseed => reseed(session),
@@ -86,19 +48,18 @@ impl App<'_> {
             Action::Walk => session.scene.camera.walk = session.scene.camera.walk.xor(Some(1.7)),
             Action::Pause => session.paused ^= true,
             Action::Vsync => presenter.vsync ^= true,
-            Action::Help => self.panel.shows_help ^= true,
-            Action::Panel => self.panel.is_hidden ^= true,
+            Action::Help => panel.shows_help ^= true,
+            Action::Panel => panel.is_hidden ^= true,
             Action::Screenshot => session.report(saved(saving::screenshot(presenter, session))),
             Action::SaveScene => {
                 let outcome = saved(saving::scene(session));
                 session.report(outcome)
             }
             Action::SaveRegion => session.report(saved(saving::region(presenter, session))),
-            Action::Capture if self.renderdoc.is_none() => session.report(Err(host::Error::NoRenderDoc.into())),
-            Action::Capture => {
-                self.captures_next = true;
-                session.report(Ok("capturing the next frame".into()));
-            }
+            Action::Capture => session.report(match captures_next.map(|captures| *captures = true) {
+                Some(()) => Ok("capturing the next frame".into()),
+                None => Err(host::Error::NoRenderDoc.into()),
+            }),
             Action::Fullscreen => {
                 presenter.window.set_fullscreen(presenter.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
             }

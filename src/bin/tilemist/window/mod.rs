@@ -5,6 +5,7 @@ mod flight;
 mod graphics;
 mod interface;
 mod job;
+mod keys;
 mod loading;
 mod origin;
 mod panel;
@@ -20,9 +21,9 @@ mod watch;
 use crate::cli::SceneArgs;
 use crate::devices::Devices;
 use crate::{baking, opening};
-use actions::Action;
 use anyhow::Result;
 use glam::UVec2;
+use keys::Action;
 use presenter::Presenter;
 use session::Session;
 use std::time::Instant;
@@ -100,6 +101,14 @@ impl App<'_> {
             self.outcome = result;
             event_loop.exit();
         }
+    }
+
+    fn perform(&mut self, action: Action, event_loop: &ActiveEventLoop) {
+        let (Some(presenter), session, panel) = (&mut self.presenter, &mut self.session, &mut self.panel) else {
+            return;
+        };
+        let captures_next = self.renderdoc.as_ref().map(|_| &mut self.captures_next);
+        actions::Controls { session, presenter, panel, captures_next }.perform(action, event_loop);
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {

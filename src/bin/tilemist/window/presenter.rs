@@ -1,8 +1,8 @@
 //! The open window, with its panel and its graphics.
 
-use super::actions::Action;
 use super::graphics::Graphics;
 use super::interface::Interface;
+use super::keys::Action;
 use super::panel::{Machine, Panel};
 use super::resolution::Resolution;
 use super::session::Session;

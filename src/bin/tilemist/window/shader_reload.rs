@@ -17,7 +17,8 @@ impl ShaderReload {
     /// If the GLSL has changed, the outcome of compiling it. After a failure the old shaders stay.
     pub fn poll(&mut self, graphics: &mut Graphics) -> Option<Result<String>> {
         self.0.has_changed().then(|| {
-            graphics.queue.gpu().reload_shaders(SHADERS.as_ref())?;
+            // SAFETY: whoever edits the checkout's shaders under a running program answers for them.
+            unsafe { graphics.queue.gpu().reload_shaders(SHADERS.as_ref()) }?;
             graphics.renderer = graphics.queue.submit(Renderer::new)?;
             Ok("reloaded the shaders".into())
         })

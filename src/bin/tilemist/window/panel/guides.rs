@@ -1,7 +1,7 @@
 //! What is written over the picture itself: notices, key help, and the labels of comparisons.
 
 use super::widgets::{choice, in_words};
-use crate::window::actions::KEYS;
+use crate::window::keys::KEYS;
 use crate::window::session::Session;
 use egui::{Align2, Area, Color32, Context, Frame, Id, Order, Pos2, Sense, Ui, vec2};
 use tilemist::scene::Scene;

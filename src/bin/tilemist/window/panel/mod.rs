@@ -7,7 +7,7 @@ mod materials;
 mod probe;
 mod widgets;
 
-use super::actions::{Action, OVERLAYS};
+use super::keys::{Action, OVERLAYS};
 use super::resolution::Resolution;
 use super::session::Session;
 use egui::Ui;
@@ -33,6 +33,8 @@ pub struct Panel {
     pub shows_help: bool,
     /// What the pixel under the pointer samples.
     pub probe: Option<Probe>,
+    /// Kept from frame to frame, so that a steady one copies nothing.
+    draft: Scene,
     material: String,
     light: usize,
     volume: usize,
@@ -45,11 +47,16 @@ impl Panel {
     }
 
     pub fn show(&mut self, context: &egui::Context, session: &mut Session, machine: &mut Machine) -> Vec<Action> {
-        let (mut draft, mut actions) = (session.scene.clone(), Vec::new());
+        let mut actions = Vec::new();
         guides::notices(context, session);
         guides::help(context, &mut self.shows_help);
         if self.is_hidden {
             return actions;
+        }
+        let mut draft = std::mem::take(&mut self.draft);
+        draft.camera = session.scene.camera;
+        if draft != session.scene {
+            draft.clone_from(&session.scene);
         }
         guides::comparison(context, &mut draft);
         if self.wants_probe(&draft) {
@@ -71,8 +78,9 @@ impl Panel {
                 });
         });
         if draft != session.scene {
-            session.edit(draft, "");
+            session.edit(draft.clone(), "");
         }
+        self.draft = draft;
         actions
     }
 }

@@ -1,0 +1,137 @@
+// In-scattering: the light that a segment of fog sends to the eye.
+#ifndef FOG_IN_SCATTERING_GLSL
+#define FOG_IN_SCATTERING_GLSL
+#include "fog/segment.glsl"
+#include "fog/transmittance.glsl"
+
+// The lights of one dispatch. The first batch of lamps comes with the sun, ambient light and emission.
+struct FogLights {
+    uvec2 lamp_sets;
+    uvec2 batch;
+};
+
+// The share of a straight piece of fog that the sun's shadow map leaves lit. `reach` is how far it is from the
+// eye. Taps also circle across `pixels` of the picture, so that a shaft's edge does not step from column to column.
+float fog_sun_visibility(vec3 from, vec3 to, float reach, int taps, float pixels) {
+    // Just within half way to the next column, and turned so that no two taps share a row or a column of pixels.
+    const vec2 FIRST_SPOKE = 0.45 * vec2(0.92, 0.39);
+    int cascade = sun_cascade_at(reach);
+    if (cascade >= lights.cascade_count) return 1.0;
+    mat4 to_map = lights.to_cascade[cascade];
+    vec3 start = (to_map * vec4(from, 1)).xyz, step = mat3(to_map) * (to - from) / float(taps);
+    mat2x3 aside = mat3(to_map) * mat2x3(normalize(viewer.ray_right), normalize(viewer.ray_down));
+    vec2 spoke = FIRST_SPOKE * pixels * viewer.pixel_angle * reach;
+    float lit = 0.0;
+    for (int tap = 0; tap < taps; tap++) {
+        lit += sun_without_leaks(sun_shadow_tap(cascade, start + (float(tap) + 0.5) * step + aside * spoke));
+        spoke = vec2(-spoke.y, spoke.x);
+    }
+    return lit / float(taps);
+}
+
+// The part of a lamp's range and cone that lies within `window` of a ray, from the ray's closest point to the lamp.
+vec2 fog_lit_span(Lamp lamp, vec3 miss, vec3 direction, vec2 window) {
+    const float WIDEST_CONE = 0.02; // the cosine at which a cone is too nearly a plane to solve for
+    float in_range = sqrt(max(lamp.range * lamp.range - dot(miss, miss), 0.0));
+    vec2 span = fog_overlap(window, vec2(-in_range, in_range));
+    if (!lights_have(LIGHTS_SPOTS) || lamp.cos_outer <= WIDEST_CONE) return span;
+    return fog_overlap(span, fog_cone_span(miss, direction, lamp.forward, lamp.cos_outer * lamp.cos_outer));
+}
+
+// A lamp's light over a window of the ray, by equiangular sampling: taps are spread evenly in angle as seen from
+// the lamp, which follows its 1/r² peak however narrow that is.
+// Kulla and Fajardo, "Importance Sampling Techniques for Path Tracing in Participating Media" (2012).
+vec3 fog_lamp_in_scattering(FogSegment segment, uint index, vec3 direction, vec2 window) {
+    const float TAP_ANGLE = 0.2;     // radians over which a phase function is nearly straight
+    const vec3 OPAQUE = vec3(4);     // an optical depth at which only the segment's front is seen
+    Lamp lamp = lights.lamps[index];
+    float closest = dot(lamp.position, direction);
+    vec3 miss = closest * direction - lamp.position;
+    vec2 span = fog_lit_span(lamp, miss, direction, window - closest);
+    if (span.y <= span.x) return vec3(0);
+
+    // A peak narrower than the grid would flash as columns cross it.
+    float radius = max(lamp.radius, 0.5 * fog_column_width(closest));
+    float a2 = dot(miss, miss) + radius * radius, a = sqrt(a2);
+    float angle = atan(a * (span.y - span.x), a2 + span.x * span.y);
+    int taps = max(int(ceil(angle / TAP_ANGLE)), fog.shadow_taps / 2);
+    // Each tap's tangent follows from the last one's by the addition formula.
+    float half_turn = tan(0.5 * angle / float(taps)), turn = 2.0 * half_turn / (1.0 - half_turn * half_turn);
+    float tangent = (span.x / a + half_turn) / (1.0 - span.x / a * half_turn);
+
+    vec3 scattered = vec3(0);
+    float sum = 0.0, moment = 0.0;
+    for (int tap = 0; tap < taps; tap++) {
+        float along = clamp(a * tangent, span.x, span.y), distance_squared = dot(miss, miss) + along * along;
+        vec3 from_lamp = miss + along * direction;
+        float weight = (a2 + along * along) / max(distance_squared, radius * radius)
+            * lamp_window(lamp, from_lamp, distance_squared) * lamp_visibility(lamp, from_lamp);
+        scattered += weight * fog_scattering_toward(segment, -along * inversesqrt(distance_squared + 1e-20));
+        sum += weight;
+        moment += weight * along;
+        tangent = (tangent + turn) / (1.0 - tangent * turn);
+    }
+    if (sum <= 0.0) return vec3(0);
+
+    // The fog toward the lamp, and that within the segment toward the eye, are taken where the light is.
+    float along = moment / sum, width = window.y - window.x;
+    vec3 depth = fog_total_depth(segment);
+    vec3 seen = exp(-depth * (closest + along - window.x) / width) / fog_mean_transmittance(depth);
+    vec3 response = fog_response(segment, scattered / sum, fog_depth_to_lamp(index, miss + along * direction));
+    float mean_falloff = sum * angle / (a * float(taps) * width);
+    return lamp.intensity * mean_falloff * response * mix(seen, vec3(1), greaterThan(depth, OPAQUE));
+}
+
+// The mean place that the eye sees in an even layer of optical depth x, from −½ at its front to ½ at its back.
+float fog_mean_seen_place(float x) {
+    return x < 0.5 ? -x / 12.0 : 1.0 / x - 1.0 / (exp(min(x, 40.0)) - 1.0) - 0.5;
+}
+
+// Up to `open_until`, no surface lies near the ray.
+vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, float open_until) {
+    float middle = segment.moments.y / segment.moments.x, pixels = window.y < open_until ? float(fog.spacing) : 0.0;
+    // Far slices are long.
+    int taps = middle > FOG_FAR_SLICES_START * fog.focus ? 2 * fog.shadow_taps : fog.shadow_taps;
+    float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, taps, pixels);
+    if (lit <= 0.0) return vec3(0);
+    float seen_at = middle + fog_mean_seen_place(fog_mean(fog_total_depth(segment))) * (window.y - window.x);
+    vec3 depth = fog_depth_to_sun(max(seen_at, segment.span.x) * direction);
+    return lit * lights.sunlight * fog_response(segment, segment.toward_sun, depth);
+}
+
+// An even stretch of fog that stands for the segment's: as wide as its media, and where they are.
+vec2 fog_window(FogSegment segment) {
+    float middle = segment.moments.y / segment.moments.x;
+    // Any narrower, and its two ends would be the same f32.
+    float width = max(segment.moments.z / segment.moments.x, 1e-5 * (middle + 0.1 * fog.focus));
+    return max(min(middle - 0.5 * width, segment.span.y - width), segment.span.x) + vec2(0, width);
+}
+
+// The radiance that leaves the near end of a segment.
+vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, float open_until) {
+    bool is_first = lit_by.batch.x == 0;
+    vec3 source = is_first ? fog_unshadowed_source(segment) : vec3(0);
+    if (fog_scatters(segment)) {
+        vec2 window = fog_window(segment);
+        if (lights_have(LIGHTS_SUN) && is_first) source += fog_sun_in_scattering(segment, direction, window, open_until);
+        for (FogWalk walk = fog_walk(lit_by.lamp_sets); lights_have(LIGHTS_LAMPS) && fog_next_lamp(walk, lit_by.batch);) {
+            source += fog_lamp_in_scattering(segment, walk.member, direction, window);
+        }
+    }
+    return source * fog_mean_transmittance(fog_total_depth(segment));
+}
+
+// Fog from some point of a ray onward.
+struct FogLayer {
+    vec3 light;
+    vec3 depth;
+    vec3 textured_depth;
+};
+
+void fog_append(inout FogLayer layer, FogSegment segment, vec3 light) {
+    layer.light += exp(-layer.depth - layer.textured_depth) * light;
+    layer.depth += segment.depth;
+    layer.textured_depth += segment.textured_depth;
+}
+
+#endif

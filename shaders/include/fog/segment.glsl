@@ -1,0 +1,133 @@
+// A segment is all the fog along a short stretch of a view ray, summed so that it can be lit in one go.
+#ifndef FOG_SEGMENT_GLSL
+#define FOG_SEGMENT_GLSL
+#include "common.glsl"
+#include "fog/depth.glsl"
+#include "lights.glsl"
+
+// Samples of a textured volume in one segment.
+const int FOG_VIEW_TAPS = 4;
+
+struct FogSegment {
+    vec3 depth;             // optical depth of closed-form media
+    vec3 textured_depth;
+    vec3 emission;
+    vec3 diffusion;
+    vec3 toward_sun;        // scattering × phase for the sun, whose angle is the same all along
+    vec3 height_scattering;
+    vec3 volume_scattering;
+    vec3 volume_bias;       // scattering × anisotropy
+    vec2 anisotropies;      // least and greatest among the volumes
+    vec2 span;              // where there is any fog
+    vec3 moments;           // sums of weight, weight × middle and weight × length: where the scattering is
+};
+
+FogSegment fog_empty_segment() {
+    vec3 none = vec3(0);
+    return FogSegment(none, none, none, none, none, none, none, none, vec2(1, -1), FOG_NO_SPAN, none);
+}
+
+// Henyey-Greenstein. `cosine` is 1 when looking straight at the light.
+float fog_phase(float cosine, float g) {
+    float root = inversesqrt(max(1.0 + g * g - 2.0 * g * cosine, 1e-6));
+    return (1.0 - g * g) / (4.0 * PI) * root * root * root;
+}
+
+void fog_place(inout FogSegment segment, vec3 scattering, float middle, vec2 span) {
+    segment.span = vec2(min(segment.span.x, span.x), max(segment.span.y, span.y));
+    segment.moments += fog_mean(scattering) * vec3(1, middle, span.y - span.x);
+}
+
+void fog_add_height(inout FogSegment segment, vec3 direction, FogIntegral along, vec2 span) {
+    vec3 scattering = along.amount * fog.height_scattering;
+    segment.depth += along.amount * fog.height_extinction;
+    segment.emission += along.amount * fog.height_emission;
+    segment.diffusion += along.amount * fog.height_diffusion;
+    segment.toward_sun += scattering * fog_phase(dot(direction, lights.to_sun), fog.height_anisotropy);
+    segment.height_scattering += scattering;
+    fog_place(segment, scattering, along.middle, span);
+}
+
+void fog_add_volume(inout FogSegment segment, vec3 direction, uint volume, FogIntegral along, vec2 span) {
+    vec3 depth = along.amount * fog_optics[volume].extinction;
+    vec3 scattering = along.amount * fog_optics[volume].scattering;
+    float g = fog_optics[volume].anisotropy;
+    if (fog_is_textured(volume)) segment.textured_depth += depth; else segment.depth += depth;
+    segment.emission += along.amount * fog_optics[volume].emission;
+    segment.diffusion += along.amount * fog_optics[volume].diffusion;
+    segment.toward_sun += scattering * fog_phase(dot(direction, lights.to_sun), g);
+    segment.volume_scattering += scattering;
+    segment.volume_bias += scattering * g;
+    if (fog_largest(scattering) > 0.0) {
+        segment.anisotropies = vec2(min(segment.anisotropies.x, g), max(segment.anisotropies.y, g));
+    }
+    fog_place(segment, scattering, along.middle, span);
+}
+
+// The part of a stretch that holds nearly all of its height fog: a few scale heights from the lower end.
+vec2 fog_height_span(vec3 direction, vec2 stretch) {
+    const float SCALE_HEIGHTS = 4.0; // 98% of it
+    float reach = SCALE_HEIGHTS / max(abs(direction.y) * fog.height_rate, 1e-9);
+    return fog_overlap(stretch, direction.y >= 0.0 ? vec2(0, stretch.x + reach) : vec2(stretch.y - reach, VIEW_FAR));
+}
+
+// `left` is the share of the fog that carvers leave.
+void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2 sets, float left) {
+    FogRay ray = FogRay(vec3(0), direction);
+    if (fog_has(FOG_HAS_HEIGHT)) {
+        FogIntegral along = fog_height_integral(ray, stretch);
+        fog_add_height(segment, direction, FogIntegral(left * along.amount, along.middle), fog_height_span(direction, stretch));
+    }
+    if (!fog_has(FOG_HAS_VOLUMES)) return;
+    for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
+        FogChord chord;
+        if (walk.member < fog.carver_count || !fog_chord(walk.member, ray, stretch, chord)) continue;
+        FogIntegral along = fog_volume_integral(walk.member, ray, chord, FOG_VIEW_TAPS);
+        fog_add_volume(segment, direction, walk.member, FogIntegral(left * along.amount, along.middle), chord.closest + chord.span);
+    }
+}
+
+// Integrates each medium over a stretch of a ray from the eye, so nothing is too small or thin to count.
+FogSegment fog_gather(vec3 direction, vec2 whole, uvec2 sets) {
+    FogSegment segment = fog_empty_segment();
+    if (!fog_has(FOG_HAS_CARVERS)) fog_add_media(segment, direction, whole, sets, 1.0);
+    for (vec2 stretch = whole; fog_has(FOG_HAS_CARVERS) && stretch.x < whole.y; stretch = vec2(stretch.y, whole.y)) {
+        float left = fog_carve(FogRay(vec3(0), direction), sets, stretch);
+        if (left > 0.0) fog_add_media(segment, direction, stretch, sets, left);
+    }
+    return segment;
+}
+
+bool fog_scatters(FogSegment segment) {
+    return segment.moments.x > 1e-12;
+}
+
+vec3 fog_total_depth(FogSegment segment) {
+    return segment.depth + segment.textured_depth;
+}
+
+// Scattering × phase for a lamp, whose angle is not known while gathering. The volumes are split between
+// their least and greatest anisotropy so as to keep the mean, which is exact where two of them overlap.
+vec3 fog_scattering_toward(FogSegment segment, float cosine) {
+    vec3 sum = fog_has(FOG_HAS_HEIGHT) ? segment.height_scattering * fog_phase(cosine, fog.height_anisotropy) : vec3(0);
+    if (!fog_has(FOG_HAS_VOLUMES)) return sum;
+    vec2 g = segment.anisotropies;
+    vec3 excess_bias = segment.volume_bias - g.x * segment.volume_scattering;
+    vec3 greatest = clamp(excess_bias / max(g.y - g.x, 1e-4), vec3(0), segment.volume_scattering);
+    return sum + (segment.volume_scattering - greatest) * fog_phase(cosine, g.x) + greatest * fog_phase(cosine, g.y);
+}
+
+// The share of a light that the segment sends to the eye, after `depth` of fog on the way there. Light
+// scattered many times has no direction and falls off as in diffusion, far more slowly than the direct beam.
+vec3 fog_response(FogSegment segment, vec3 phased_scattering, vec3 depth) {
+    vec3 response = phased_scattering * exp(-depth);
+    if (fog_has(FOG_HAS_DIFFUSION)) response += segment.diffusion / (4.0 * PI) / (1.0 + 0.5 * depth);
+    return response;
+}
+
+// What needs no shadows: emission, and ambient light.
+vec3 fog_unshadowed_source(FogSegment segment) {
+    return segment.emission + (segment.height_scattering + segment.volume_scattering) * lights.ambient;
+}
+
+#endif

@@ -1,0 +1,65 @@
+//! Froxel lighting: each visible froxel's opacity, and the light that is scattered into the view there.
+
+use super::pass::{Pass, fog_program, froxel_image};
+use super::paths::{FogPath, Paths};
+use crate::fog::grid_shape::GridShape;
+use crate::fog::layout::LampBatch;
+use crate::gpu::descriptors::{Rgba16fStorage, Storage, bindings};
+use crate::gpu::program::Program;
+use crate::gpu::{Commands, DescriptorSet, Gpu, Image, Result, State};
+use std::sync::Arc;
+
+/// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
+const MOST_POINTS: u32 = 10;
+
+bindings! {
+    pub(crate) struct LightingBindings {
+        paths: Storage<FogPath>,
+        jobs: Storage<u32>,
+        froxel_light: Rgba16fStorage,
+        froxel_opacity: Rgba16fStorage,
+        froxel_textured: Rgba16fStorage,
+    }
+}
+
+pub(super) static PROGRAM: Program =
+    fog_program!("fog froxel lighting", ["fog/light.comp"], LightingBindings).push::<LampBatch>();
+
+pub(crate) struct FroxelLighting {
+    /// Light, opacity, and the opacity of textured media; in `State::ComputeStorage` once they have been cleared.
+    pub images: [Image; 3],
+    pub set: DescriptorSet,
+}
+
+impl FroxelLighting {
+    pub fn new(gpu: &Arc<Gpu>, grid: &GridShape, paths: &Paths) -> Result<Self> {
+        let image = |name, is_needed| froxel_image(gpu, name, grid.froxels(), is_needed);
+        let images = [
+            image("froxel light", grid.has_media)?,
+            image("froxel opacity", grid.has_media)?,
+            image("froxel textured opacity", grid.has_textured)?,
+        ];
+        let [froxel_light, froxel_opacity, froxel_textured] = images.each_ref().map(Into::into);
+        let bindings = LightingBindings {
+            paths: (&paths.paths).into(),
+            jobs: (&paths.jobs).into(),
+            froxel_light,
+            froxel_opacity,
+            froxel_textured,
+        };
+        Ok(Self { set: DescriptorSet::new(gpu, "fog froxel lighting", bindings)?, images })
+    }
+
+    /// Froxels behind surfaces are never launched, and stay clear.
+    pub fn clear(&self, commands: &Commands) {
+        self.images.iter().for_each(|image| commands.clear_image(image, State::ComputeStorage, State::ComputeStorage));
+    }
+
+    pub fn record(&self, pass: &mut Pass, paths: &Paths) -> Result<()> {
+        let _scope = pass.commands.scope(c"fog froxel lighting");
+        let bound = pass.bind(&PROGRAM, &self.set)?;
+        self.clear(&pass.commands);
+        pass.for_each_batch(bound, MOST_POINTS, |bound| bound.dispatch_indirect(&paths.jobs));
+        Ok(())
+    }
+}

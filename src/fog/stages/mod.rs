@@ -1,0 +1,98 @@
+//! The fog's stages. Each has one shader and one output, which the fog's descriptor set hands to those after it.
+
+mod culling;
+mod integration;
+mod lighting;
+mod pass;
+mod paths;
+mod resolve;
+mod volume_radiance;
+
+pub(crate) use lighting::LightingBindings;
+pub(crate) use pass::{Pass, fog_program};
+pub(crate) use resolve::PictureBindings;
+
+use super::Attachments;
+use super::grid_shape::GridShape;
+use super::layout::FogBindings;
+use super::shared::Shared;
+use crate::gpu::descriptors::Sampled;
+use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Result};
+use std::sync::Arc;
+
+/// All that depends on the size of the grid or on the host's images.
+pub(crate) struct Stages {
+    pub culling: culling::Culling,
+    pub volume_radiance: volume_radiance::VolumeRadiance,
+    pub paths: paths::Paths,
+    pub lighting: lighting::FroxelLighting,
+    pub integration: integration::Integration,
+    resolve: Option<resolve::Resolve>,
+    pub fog_set: DescriptorSet,
+    pub scene_depth: Sampled,
+    grid: GridShape,
+    view: Arc<Buffer>,
+}
+
+impl Stages {
+    pub(super) fn new(
+        commands: &Commands,
+        grid: &GridShape,
+        view: &Arc<Buffer>,
+        shared: &Shared,
+        images: &Attachments,
+    ) -> Result<Self> {
+        let (gpu, scene_depth) = (commands.gpu(), Sampled(images.depth, shared.exact.raw()));
+        let culling = culling::Culling::new(gpu, grid)?;
+        let volume_radiance = volume_radiance::VolumeRadiance::new(gpu)?;
+        let paths = paths::Paths::new(gpu, grid, scene_depth)?;
+        let lighting = lighting::FroxelLighting::new(gpu, grid, &paths)?;
+        let integration = integration::Integration::new(commands, grid, &lighting)?;
+        let resolve = images.color.map(|color| resolve::Resolve::new(gpu, scene_depth, color)).transpose()?;
+
+        let [fog_grid_light, fog_grid_opacity, fog_grid_textured] =
+            integration.images.each_ref().map(|image| Sampled::new(image, &shared.clamped));
+        let bindings = FogBindings {
+            viewer: (&**view).into(),
+            fog: (&shared.frame).into(),
+            fog_shapes: (&shared.shapes).into(),
+            fog_optics: (&shared.optics).into(),
+            fog_profiles: (&shared.profiles).into(),
+            fog_volume_radiances: (&volume_radiance.radiances).into(),
+            fog_sets: (&culling.sets).into(),
+            fog_noise: Sampled::new(&shared.noise, &shared.repeating),
+            fog_pictures: Sampled::new(&shared.pictures, &shared.clamped),
+            fog_grid_light,
+            fog_grid_opacity,
+            fog_grid_textured,
+        };
+        let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());
+        Ok(Self { culling, volume_radiance, paths, lighting, integration, resolve, fog_set, scene_depth, grid, view })
+    }
+
+    pub(super) fn serves(&self, grid: &GridShape, view: &Arc<Buffer>) -> bool {
+        self.grid == *grid && Arc::ptr_eq(&self.view, view)
+    }
+
+    /// The stages that need the depth buffer, up to the grid that fog.glsl reads.
+    pub(super) fn fill_grid(&self, pass: &mut Pass) -> Result<()> {
+        self.volume_radiance.record(pass)?;
+        self.paths.record(pass)?;
+        self.lighting.record(pass, &self.paths)?;
+        self.integration.record(pass)
+    }
+
+    pub fn resolve(&self) -> Result<&resolve::Resolve> {
+        self.resolve.as_ref().ok_or_else(|| Error::Misuse("attach a colour image to apply the fog to".into()))
+    }
+}
+
+#[cfg(test)]
+pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
+    &culling::PROGRAM,
+    &volume_radiance::PROGRAM,
+    &paths::PROGRAM,
+    &lighting::PROGRAM,
+    &integration::PROGRAM,
+    &resolve::PROGRAM,
+];

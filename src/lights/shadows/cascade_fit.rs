@@ -1,0 +1,99 @@
+//! Where the sun's cascades lie.
+//!
+//! Each is a ball round the eye, three times as wide as the last, so turning the camera changes nothing. It moves in
+//! steps of many whole texels, so shadows do not shimmer. Where its casters fill only a part of it, or a long lens
+//! sees only a part, it shrinks to that part and is the sharper.
+
+use super::{Bounds, Caster};
+use crate::gpu::constants::LIGHTS_MOST_CASCADES;
+use crate::view::View;
+use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec2};
+
+/// Every reach is this many metres times a power of the ratio.
+const USUAL_FIRST_REACH: f64 = 6.0;
+const RATIO: f64 = 3.0;
+/// A cascade's half width over that of what it must hold. The excess is room for it to move in steps.
+const SLACK: f64 = 1.125;
+/// The step, as a share of its half width: 128 texels.
+const STEP: f64 = 0.125;
+/// Its depth is this many times its width, at which one step of 16 bits is an eighth of a texel.
+const SHAPE: DVec3 = DVec3::new(1.0, 1.0, 4.0);
+/// A lens is long if the corner of its picture is less than this far off its axis, as a tangent.
+const LONG_LENS: f32 = 0.5;
+
+/// From the size of the nearest casters to the distance of the farthest. There is at least one caster.
+pub(super) fn reaches(casters: &[Caster], eye: DVec3) -> Vec<f64> {
+    let (mut finest, mut farthest) = (USUAL_FIRST_REACH, 0.0_f64);
+    for Caster { bounds, .. } in casters {
+        let [near, far] = bounds.distances(eye);
+        // Only something both small and close calls for a finer cascade than usual.
+        (finest, farthest) = (finest.min(near.max(4.0 * bounds.half_size().length())), farthest.max(far));
+    }
+    let rung = |distance: f64| (distance.max(1e-4) / USUAL_FIRST_REACH).log(RATIO).ceil() as i32;
+    let first = rung(finest.min(farthest)).max(rung(farthest) + 1 - LIGHTS_MOST_CASCADES as i32);
+    (first..=rung(farthest)).map(|rung| USUAL_FIRST_REACH * RATIO.powi(rung)).collect()
+}
+
+/// A box in the sun's space, whose z grows toward the sun.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Fit {
+    to_light: DMat3,
+    center: DVec3,
+    half_width: f64,
+}
+
+impl Fit {
+    /// For all that may be seen between two distances from the eye. The last cascade serves beyond those too.
+    pub fn of_view(view: &View, direction: DVec3, [near, far]: [f64; 2], is_last: bool) -> Self {
+        let to_sun = -direction.normalize();
+        let across = DVec3::Y.cross(to_sun).normalize_or(DVec3::X);
+        let to_light = DMat3::from_cols(across, to_sun.cross(across), to_sun).transpose();
+        let ball = Self::snapped(to_light, to_light * view.eye, far * SLACK);
+
+        let size = view.size.as_vec2();
+        let corners = [Vec2::ZERO, size.with_x(0.0), size.with_y(0.0), size].map(|pixel| view.direction(pixel));
+        let cosine = corners[0].dot(view.direction(size / 2.0));
+        if is_last || cosine.acos().tan() > LONG_LENS {
+            return ball;
+        }
+        let ends = corners.map(|ray| [near, far / f64::from(cosine)].map(|along| view.eye + along * ray.as_dvec3()));
+        ball.shrunk_to(Bounds::of(ends.into_iter().flatten().map(|point| to_light * point)))
+    }
+
+    /// Those of `casters` that can shade it, at the level of detail for `near`, and itself shrunk to them.
+    pub fn with_casters(self, casters: &[Caster], near: f64) -> (Self, Vec<usize>) {
+        let (own, to_light) = (Bounds::round(self.center, self.half_width * SHAPE), DAffine3::from_mat3(self.to_light));
+        let (mut chosen, mut filled) = (Vec::new(), Bounds::EMPTY);
+        for (index, caster) in casters.iter().enumerate().filter(|(_, caster)| caster.detail_for.contains(&near)) {
+            let Bounds { low, high } = caster.bounds.transformed(&to_light);
+            // Casters nearer the sun than the box are clamped to its end, which is all that a shadow needs.
+            if high.cmpge(own.low).all() && low.truncate().cmple(own.high.truncate()).all() {
+                chosen.push(index);
+                filled = filled.with(Bounds { low: low.clamp(own.low, own.high), high: high.clamp(own.low, own.high) });
+            }
+        }
+        (if chosen.is_empty() { self } else { self.shrunk_to(filled) }, chosen)
+    }
+
+    /// From positions relative to `origin` to its clip space, with reversed depth.
+    pub fn to_clip(self, origin: DVec3) -> Mat4 {
+        let scale = DVec3::new(1.0, 1.0, 0.5) / (self.half_width * SHAPE);
+        let to_box = DMat4::from_translation(self.to_light * origin - self.center) * DMat4::from_mat3(self.to_light);
+        (DMat4::from_translation(DVec3::Z / 2.0) * DMat4::from_scale(scale) * to_box).as_mat4()
+    }
+
+    /// Halved as often as it can be and still hold `part`.
+    fn shrunk_to(self, part: Bounds) -> Self {
+        /// Positions in f32 have no digits for a texel much finer than this leaves.
+        const MOST_HALVINGS: f64 = 7.0;
+        let needed = (part.half_size() / SHAPE).max_element() * SLACK;
+        match (self.half_width / needed).log2().floor().min(MOST_HALVINGS) {
+            halvings @ 1.0.. => Self::snapped(self.to_light, part.center(), self.half_width / halvings.exp2()),
+            _ => self,
+        }
+    }
+
+    fn snapped(to_light: DMat3, center: DVec3, half_width: f64) -> Self {
+        Self { to_light, center: (center / (half_width * STEP)).round() * (half_width * STEP), half_width }
+    }
+}

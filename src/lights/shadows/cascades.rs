@@ -1,0 +1,104 @@
+//! The sun's cascaded shadow map.
+
+use super::Casters;
+use super::cascade_fit::{Fit, reaches};
+use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
+use crate::lights::Cascade;
+use crate::view::View;
+use ash::vk;
+use glam::{DVec3, UVec2};
+
+const FORMAT: vk::Format = vk::Format::D16_UNORM;
+const TEXELS: u32 = 2048;
+
+#[derive(Default)]
+pub(crate) struct SunCascades {
+    map: Option<Map>,
+    pub cascades: Vec<Cascade>,
+}
+
+struct Map {
+    image: Image,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    view: Owned<vk::ImageView>,
+    /// What it was last asked for, with the casters' revision then.
+    asked: Option<(Fit, u64)>,
+    /// What it holds, with the fingerprint of its casters.
+    drawn: Option<(Fit, u64)>,
+}
+
+impl SunCascades {
+    /// In `State::ShaderRead`.
+    pub fn image(&self) -> Option<&Image> {
+        self.map.as_ref().map(|map| &map.image)
+    }
+
+    /// Redraws the cascades that have changed. `direction` is the sun's, if there is one.
+    pub fn update(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        casters: &impl Casters,
+        view: &View,
+        direction: Option<DVec3>,
+    ) -> Result<()> {
+        self.cascades.clear();
+        let Some(direction) = direction.filter(|_| !casters.all().is_empty()) else {
+            self.map = None;
+            return Ok(());
+        };
+        let _scope = commands.scope(c"sun shadows");
+        let (reaches, pipeline) =
+            (reaches(casters.all(), view.eye), casters.pipeline(pipelines, Depth::Caster(FORMAT))?);
+        // A few spare layers are kept, so that walking to and fro does not make a new image each time.
+        self.map.take_if(|map| !(reaches.len()..reaches.len() + 3).contains(&map.layers.len()));
+        let Map { image, layers } = made_once(&mut self.map, || Map::new(commands, reaches.len() as u32))?;
+
+        let mut near = 0.0;
+        for ((layer, number), &reach) in layers.iter_mut().zip(0..).zip(&reaches) {
+            let is_last = number as usize + 1 == reaches.len();
+            let asked = (Fit::of_view(view, direction, [near, reach], is_last), casters.revision());
+            if layer.asked.replace(asked) != Some(asked) {
+                let (fit, chosen) = asked.0.with_casters(casters.all(), near);
+                let contents = Some((fit, casters.fingerprint(&chosen)));
+                if std::mem::replace(&mut layer.drawn, contents) != contents {
+                    let _scope = commands.scope(c"sun cascade");
+                    draw_layer(commands, image, number, &layer.view, || {
+                        casters.draw(commands, &pipeline, fit.to_clip(casters.anchor()), &chosen)
+                    });
+                }
+            }
+            // The last holds every caster, and so is right at any distance.
+            let (to_clip, served) =
+                (layer.drawn.unwrap_or(asked).0.to_clip(view.eye), if is_last { f32::MAX } else { reach as f32 });
+            self.cascades.push(Cascade { to_clip, reach: served, texels: TEXELS });
+            near = reach;
+        }
+        Ok(())
+    }
+}
+
+impl Map {
+    fn new(commands: &Commands, count: u32) -> Result<Self> {
+        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+        let flat = ImageInfo::flat(FORMAT, UVec2::splat(TEXELS), usage);
+        let image = Image::new(commands.gpu(), "sun shadows", flat.array(count))?;
+        commands.discard(&[&image], State::Undefined, State::ShaderRead);
+        let layer = |index| {
+            let view = image.partial_view("sun cascade", flat, flat.whole().base_array_layer(index))?;
+            Ok(Layer { view, asked: None, drawn: None })
+        };
+        Ok(Self { layers: (0..count).map(layer).collect::<Result<_>>()?, image })
+    }
+}
+
+fn draw_layer(commands: &Commands, image: &Image, number: u32, view: &Owned<vk::ImageView>, draw: impl FnOnce()) {
+    let layer = image.info().whole().base_array_layer(number).layer_count(1);
+    // The last frame may still be sampling this layer. The others keep their contents.
+    commands.transition_part(image, layer, State::ShaderRead, State::DepthTarget);
+    commands.render(Target { size: image.size(), colors: &[], depth: Some(view.raw()), load: Load::Clear }, draw);
+    commands.transition_part(image, layer, State::DepthTarget, State::ShaderRead);
+}

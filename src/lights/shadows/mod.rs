@@ -1,0 +1,11 @@
+//! Shadow maps for any set of casters. Each map is drawn with the casters that reach it, and again only when one of
+//! those has changed.
+
+mod atlas;
+mod cascade_fit;
+mod cascades;
+mod casters;
+
+pub(crate) use atlas::LampAtlas;
+pub(crate) use cascades::SunCascades;
+pub(crate) use casters::{Bounds, Caster, Casters, hash_of, hash_of_numbers};

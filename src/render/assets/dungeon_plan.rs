@@ -1,0 +1,122 @@
+//! The dungeon on the CPU: where a walker may go, and where its torches and mists are.
+
+use super::Assets;
+use crate::scene::{Dungeon, Light, Material, Rgb, Scene, Volume};
+use crate::tiles::{Area, FloorPlan, Grid};
+use glam::{DAffine3, DQuat, DVec2, DVec3, I64Vec2, UVec2, Vec2, Vec3Swizzles};
+use std::sync::Arc;
+
+/// Torches and mists are placed in this many cells each way, and have faded out before the edge of those.
+const FURNISHED_CELLS: u32 = 5;
+const FLAME_SIZE: DVec3 = DVec3::new(0.12, 0.22, 0.12);
+
+/// A dungeon of a scene, with all that it refers to.
+pub struct DungeonPlan<'a> {
+    /// Its keys.
+    pub dungeon: &'a Dungeon,
+    /// The material whose tiles, size and seed make the plan.
+    pub material: &'a Material,
+    /// Those tiles, as a plan.
+    pub plan: &'a Arc<FloorPlan>,
+}
+
+impl<'a> DungeonPlan<'a> {
+    /// The scene's dungeon, if it has one.
+    pub fn of(scene: &'a Scene, assets: &'a Assets) -> Option<Self> {
+        let dungeon = scene.objects.iter().find_map(|object| object.dungeon.as_ref())?;
+        let material = scene.materials.get(&dungeon.plan)?;
+        Some(Self { dungeon, material, plan: assets.floor_plan(material.tiles.as_ref()?)? })
+    }
+
+    /// Where a walker gets to from `from`, sliding along any wall that comes within `clearance`. One who is
+    /// inside a wall, as after a change of seed, is put on the nearest floor.
+    pub fn walk(&self, from: DVec3, step: DVec3, clearance: f64) -> DVec3 {
+        let (size, seed) = (self.material.size, self.material.seed);
+        let is_free = |place: DVec2| !self.plan.is_blocked(place, clearance / size, seed);
+        let mut place = from.xz() / size;
+        if !is_free(place) {
+            place = self.plan.nearest_floor(place, 2.0 * clearance / size, seed).unwrap_or(place);
+        }
+        // In strides too short to cross a wall.
+        let strides = (step.length() / clearance).ceil().min(1000.0);
+        let stride = (step.xz() / strides).clamp_length_max(clearance) / size;
+        for _ in 0..strides as usize {
+            // Each axis by itself, so that a wall stops only the part of the stride that goes into it.
+            for axis in DVec2::AXES {
+                if is_free(place + axis * stride) {
+                    place += axis * stride;
+                }
+            }
+        }
+        DVec3::new(place.x * size, from.y, place.y * size)
+    }
+
+    /// The first of `cells`² round the eye.
+    pub(crate) fn corner(&self, eye: DVec3, cells: u32) -> I64Vec2 {
+        (eye.xz() / self.material.size).floor().as_i64vec2() - i64::from(cells / 2)
+    }
+
+    /// The torches that are lit, for an eye at `eye`.
+    pub(crate) fn torches(&self, eye: DVec3) -> impl Iterator<Item = Light> {
+        let lit = move |torch: Light| {
+            let presence = self.presence(eye, torch.position);
+            (presence > 0.0).then(|| Light { intensity: dimmed(torch.intensity, presence), ..torch })
+        };
+        self.all_torches(eye).filter_map(lit)
+    }
+
+    /// Each from the unit cube to the world.
+    pub(crate) fn flames(&self, eye: DVec3) -> impl Iterator<Item = DAffine3> {
+        self.all_torches(eye)
+            .map(|torch| DAffine3::from_scale_rotation_translation(FLAME_SIZE, DQuat::IDENTITY, torch.position))
+    }
+
+    /// The fog of the rooms near the eye.
+    pub(crate) fn mists(&self, eye: DVec3) -> impl Iterator<Item = Volume> {
+        self.furnished_cells(eye).filter_map(move |cell| {
+            let (mist, Area { low, high }) =
+                self.dungeon.mist.as_ref().zip(self.plan.room(cell, self.material.seed).mist)?;
+            let room_size = self.on_floor(I64Vec2::ZERO, high - low).with_y(self.dungeon.height);
+            let middle = self.on_floor(cell, low.midpoint(high));
+            let presence = self.presence(eye, middle);
+            Some(Volume {
+                center: middle + mist.center * room_size,
+                size: mist.size.map(|size| size * room_size),
+                extinction: mist.extinction.map(|extinction| dimmed(extinction, presence)),
+                emission: dimmed(mist.emission, presence),
+                ..mist.clone()
+            })
+        })
+    }
+
+    fn furnished_cells(&self, eye: DVec3) -> impl Iterator<Item = I64Vec2> + use<> {
+        let corner = self.corner(eye, FURNISHED_CELLS);
+        Grid::cells(UVec2::splat(FURNISHED_CELLS)).map(move |step| corner + step.as_i64vec2())
+    }
+
+    fn all_torches(&self, eye: DVec3) -> impl Iterator<Item = Light> {
+        self.furnished_cells(eye).flat_map(move |cell| {
+            let hung = move |place: &Vec2| {
+                self.dungeon
+                    .torch
+                    .map(|torch| Light { position: self.on_floor(cell, *place) + torch.position, ..torch })
+            };
+            self.plan.room(cell, self.material.seed).torches.iter().filter_map(hung)
+        })
+    }
+
+    fn on_floor(&self, cell: I64Vec2, inside: Vec2) -> DVec3 {
+        let place = (cell.as_dvec2() + inside.as_dvec2()) * self.material.size;
+        DVec3::new(place.x, 0.0, place.y)
+    }
+
+    /// 1 near the eye, falling to 0 over the last half cell that is sure to be furnished.
+    fn presence(&self, eye: DVec3, place: DVec3) -> f32 {
+        let cells_away = place.xz().distance(eye.xz()) / self.material.size;
+        (2.0 * (f64::from(FURNISHED_CELLS / 2) - cells_away)).clamp(0.0, 1.0) as f32
+    }
+}
+
+fn dimmed(color: Rgb, share: f32) -> Rgb {
+    Rgb((color.vec() * share).into())
+}

@@ -1,0 +1,241 @@
+//! A material on the GPU: its textures, its sampler and its parameters, behind one descriptor set.
+
+use super::sampler_info;
+use crate::gpu::constants::*;
+use crate::gpu::descriptors::{Sampled, Uniform, bindings};
+use crate::gpu::program::shader_struct;
+use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, TextureLoader};
+use crate::render::assets::Paint;
+use crate::scene::{Filter, Layer, Layout, Material};
+use crate::tiles::{Map, Picture, Texel, Tile};
+use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
+use ash::vk;
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use std::sync::Arc;
+
+shader_struct! {
+    pub(crate) struct MaterialParameters {
+        tiling: WangLayout,
+        mean: Vec4,
+        tint: Vec3, roughness: f32,
+        eye_cell: IVec2, eye_in_cell: Vec2,
+        per_metre: Vec2, bump: f32, inspection: u32,
+        uv_offset: Vec2, lod_bias: f32, number: u32,
+        layer_range: Vec4,
+        gradient_scale: f32, _padding: Vec3,
+    }
+}
+
+shader_struct! {
+    pub(crate) struct MaterialBlock { material: MaterialParameters }
+}
+
+bindings! {
+    pub(crate) struct MaterialBindings {
+        block: Uniform<MaterialBlock>,
+        index_map: Sampled,
+        colors: Sampled,
+        details: Sampled,
+        labels: Sampled,
+    }
+}
+
+/// A material of the scene or of one of its models, with what this frame asks of it.
+pub(crate) struct Wanted<'a> {
+    pub name: &'a str,
+    pub material: &'a Material,
+    pub paint: Option<&'a Arc<Paint>>,
+    /// The width of one tile in texels, if the paint was made from tiles.
+    pub tile_width: Option<u32>,
+    /// The layer of the terrain that it is, if any.
+    pub layer: Option<&'a Layer>,
+    /// The material's own, or less.
+    pub anisotropy: f32,
+    /// One of the shaders' `INSPECT_` values, or 0.
+    pub inspection: u32,
+}
+
+impl Wanted<'_> {
+    fn filtering(&self) -> Filtering {
+        Filtering {
+            sampler: SamplerInfo { anisotropy: self.anisotropy, ..sampler_info(self.material) },
+            crisp: self.material.filter.map(|filter| filter == Filter::Crisp),
+        }
+    }
+}
+
+/// All that a material's sampler is made from.
+#[derive(Clone, Copy, PartialEq)]
+struct Filtering {
+    sampler: SamplerInfo,
+    crisp: Option<bool>,
+}
+
+enum Textures {
+    Tiled(Box<Tiling>),
+    Plain(Box<Atlas>, Sampler),
+}
+
+impl Textures {
+    fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+        let Filtering { sampler, crisp } = wanted.filtering();
+        let picture = match wanted.paint.map(Arc::as_ref) {
+            Some(Paint::Tiles(set)) => {
+                let sampling = Sampling { anisotropy: sampler.anisotropy, crisp };
+                return Ok(Self::Tiled(Box::new(Tiling::with_loader(commands, loader, wanted.name, set, sampling)?)));
+            }
+            Some(Paint::Picture(picture)) => picture,
+            // Every binding must hold something, so even a flat colour has a texel.
+            None => &Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel::default()),
+        };
+        let atlas = Atlas::new(commands, loader, wanted.name, &[picture])?;
+        Ok(Self::Plain(Box::new(atlas), Sampler::with(commands.gpu(), wanted.name, sampler)?))
+    }
+}
+
+pub(crate) struct GpuMaterial {
+    paint: Option<Arc<Paint>>,
+    filtering: Filtering,
+    textures: Textures,
+    block: Buffer,
+    _labels: (Image, Sampler),
+    pub set: DescriptorSet,
+    /// The specialization constant `KIND`.
+    pub kind: u32,
+    /// The metres that its picture or tile spans.
+    pub span: DVec2,
+}
+
+impl GpuMaterial {
+    pub fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+        let (gpu, name) = (commands.gpu(), wanted.name);
+        let textures = Textures::new(commands, loader, wanted)?;
+        let labels = upload_labels(commands, wanted)?;
+        let exact = Sampler::with(gpu, "index sampler", SamplerInfo::EXACT)?;
+
+        let (atlas, sampler, index_map) = match &textures {
+            Textures::Tiled(tiling) => (tiling.atlas(), &tiling.atlas_sampler, tiling.index_map().image()),
+            // Its index map is never read, so any image of whole numbers will do.
+            Textures::Plain(atlas, sampler) => (atlas.as_ref(), sampler, &labels),
+        };
+        let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        let bindings = MaterialBindings {
+            block: (&block).into(),
+            index_map: Sampled::new(index_map, &exact),
+            colors: Sampled::new(atlas.colors(), sampler),
+            details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), sampler),
+            labels: Sampled::new(&labels, &exact),
+        };
+        Ok(Self {
+            set: DescriptorSet::new(gpu, name, bindings)?,
+            paint: wanted.paint.cloned(),
+            filtering: wanted.filtering(),
+            textures,
+            block,
+            _labels: (labels, exact),
+            kind: 0,
+            span: DVec2::ONE,
+        })
+    }
+
+    /// Whether its resources can serve; all else about a material may change from frame to frame.
+    pub fn serves(&self, wanted: &Wanted) -> bool {
+        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr) && self.filtering == wanted.filtering()
+    }
+
+    /// Settles its kind and span, and moves its index map with the eye.
+    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, eye: DVec3) {
+        let pattern = match (&self.textures, &self.paint) {
+            (_, None) => PATTERN_FLAT,
+            (Textures::Tiled(_), _) => PATTERN_WANG,
+            _ if wanted.material.chosen_layout() == Layout::Hex => PATTERN_CUSTOM,
+            _ => PATTERN_REPEAT,
+        };
+        let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
+        let crisp = self.tiling().map_or(self.filtering.crisp == Some(true), |tiling| tiling.layout.crisp != 0);
+        self.kind = pattern
+            + u32::from(crisp) * PATTERN_CRISP
+            + u32::from(detailed) * PATTERN_DETAILED
+            + u32::from(inspected) * PATTERN_INSPECTED;
+        // `size` is a tile's width. Tiles keep their texels square, and an atlas laid whole keeps their scale.
+        self.span = wanted.material.size
+            * wanted.tile_width.map_or(DVec2::ONE, |width| self.atlas().colors().size().as_dvec2() / f64::from(width));
+        if let Textures::Tiled(tiling) = &mut self.textures {
+            tiling.follow(commands, (eye.xz() / self.span).floor().as_i64vec2(), wanted.material.seed);
+        }
+    }
+
+    /// Records the write of its parameters, as a transfer.
+    pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
+        let (material, place) = (wanted.material, eye.xz() / self.span);
+        let plain = WangLayout {
+            rule: glam::UVec4::new(WANG_MAPPED, 1, 1, 1),
+            seed: material.seed,
+            tile_texels: self.atlas().colors().size().as_vec2(),
+            anisotropy: self.filtering.sampler.usable_anisotropy(),
+            ..Default::default()
+        };
+        let (tint, roughness) = match material.glow > 0.0 {
+            true => (material.color.vec() * material.glow * radiance_scale, ROUGHNESS_UNLIT),
+            false => (material.color.vec(), material.roughness.unwrap_or(ROUGHNESS_NONE)),
+        };
+        let lod_bias = self.filtering.sampler.lod_bias;
+        let parameters = MaterialParameters {
+            tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
+            mean: self.atlas().mean(),
+            tint,
+            roughness,
+            eye_cell: place.floor().as_i64vec2().as_ivec2(),
+            eye_in_cell: place.fract_gl().as_vec2(),
+            per_metre: self.span.recip().as_vec2(),
+            bump: material.bump,
+            inspection: wanted.inspection,
+            uv_offset: material.uv_offset.into(),
+            lod_bias,
+            number,
+            gradient_scale: (lod_bias - self.filtering.sampler.create_info(commands.gpu()).mip_lod_bias).exp2(),
+            _padding: Vec3::ZERO,
+            layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
+        };
+        commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);
+    }
+
+    /// Whether it is laid by a baseline's shader.
+    pub fn is_hex_tiled(&self) -> bool {
+        self.kind % PATTERN_DETAILED == PATTERN_CUSTOM
+    }
+
+    pub fn tiling(&self) -> Option<&Tiling> {
+        if let Textures::Tiled(tiling) = &self.textures { Some(tiling) } else { None }
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        match &self.textures {
+            Textures::Tiled(tiling) => tiling.atlas(),
+            Textures::Plain(atlas, _) => atlas,
+        }
+    }
+}
+
+fn layer_range(layer: &Layer) -> Vec4 {
+    const ANYWHERE: [f32; 2] = [-1e6, -1e6 + 1.0];
+    Vec4::from_slice([layer.slope, layer.height].map(|range| range.unwrap_or(ANYWHERE)).as_flattened())
+}
+
+/// The colours round each tile, which only the overlay reads.
+fn upload_labels(commands: &Commands, wanted: &Wanted) -> Result<Image> {
+    let labels = match wanted.paint.map(Arc::as_ref) {
+        Some(Paint::Tiles(set)) => set.tiles().iter().map(packed_labels).collect(),
+        _ => vec![0],
+    };
+    let info = ImageInfo::flat(vk::Format::R32_UINT, UVec2::new(labels.len() as u32, 1), vk::ImageUsageFlags::SAMPLED);
+    Image::table(commands, &format!("{} labels", wanted.name), info, bytemuck::cast_slice(&labels))
+}
+
+fn packed_labels(tile: &Tile) -> u32 {
+    [tile.labels.edges, tile.labels.corners]
+        .as_flattened()
+        .iter()
+        .rev()
+        .fold(0, |bits, color| bits << 4 | u32::from(color & 15))
+}

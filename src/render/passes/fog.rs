@@ -1,0 +1,92 @@
+//! The scene's fog in one frame, by the method or methods that it asks for.
+
+use super::targets::Targets;
+use crate::baselines::{FlatSurfaces, FogBaselines, FogMethod, Panels};
+use crate::fog::{Attachments, DensityPicture, Fog, Frame};
+use crate::gpu::{Commands, Image, Result, State, made_once};
+use crate::lights::Lights;
+use crate::render::Shot;
+use crate::scene::{Object, ObjectShape, Overlay, Scene};
+use std::sync::Arc;
+
+/// It holds nothing for a scene with no fog.
+#[derive(Default)]
+pub(crate) struct SceneFog {
+    attached: Option<Attached>,
+    baselines: FogBaselines,
+    panels: Option<Panels>,
+}
+
+struct Attached {
+    fog: Fog,
+    pictures: Arc<Vec<DensityPicture>>,
+    /// The serial of the radiance image that it was last given.
+    target: Option<u64>,
+}
+
+impl SceneFog {
+    pub fn get(&self) -> Option<&Fog> {
+        self.attached.as_ref().map(|attached| &attached.fog)
+    }
+
+    pub fn prepare(&mut self, commands: &Commands, shot: &Shot, targets: &Targets, lights: &Lights) -> Result<()> {
+        if !needs_fog(shot.scene) {
+            *self = Self::default();
+            return Ok(());
+        }
+        let pictures = &shot.assets.density_pictures;
+        self.attached.take_if(|held| !pictures.is_empty() && !Arc::ptr_eq(&held.pictures, pictures));
+        let Attached { fog, target, .. } = made_once(&mut self.attached, || {
+            Ok(Attached { fog: Fog::new(commands, pictures)?, pictures: pictures.clone(), target: None })
+        })?;
+        if target.replace(targets.radiance.serial()) != Some(targets.radiance.serial()) {
+            let images = Attachments {
+                size: targets.depth.size(),
+                depth: targets.depth.view(),
+                color: Some(targets.radiance.view()),
+            };
+            // SAFETY: the frame has them in those layouts, and they are attached anew here when they are replaced.
+            unsafe { fog.attach(images) };
+        }
+        fog.prepare(commands, lights, &Frame { volumes: &shot.volumes(), ..shot.scene.fog.at(shot.time) })
+    }
+
+    /// Takes `radiance` from `State::ComputeStorage` to `State::ShaderRead`. `shot` is that of the whole picture.
+    pub fn apply(&mut self, commands: &Commands, shot: &Shot, radiance: &Image) -> Result<()> {
+        let (scene, methods) = (shot.scene, shot.scene.fog_methods());
+        let has_panels = !scene.display.fog_panels.is_empty();
+        self.panels.take_if(|panels| !has_panels || !panels.serves(radiance, shot.size));
+        if let Some(Attached { fog, .. }) = &mut self.attached {
+            let surfaces = if methods == [FogMethod::Froxel] { FlatSurfaces::default() } else { flat_surfaces(scene) };
+            let mut apply =
+                |index: usize| self.baselines.apply(commands, fog, methods[index], &scene.fog.distance, &surfaces);
+            if has_panels {
+                let panels = made_once(&mut self.panels, || Panels::new(commands.gpu(), radiance, shot.size))?;
+                panels.record(commands, radiance, methods.len() as u32, scene.display.panel_grid().x, apply)?;
+            } else {
+                apply(0)?;
+            }
+        }
+        commands.transition(radiance, State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+
+    /// The fogged picture.
+    pub fn result<'a>(&'a self, targets: &'a Targets) -> &'a Image {
+        self.panels.as_ref().map_or(&targets.radiance, |panels| &panels.image)
+    }
+}
+
+fn needs_fog(scene: &Scene) -> bool {
+    let has_mist = |object: &Object| object.dungeon.as_ref().is_some_and(|dungeon| dungeon.mist.is_some());
+    scene.fog.at(0.0).has_media()
+        || scene.objects.iter().any(has_mist)
+        || scene.fog.method == FogMethod::Distance
+        || !scene.display.fog_panels.is_empty()
+        || scene.display.overlay == Overlay::FroxelSlices
+}
+
+fn flat_surfaces(scene: &Scene) -> FlatSurfaces {
+    let boxes = scene.objects.iter().filter(|object| object.shape == ObjectShape::Box).map(Object::placement).collect();
+    FlatSurfaces { has_ground: scene.object_of(ObjectShape::Ground).is_some(), boxes }
+}

@@ -1,0 +1,16 @@
+//! The passes of a frame, one to a file.
+
+pub(super) mod fog;
+pub(super) mod lighting;
+pub(super) mod lights;
+pub(super) mod overlay;
+pub(super) mod probe;
+pub(super) mod surfaces;
+pub(super) mod targets;
+pub(super) mod tone_map;
+
+#[cfg(test)]
+pub(super) fn programs() -> Vec<&'static crate::gpu::program::Program> {
+    let others = [&lighting::IN_CLEAR_AIR, &lighting::IN_FOG, &tone_map::PROGRAM, &overlay::INSET, &overlay::FROXELS];
+    [&surfaces::GROUND, &surfaces::MESH, &surfaces::TERRAIN].into_iter().flatten().chain(others).collect()
+}

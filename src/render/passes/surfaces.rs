@@ -1,0 +1,162 @@
+//! The surface pass: rasterises the scene and samples its materials. It does no lighting.
+
+use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
+use crate::baselines::HEX_SHADERS;
+use crate::gpu::constants::{MAPPING_FACES, MAPPING_TRIPLANAR, MAPPING_UV};
+use crate::gpu::descriptors::Binding;
+use crate::gpu::program::{Program, Shader, shader, shader_struct};
+use crate::gpu::{Blend, Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
+use crate::render::Shot;
+use crate::render::geometry::{Geometry, GeometryBindings, Piece};
+use crate::render::materials::{MaterialBindings, Materials};
+use crate::render::vertex::Vertex;
+use crate::scene::{Mapping, ObjectShape, View};
+use glam::{UVec2, Vec3};
+use std::sync::Arc;
+
+const MATERIAL: &[Binding] = MaterialBindings::LAYOUT;
+const SETS: &[&[Binding]] = &[GeometryBindings::LAYOUT, MATERIAL];
+
+shader_struct! {
+    struct SurfacePass { anchor: Vec3, eye_height: f32 }
+}
+
+const fn program(name: &'static str, shaders: &'static [Shader], sets: &'static [&'static [Binding]]) -> Program {
+    Program::new(name, shaders, sets).push::<SurfacePass>()
+}
+
+const TERRAIN_SETS: &[&[Binding]] = &[MATERIAL, MATERIAL, MATERIAL, GeometryBindings::LAYOUT];
+// Each is a pair: our own, and one for materials that are hex-tiled.
+pub(super) static GROUND: [Program; 2] = [
+    program("ground", &[shader!("render/ground.vert"), shader!("render/ground.frag")], SETS),
+    program("hex-tiled ground", &[shader!("render/ground.vert"), HEX_SHADERS[0]], SETS),
+];
+pub(super) static MESH: [Program; 2] = [
+    program("mesh", &[shader!("render/mesh.vert"), shader!("render/mesh.frag")], SETS),
+    program("hex-tiled mesh", &[shader!("render/mesh.vert"), HEX_SHADERS[1]], SETS),
+];
+pub(super) static TERRAIN: [Program; 2] = [
+    program("terrain", &[shader!("render/terrain.vert"), shader!("render/terrain.frag")], TERRAIN_SETS),
+    program("hex-tiled terrain", &[shader!("render/terrain.vert"), HEX_SHADERS[2]], TERRAIN_SETS),
+];
+
+const FOR_GROUND: Raster =
+    Raster { colors: &[COLOR_FORMAT; 2], blend: Blend::Replace, depth: Depth::Write(DEPTH_FORMAT), vertices: None };
+const FOR_MESHES: Raster = Raster { vertices: Some((Vertex::STRIDE, Vertex::ATTRIBUTES)), ..FOR_GROUND };
+
+/// One draw with all that it binds. Pipelines are found first, since nothing may fail inside a rendering.
+struct Step<'a> {
+    pipeline: Arc<Pipeline>,
+    sets: Vec<&'a DescriptorSet>,
+    subject: Subject,
+}
+
+enum Subject {
+    /// All of one mesh.
+    Pieces(Vec<Piece>),
+    /// Between two shares of the picture's width.
+    Ground([f32; 2]),
+}
+
+pub(crate) struct Surfaces<'a> {
+    steps: Vec<Step<'a>>,
+    push: SurfacePass,
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(
+        pipelines: &mut Pipelines,
+        shot: &Shot,
+        geometry: &'a Geometry,
+        materials: &'a Materials,
+    ) -> Result<Self> {
+        let (scene, eye, mut steps) = (shot.scene, shot.scene.camera.position, Vec::new());
+        for draw in geometry.draws() {
+            let material = materials.get(&draw.material)?;
+            let (program, constants) =
+                (&MESH[usize::from(material.is_hex_tiled())], [material.kind, mapping_constant(draw.mapping)]);
+            let (pipeline, sets) =
+                (pipelines.graphics(program, &constants, FOR_MESHES)?, vec![&geometry.set, &material.set]);
+            steps.push(Step { pipeline, sets, subject: Subject::Pieces(vec![draw.piece.clone()]) });
+        }
+        // What is endless goes last, so that it is not textured where something stands in front of it.
+        if let Some(material) = scene.object_of(ObjectShape::Terrain).and_then(|terrain| terrain.material.as_ref()) {
+            steps.push(terrain_step(pipelines, shot, material, geometry, materials)?);
+        }
+        let ground = scene.object_of(ObjectShape::Ground).and_then(|ground| ground.material.as_ref());
+        let bands = match &scene.display.compare {
+            Some(compare) => vec![(&compare.left, [0.0, compare.split]), (&compare.right, [compare.split, 1.0])],
+            None => Vec::from_iter(ground.map(|name| (name, [0.0, 1.0]))),
+        };
+        for (name, band) in bands {
+            let material = materials.get(name)?;
+            let pipeline =
+                pipelines.graphics(&GROUND[usize::from(material.is_hex_tiled())], &[material.kind], FOR_GROUND)?;
+            steps.push(Step { pipeline, sets: vec![&geometry.set, &material.set], subject: Subject::Ground(band) });
+        }
+        // An eye in the plane of the ground would divide by zero.
+        let eye_height = if eye.y.abs() < View::NEAR.into() { View::NEAR } else { eye.y as f32 };
+        Ok(Self { steps, push: SurfacePass { anchor: (geometry.anchor - eye).as_vec3(), eye_height } })
+    }
+
+    /// Draws the pixels from `low` up to `high`, and leaves the targets in `State::ShaderRead`.
+    pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
+        let _scope = commands.scope(c"surfaces");
+        // The last frame may still be reading them.
+        commands.discard(&[&targets.colors, &targets.normals], State::ShaderRead, State::ColorTarget);
+        commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
+        let (size, colors) = (targets.depth.size(), [targets.colors.view(), targets.normals.view()]);
+        let depth = Some(targets.depth.view());
+        commands.render(Target { size, colors: &colors, depth, load: Load::Clear }, || {
+            commands.set_scissor(low, high - low);
+            for Step { pipeline, sets, subject } in &self.steps {
+                let bound = commands.bind(pipeline, sets).push(&self.push);
+                match subject {
+                    Subject::Pieces(pieces) => {
+                        for Piece { mesh, first_vertex, instances } in pieces {
+                            mesh.draw(mesh.bind(bound), *first_vertex, instances.clone());
+                        }
+                    }
+                    Subject::Ground(band) => {
+                        let [left, right] = band.map(|share| ((share * size.x as f32) as u32).clamp(low.x, high.x));
+                        commands.set_scissor(low.with_x(left), (high - low).with_x(right - left));
+                        bound.draw(3, 0..1);
+                    }
+                }
+            }
+        });
+        // The lighting and the fog sample what was drawn.
+        commands.transition(&targets.colors, State::ColorTarget, State::ShaderRead);
+        commands.transition(&targets.normals, State::ColorTarget, State::ShaderRead);
+        commands.transition(&targets.depth, State::DepthTarget, State::ShaderRead);
+    }
+}
+
+fn mapping_constant(mapping: Mapping) -> u32 {
+    match mapping {
+        Mapping::Faces => MAPPING_FACES,
+        Mapping::Uv => MAPPING_UV,
+        Mapping::Triplanar => MAPPING_TRIPLANAR,
+    }
+}
+
+fn terrain_step<'a>(
+    pipelines: &mut Pipelines,
+    shot: &Shot,
+    material: &str,
+    geometry: &'a Geometry,
+    materials: &'a Materials,
+) -> Result<Step<'a>> {
+    let layers = shot.scene.layers();
+    // A set that no layer uses must still be bound.
+    let layer = |index: usize| materials.get(layers.get(index).map_or(material, |layer| layer.material.as_str()));
+    let (base, first, second) = (materials.get(material)?, layer(0)?, layer(1)?);
+    let program = &TERRAIN[usize::from([base, first, second].iter().any(|material| material.is_hex_tiled()))];
+    let pipeline =
+        pipelines.graphics(program, &[base.kind, layers.len() as u32, first.kind, second.kind], FOR_MESHES)?;
+    Ok(Step {
+        pipeline,
+        sets: vec![&first.set, &base.set, &second.set, &geometry.set],
+        subject: Subject::Pieces(geometry.terrain_in(&shot.view())),
+    })
+}

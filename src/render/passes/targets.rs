@@ -1,0 +1,40 @@
+//! The images that a frame is drawn into. Between frames they are all in `State::ShaderRead`.
+
+use crate::gpu::{Gpu, Image, ImageInfo, Result, Sampler, SamplerInfo, made_once};
+use ash::vk::{self, ImageUsageFlags as Usage};
+use glam::UVec2;
+use std::sync::Arc;
+
+pub(crate) const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+
+pub(crate) struct Targets {
+    /// Reflectance and roughness: see gbuffer.glsl.
+    pub colors: Image,
+    pub normals: Image,
+    pub depth: Image,
+    /// Linear light, times the shot's radiance scale.
+    pub radiance: Image,
+    pub exact: Sampler,
+    pub linear: Sampler,
+}
+
+impl Targets {
+    /// The targets in `slot`, made anew unless they have this size.
+    pub fn fitted<'a>(slot: &'a mut Option<Self>, gpu: &Arc<Gpu>, size: UVec2) -> Result<&'a Self> {
+        slot.take_if(|targets| targets.depth.size() != size);
+        Ok(made_once(slot, || Self::new(gpu, size))?)
+    }
+
+    fn new(gpu: &Arc<Gpu>, size: UVec2) -> Result<Self> {
+        let image = |name, format, usage| Image::new(gpu, name, ImageInfo::flat(format, size, usage | Usage::SAMPLED));
+        Ok(Self {
+            colors: image("surface colours", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
+            normals: image("surface normals", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
+            depth: image("depth", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,
+            radiance: image("radiance", COLOR_FORMAT, Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?,
+            exact: Sampler::with(gpu, "exact target sampler", SamplerInfo::EXACT)?,
+            linear: Sampler::with(gpu, "linear target sampler", SamplerInfo::LINEAR)?,
+        })
+    }
+}

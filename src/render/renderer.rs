@@ -1,0 +1,102 @@
+//! The frame, as a list of passes.
+
+use super::Shot;
+use super::geometry::Geometry;
+use super::materials::{Materials, Purpose};
+use super::passes::fog::SceneFog;
+use super::passes::lighting::Lighting;
+use super::passes::lights::SceneLights;
+use super::passes::overlay::{Overlays, Subjects};
+use super::passes::probe::{PendingProbe, Probe};
+use super::passes::surfaces::Surfaces;
+use super::passes::targets::Targets;
+use super::passes::tone_map::ToneMapping;
+use crate::gpu::{Commands, Image, Output, Pipelines, Result};
+use crate::view::ViewBuffer;
+use glam::UVec2;
+
+/// Draws shots. It keeps what it has uploaded or drawn for as long as later shots can use it, and may be
+/// dropped while frames are in flight.
+pub struct Renderer {
+    pipelines: Pipelines,
+    targets: Option<Targets>,
+    view: ViewBuffer,
+    materials: Materials,
+    geometry: Geometry,
+    lights: SceneLights,
+    fog: SceneFog,
+    lighting: Lighting,
+    tone_mapping: ToneMapping,
+    overlays: Overlays,
+}
+
+impl Renderer {
+    /// Records the few uploads that every scene needs.
+    pub fn new(commands: &Commands) -> Result<Self> {
+        let view = ViewBuffer::new(commands.gpu())?;
+        Ok(Self {
+            pipelines: Pipelines::new(commands.gpu()),
+            targets: None,
+            materials: Materials::new(commands)?,
+            geometry: Geometry::new(commands, &view)?,
+            lights: SceneLights::new(commands)?,
+            view,
+            fog: Default::default(),
+            lighting: Default::default(),
+            tone_mapping: Default::default(),
+            overlays: Default::default(),
+        })
+    }
+
+    /// Records one frame into `output`, outside any rendering, with all the barriers that it needs against the
+    /// frame before. Submit the commands even if it fails, or else drop the renderer: it counts on what it has
+    /// recorded so far.
+    pub fn frame(&mut self, commands: &Commands, picture: &Shot, output: Output) -> Result<()> {
+        let _scope = commands.scope(c"frame");
+        let Self { pipelines, targets, view, materials, geometry, lights, fog, lighting, tone_mapping, overlays } =
+            self;
+        commands.check_owns(&view.buffer)?;
+        let shot = &picture.rendered();
+        let targets = Targets::fitted(targets, commands.gpu(), shot.size)?;
+
+        view.update(commands, &shot.view())?;
+        materials.update(commands, shot, Purpose::Picture)?;
+        geometry.update(commands, pipelines, shot, materials)?;
+        lights.update(commands, pipelines, shot, view, geometry)?;
+        fog.prepare(commands, shot, targets, &lights.lights)?;
+        Surfaces::new(pipelines, shot, geometry, materials)?.record(commands, targets, UVec2::ZERO, shot.size);
+        lighting.record(commands, pipelines, shot, targets, &lights.lights, fog.get())?;
+        fog.apply(commands, picture, &targets.radiance)?;
+        tone_mapping.record(commands, pipelines, picture, fog.result(targets), targets, output)?;
+        overlays.record(commands, pipelines, Subjects { scene: shot.scene, materials, fog: fog.get(), targets }, output)
+    }
+
+    /// Caps the anisotropy of tile sets other than pixel art, for a device on which it is too slow. 16 lifts the cap.
+    pub fn limit_anisotropy(&mut self, most: f32) {
+        self.materials.most_tile_anisotropy = most.max(1.0);
+    }
+
+    /// The last frame before tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
+    /// `State::ShaderRead`, with transfer-source usage. The next frame overwrites or replaces it.
+    pub fn radiance(&self) -> Option<&Image> {
+        self.targets.as_ref().map(|targets| self.fog.result(targets))
+    }
+
+    /// Records a surface pass over one pixel of the last frame's shot, which writes coordinates in place of
+    /// colours. Returns nothing if no frame of that size has been drawn or the pixel is outside it. Call it outside
+    /// any rendering; it records its own barriers, and leaves the finished picture alone.
+    pub fn probe(&mut self, commands: &Commands, shot: &Shot, pixel: UVec2) -> Result<Option<PendingProbe>> {
+        let _scope = commands.scope(c"probe");
+        commands.check_owns(&self.view.buffer)?;
+        let fits = |targets: &&Targets| targets.depth.size() == shot.size && pixel.cmplt(shot.size).all();
+        let Some(targets) = self.targets.as_ref().filter(fits) else { return Ok(None) };
+        self.materials.update(commands, shot, Purpose::Probe)?;
+        let surfaces = Surfaces::new(&mut self.pipelines, shot, &self.geometry, &self.materials)?;
+        PendingProbe::record(commands, &surfaces, targets, pixel).map(Some)
+    }
+
+    /// The answer. Nothing, if the pixel shows the sky or the probe's frame has not finished.
+    pub fn read_probe(&self, pending: PendingProbe) -> Option<Probe> {
+        pending.read(&self.materials)
+    }
+}
