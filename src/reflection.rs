@@ -105,7 +105,7 @@ fn compare_shader(spirv: &[u8], sets: &[&[Binding]], push: Option<Layout>, place
             Variable::Descriptor { name, desc_bind, desc_ty, ty, .. } => {
                 let binding = sets.get(desc_bind.set() as usize).and_then(|set| set.get(desc_bind.bind() as usize));
                 let binding = binding.unwrap_or_else(|| panic!("{place}: Rust has nothing at {desc_bind}"));
-                if ["viewer", "lights", "fog"].contains(&binding.name) {
+                if place.ends_with(".comp") && ["viewer", "lights", "fog"].contains(&binding.name) {
                     let (before, own) = (&sets[..desc_bind.set() as usize], sets[desc_bind.set() as usize]);
                     let earlier = before.iter().copied().flatten().chain(&own[..desc_bind.bind() as usize]);
                     let uniforms = earlier.filter(|other| other.kind == vk::DescriptorType::UNIFORM_BUFFER).count();

@@ -7,8 +7,8 @@ use super::layout::FogShape;
 use crate::lights::Lamp;
 use glam::UVec2;
 
-/// Loop turns of one invocation that may go to lamps. The rest of the 65,535 is for the media and the sun.
-const MOST_TURNS: u32 = 36_000;
+/// Loop turns of one invocation, with a margin.
+const MOST_TURNS: u32 = 60_000;
 /// A lamp's own taps, at most.
 const TURNS_OF_A_LAMP: u32 = 18;
 
@@ -18,29 +18,35 @@ pub(crate) struct LampWork {
     turns: Vec<u32>,
     /// The most that any one point can need.
     peak: u32,
+    /// What gathering the media and lighting them by the sun can need besides.
+    media: u32,
 }
 
 impl LampWork {
     pub(super) fn new(lamps: &[Lamp], volumes: &[FogShape]) -> Self {
+        // Each step of a walk is two loops deep, and taps are a third.
+        let turns_through = |shape: &FogShape| 2 + 3 * shape.is_textured;
         let turns_of = |lamp: &Lamp| {
             let in_range =
                 volumes.iter().filter(|shape| shape.center.distance(lamp.position) < shape.bound + lamp.range);
-            TURNS_OF_A_LAMP + in_range.map(|shape| 1 + 3 * shape.is_textured).sum::<u32>()
+            TURNS_OF_A_LAMP + in_range.map(turns_through).sum::<u32>()
         };
         let turns = Vec::from_iter(lamps.iter().map(turns_of));
         let within_reach_of = |lamp: &Lamp| {
             let overlaps = |other: &Lamp| other.position.distance(lamp.position) < other.range + lamp.range;
             lamps.iter().zip(&turns).filter(|(other, _)| overlaps(other)).map(|(_, turns)| turns).sum()
         };
-        Self { peak: lamps.iter().map(within_reach_of).max().unwrap_or(0), turns }
+        let media = 2 * volumes.iter().map(turns_through).sum::<u32>();
+        Self { peak: lamps.iter().map(within_reach_of).max().unwrap_or(0), media, turns }
     }
 
     /// Each batch's first lamp and the one after its last, for invocations that each light so many points.
     pub fn batches(&self, points: u32) -> Vec<UVec2> {
         let (mut batches, mut sum) = (vec![UVec2::ZERO], 0);
+        let room = MOST_TURNS.saturating_sub(self.media * points);
         for (turns, lamp) in self.turns.iter().zip(0..) {
             sum += turns * points;
-            if sum > MOST_TURNS && self.peak * points > MOST_TURNS && lamp > 0 {
+            if sum > room && self.peak * points > room && lamp > 0 {
                 batches.push(UVec2::splat(lamp));
                 sum = turns * points;
             }

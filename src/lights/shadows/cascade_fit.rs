@@ -22,16 +22,26 @@ const SHAPE: DVec3 = DVec3::new(1.0, 1.0, 4.0);
 const LONG_LENS: f32 = 0.5;
 
 /// From the size of the nearest casters to the distance of the farthest. There is at least one caster.
-pub(super) fn reaches(casters: &[Caster], eye: DVec3) -> Vec<f64> {
+pub(super) fn reaches(casters: &[Caster], view: &View) -> Vec<f64> {
     let (mut finest, mut farthest) = (USUAL_FIRST_REACH, 0.0_f64);
     for Caster { bounds, .. } in casters {
-        let [near, far] = bounds.distances(eye);
+        let [near, far] = bounds.distances(view.eye);
         // Only something both small and close calls for a finer cascade than usual.
         (finest, farthest) = (finest.min(near.max(4.0 * bounds.half_size().length())), farthest.max(far));
     }
     let rung = |distance: f64| (distance.max(1e-4) / USUAL_FIRST_REACH).log(RATIO).ceil() as i32;
-    let first = rung(finest.min(farthest)).max(rung(farthest) + 1 - LIGHTS_MOST_CASCADES as i32);
-    (first..=rung(farthest)).map(|rung| USUAL_FIRST_REACH * RATIO.powi(rung)).collect()
+    // The last cascade never shrinks to what a long lens sees, so then it must be a spare one.
+    let last = rung(farthest) + i32::from(has_long_lens(view));
+    let first = rung(finest.min(farthest)).max(last + 1 - LIGHTS_MOST_CASCADES as i32);
+    (first..=last).map(|rung| USUAL_FIRST_REACH * RATIO.powi(rung)).collect()
+}
+
+fn corner_cosine(view: &View) -> f32 {
+    view.direction(Vec2::ZERO).dot(view.direction(view.size.as_vec2() / 2.0))
+}
+
+fn has_long_lens(view: &View) -> bool {
+    corner_cosine(view).min(1.0).acos().tan() < LONG_LENS
 }
 
 /// A box in the sun's space, whose z grows toward the sun.
@@ -52,8 +62,8 @@ impl Fit {
 
         let size = view.size.as_vec2();
         let corners = [Vec2::ZERO, size.with_x(0.0), size.with_y(0.0), size].map(|pixel| view.direction(pixel));
-        let cosine = corners[0].dot(view.direction(size / 2.0));
-        if is_last || cosine.acos().tan() > LONG_LENS {
+        let cosine = corner_cosine(view);
+        if is_last || !has_long_lens(view) {
             return ball;
         }
         let ends = corners.map(|ray| [near, far / f64::from(cosine)].map(|along| view.eye + along * ray.as_dvec3()));
