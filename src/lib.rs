@@ -22,6 +22,8 @@ pub mod builtin;
 pub mod color;
 #[cfg(feature = "formats")]
 pub mod files;
+pub mod bounds;
+mod fingerprint;
 pub mod fog;
 pub mod gpu;
 #[cfg(feature = "renderer")]
@@ -37,6 +39,7 @@ pub mod scene;
 pub mod tiles;
 pub mod values;
 pub mod view;
+pub mod voxels;
 pub mod wang;
 
 pub use {ash, glam, image};

@@ -21,7 +21,7 @@ fn programs() -> Vec<&'static Program> {
 
 /// The Rust twins of structs that stand inside other structs, by their names in GLSL.
 fn nested(name: &str) -> Option<Layout> {
-    [("WangLayout", wang::WangLayout::LAYOUT), ("Lamp", lights::Lamp::LAYOUT)]
+    [("WangLayout", wang::WangLayout::LAYOUT), ("FogBlock", fog::FogBlock::LAYOUT), ("Lamp", lights::Lamp::LAYOUT)]
         .into_iter()
         .chain(render::NESTED_STRUCTS)
         .find(|(known, _)| *known == name)
@@ -67,7 +67,9 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
             let formats = [
                 ("Rgba8", vk::Format::R8G8B8A8_UNORM),
                 ("Rgba16f", vk::Format::R16G16B16A16_SFLOAT),
-                ("R32ui", vk::Format::R32_UINT),
+                ("Rgba32f", vk::Format::R32G32B32A32_SFLOAT),
+("Rgba32ui", vk::Format::R32G32B32A32_UINT),
+("R32ui", vk::Format::R32_UINT),
             ];
             assert!(
                 formats.contains(&(&format!("{:?}", image.fmt), *format)),

@@ -35,10 +35,10 @@ void main() {
     // It stands for its share of the box, spread over a disc that overlaps its neighbours'.
     float share = 8.0 * half_size.x * half_size.y * half_size.z * float(clouds) / float(FOG_PARTICLES);
     float radius = 1.6 * pow(share, 1.0 / 3.0), distance = max(length(position), 1e-6);
-    float amount = fog_density(volume, in_shape, from_center) * share * 3.0 / (PI * radius * radius);
+    float amount = fog_density(volume, in_shape, from_center, 0.25 * radius) * share * 3.0 / (PI * radius * radius);
     FogSegment segment = fog_empty_segment();
     fog_add_volume(segment, position / distance, volume, FogIntegral(amount, distance), vec2(distance));
-    float depth = max(fog_mean(fog_total_depth(segment)), 1e-6);
+    float depth = max(fog_mean(segment.depth), 1e-6);
     uvec2 lamp_sets = uvec2(FOG_SLICE_LAMP_SETS + uint(fog_slice_at(distance)));
     vec3 source = fog_point_source(segment, position / distance, distance, FogLights(lamp_sets, uvec2(0, lights.lamp_count)));
     particles[index] = FogParticle(position, amount > 0.0 ? radius : 0.0, source / depth, depth);

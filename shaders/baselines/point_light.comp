@@ -17,9 +17,9 @@ void main() {
     // The last slice has no end, so it is cut off as far beyond its middle as that is from its start.
     float end = slice + 1 < fog.slices ? fog_slice_start(float(slice + 1)) : 2.0 * middle - start;
 
-    FogLayer layer = FogLayer(vec3(0), vec3(0), vec3(0));
+    FogLayer layer = FogLayer(vec3(0), vec3(0));
     fog_append_point(layer, direction, middle, end - start, ivec2(gl_WorkGroupID.xy), slice, batch);
     ivec3 froxel = ivec3(column, slice);
     imageStore(froxel_light, froxel, vec4(nearest_half(imageLoad(froxel_light, froxel).rgb + layer.light), 1));
-    imageStore(froxel_opacity, froxel, vec4(fog_opacity(layer.depth + layer.textured_depth), 0));
+    imageStore(froxel_opacity, froxel, vec4(fog_opacity(layer.depth), 0));
 }

@@ -7,26 +7,20 @@
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0, rgba16f) uniform readonly image3D froxel_light;
 layout(set = 2, binding = 1, rgba16f) uniform readonly image3D froxel_opacity;
-layout(set = 2, binding = 2, rgba16f) uniform readonly image3D froxel_textured;
-layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D light_from_eye;
-layout(set = 2, binding = 4, rgba16f) uniform writeonly image3D opacity_from_eye;
-layout(set = 2, binding = 5, rgba16f) uniform writeonly image3D textured_from_eye;
+layout(set = 2, binding = 2, rgba16f) uniform writeonly image3D light_from_eye;
+layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D opacity_from_eye;
 
 void main() {
     ivec2 column = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(column, fog.columns))) return;
 
     // Opacity is summed rather than transmittance multiplied, since a half float is finest near zero.
-    vec3 light = vec3(0), opacity = vec3(0), textured = vec3(0);
+    vec3 light = vec3(0), opacity = vec3(0);
     for (ivec3 froxel = ivec3(column, 0); froxel.z < fog.slices; froxel.z++) {
         vec4 own = imageLoad(froxel_light, froxel);
-        light += (1.0 - opacity) * (1.0 - textured) * own.rgb;
+        light += (1.0 - opacity) * own.rgb;
         opacity += (1.0 - opacity) * imageLoad(froxel_opacity, froxel).rgb;
         imageStore(light_from_eye, froxel, vec4(min(light, FOG_BRIGHTEST), own.a > 0.0 ? own.a : 1.0));
         imageStore(opacity_from_eye, froxel, vec4(opacity, 0));
-        if (fog_has(FOG_HAS_TEXTURED)) {
-            textured += (1.0 - textured) * imageLoad(froxel_textured, froxel).rgb;
-            imageStore(textured_from_eye, froxel, vec4(textured, 0));
-        }
     }
 }

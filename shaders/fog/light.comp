@@ -1,5 +1,5 @@
 #version 450
-// Stage: froxel lighting. For one froxel: the fog's opacity across it, and the light that leaves its near face.
+// Stage: froxel lighting. For one froxel: the closed-form fog's opacity across it, and the light that leaves its near face.
 #include "fog/pass.glsl"
 #include "fog/in_scattering.glsl"
 #include "fog/paths.glsl"
@@ -10,7 +10,6 @@ layout(set = 2, binding = 1) readonly buffer Jobs { uint jobs[]; };
 // Cleared beforehand. Each batch of lamps adds to the light.
 layout(set = 2, binding = 2, rgba16f) uniform image3D froxel_light;
 layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D froxel_opacity;
-layout(set = 2, binding = 4, rgba16f) uniform writeonly image3D froxel_textured;
 layout(push_constant) uniform LampBatch { uvec2 batch; };
 
 // Within this optical depth, light changes nearly in a straight line, and so may be taken at one place.
@@ -38,16 +37,16 @@ float first_step_share(float depth, int steps) {
 void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, FogLights lit_by, float open_until) {
     if (stretch.y > FOG_FAR_SLICES_START * fog.focus) stretch.y = min(stretch.y, height_horizon(direction, stretch.x));
     FogSegment segment = fog_gather(direction, stretch, volume_sets);
-    int steps = int(clamp(ceil(fog_largest(fog_total_depth(segment)) / STEP_DEPTH), 1.0, MOST_STEPS));
+    int steps = int(clamp(ceil(fog_largest(segment.depth) / STEP_DEPTH), 1.0, MOST_STEPS));
 
     vec2 rest = segment.span;
-    float rest_depth = fog_mean(fog_total_depth(segment));
+    float rest_depth = fog_mean(segment.depth);
     for (int left = steps; left > 0; left--) {
         if (steps > 1) {
             rest.x = left > 1 ? mix(rest.x, rest.y, first_step_share(rest_depth, left)) : stretch.y;
             segment = fog_gather(direction, vec2(stretch.x, rest.x), volume_sets);
             stretch.x = rest.x;
-            rest_depth -= fog_mean(fog_total_depth(segment));
+            rest_depth -= fog_mean(segment.depth);
         }
         fog_append(layer, segment, fog_light_segment(segment, direction, lit_by, open_until));
     }
@@ -70,7 +69,7 @@ void main() {
     float coverage = fog_slice_at(path.ends.z) - float(slice);
     if (coverage < -FOG_SLICE_ROUNDING) return;
 
-    FogLayer layer = FogLayer(vec3(0), vec3(0), vec3(0));
+    FogLayer layer = FogLayer(vec3(0), vec3(0));
     FogLights lit_by = FogLights(fog_lamps_in(tile, slice), batch);
     float start = fog_slice_start(float(slice)), end = min(fog_slice_start(float(slice + 1)), path.ends.z);
     // A slice is nearly always on one leg of the path.
@@ -85,5 +84,4 @@ void main() {
     vec3 light = nearest_half(imageLoad(froxel_light, froxel).rgb + layer.light);
     imageStore(froxel_light, froxel, vec4(light, clamp(coverage, 1e-4, 1.0)));
     imageStore(froxel_opacity, froxel, vec4(fog_opacity(layer.depth), 0));
-    if (fog_has(FOG_HAS_TEXTURED)) imageStore(froxel_textured, froxel, vec4(fog_opacity(layer.textured_depth), 0));
 }

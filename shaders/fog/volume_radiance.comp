@@ -36,8 +36,8 @@ void main() {
         fog_add_volume(segment, ray.direction, volume, along, chord.span);
         FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(along.middle))), batch);
         vec3 source = fog_point_source(segment, ray.direction, along.middle, lit_by);
-        light += exp(-depth) * source * fog_mean_transmittance(fog_total_depth(segment));
-        depth += fog_total_depth(segment);
+        light += exp(-depth) * source * fog_mean_transmittance(segment.depth);
+        depth += segment.depth;
     }
     vec3 radiance = light / max(fog_opacity(depth), 1e-6) + (batch.x > 0 ? radiances[volume].rgb : vec3(0));
     radiances[volume] = vec4(min(radiance, FOG_BRIGHTEST), chance_of_a_miss(fog_shapes[volume]));

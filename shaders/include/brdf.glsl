@@ -26,6 +26,12 @@ float f_schlick(float v_dot_h) {
     return DIELECTRIC_F0 + (1.0 - DIELECTRIC_F0) * pow(clamp(1.0 - v_dot_h, 0.0, 1.0), 5.0);
 }
 
+// Roughly, the share of even light that a highlight reflects. A rough surface has few facets at a grazing angle.
+float f_of_surroundings(float n_dot_v, float roughness) {
+    float smoothness = 1.0 - roughness;
+    return mix(DIELECTRIC_F0 * (0.5 + 0.5 * smoothness), f_schlick(n_dot_v), smoothness * smoothness);
+}
+
 // The BRDF times n·l. A roughness below zero means no highlight.
 vec3 reflectance(vec3 color, float roughness, vec3 normal, vec3 to_eye, vec3 to_light) {
     float n_dot_l = max(dot(normal, to_light), 0.0);

@@ -6,6 +6,7 @@
 #ifndef FOG_GLSL
 #define FOG_GLSL
 #include "fog/depth.glsl"
+#include "fog/detail.glsl"
 
 struct FogSample {
     vec3 light;
@@ -23,14 +24,13 @@ vec3 fog_apply(FogSample fog_sample, vec3 color) {
 
 // Weighted statistics of the eight grid values round a point. Opacities are relative to the pixel's own.
 struct FogNeighbours {
-    vec3 light, opacity, textured, opacity_squared, product;
+    vec3 light, opacity, opacity_squared, product;
     vec3 least_light, most_light, least_opacity, most_opacity;
 };
 
-void fog_meet(inout FogNeighbours sums, float weight, vec3 light, vec3 opacity, vec3 textured) {
+void fog_meet(inout FogNeighbours sums, float weight, vec3 light, vec3 opacity) {
     sums.light += weight * light;
     sums.opacity += weight * opacity;
-    sums.textured += weight * textured;
     sums.opacity_squared += weight * opacity * opacity;
     sums.product += weight * opacity * light;
     sums.least_light = min(sums.least_light, light);
@@ -43,16 +43,11 @@ void fog_meet_column(inout FogNeighbours sums, ivec2 column, float weight, float
     ivec3 far = ivec3(min(column, fog.columns - 1), slice), near = ivec3(far.xy, max(far.z - 1, 0));
     float not_first = float(far.z > 0);
     vec4 far_light = texelFetch(fog_grid_light, far, 0);
-    vec3 near_textured = vec3(0), far_textured = vec3(0);
-    if (fog_has(FOG_HAS_TEXTURED) && fog.has_textured != 0) {
-        near_textured = not_first * texelFetch(fog_grid_textured, near, 0).rgb;
-        far_textured = texelFetch(fog_grid_textured, far, 0).rgb;
-    }
     // A column ends at the last surface that needs it, so its last slice holds nothing from behind a wall.
     float along = min(fract(slice) / far_light.a, 1.0);
     fog_meet(sums, weight * (1.0 - along), not_first * texelFetch(fog_grid_light, near, 0).rgb,
-             not_first * texelFetch(fog_grid_opacity, near, 0).rgb - own_opacity, near_textured);
-    fog_meet(sums, weight * along, far_light.rgb, texelFetch(fog_grid_opacity, far, 0).rgb - own_opacity, far_textured);
+             not_first * texelFetch(fog_grid_opacity, near, 0).rgb - own_opacity);
+    fog_meet(sums, weight * along, far_light.rgb, texelFetch(fog_grid_opacity, far, 0).rgb - own_opacity);
 }
 
 // As fog_at, for callers that know the pixel's tile, and can show the compiler that a whole group shares it.
@@ -62,7 +57,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     float slice = fog_slice_at(distance);
     // Transmittance is exact, along the pixel's own ray.
     FogRay ray = FogRay(vec3(0), normalize(view_ray(pixel)));
-    FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), 0);
+    FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME);
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
     vec2 place = max(pixel - 0.5, 0.0);
@@ -71,7 +66,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     vec2 across = clamp((place - low) / max(high - low, 1.0), 0.0, 1.0);
     // A pixel on a column takes nothing from the next one, which may not reach as far as it.
     ivec2 next = column + ivec2(greaterThan(across, vec2(0)));
-    FogNeighbours sums = FogNeighbours(none, none, none, none, none, huge, none, huge, -huge);
+    FogNeighbours sums = FogNeighbours(none, none, none, none, huge, none, huge, -huge);
     fog_meet_column(sums, column, (1.0 - across.x) * (1.0 - across.y), slice, opacity);
     fog_meet_column(sums, ivec2(next.x, column.y), across.x * (1.0 - across.y), slice, opacity);
     fog_meet_column(sums, ivec2(column.x, next.y), (1.0 - across.x) * across.y, slice, opacity);
@@ -87,9 +82,11 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
         // Opacity that no neighbour has is a volume that slipped between the columns; a lack of it, a gap.
         vec3 missed = max(-sums.most_opacity - ROUNDING * opacity, 0.0);
         light *= (opacity + 0.5 * ROUNDING) / (opacity + 0.5 * ROUNDING + max(sums.least_opacity, 0.0));
-        light += missed * (1.0 - sums.textured) * depth.radiance / max(depth.radiance_weight, 1e-20);
+        light += missed * depth.radiance / max(depth.radiance_weight, 1e-20);
     }
-    return FogSample(light, exp(-depth.total) * (1.0 - sums.textured));
+    if (!fog_has(FOG_HAS_TEXTURED) || fog.has_textured == 0) return FogSample(light, exp(-depth.total));
+    FogKnot detail = fog_detail_at(pixel, distance);
+    return FogSample(light * (1.0 - detail.opacity) + detail.light, exp(-depth.total) * (1.0 - detail.opacity));
 }
 
 // `pixel` is as gl_FragCoord has it. `distance` is from the eye, no farther than the depth buffer's surface.

@@ -3,26 +3,29 @@
 #include "brdf.glsl"
 #include "gbuffer.glsl"
 #include "lights.glsl"
-#include "sky.glsl"
 
 // lighting_in_fog.comp defines these before it includes this file.
 #ifndef OWN_SET
 #define OWN_SET 1
+#define light_from_fog(point, face, normal) vec4(0, 0, 0, 1)
 #define transmittance_to_sun(point) 1.0
 #define transmittance_to_lamp(index, from_lamp) 1.0
 #endif
 
+#define SKY_SET OWN_SET
+#define SKY_BINDING 5
+#include "sky.glsl"
+
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(constant_id = 2) const bool HAS_ATMOSPHERE = false;
 layout(set = OWN_SET, binding = 0) uniform sampler2D depth;
 layout(set = OWN_SET, binding = 1) uniform sampler2D colors;
 layout(set = OWN_SET, binding = 2) uniform sampler2D normals;
 layout(set = OWN_SET, binding = 3, rgba16f) uniform image2D radiance;
+layout(set = OWN_SET, binding = 4) uniform sampler2D visible_sky;
 layout(push_constant) uniform LightingPass {
-    vec3 sky_color;
-    float atmosphere;
-    vec3 sky_sun;
+    SkyLook sky;
     uvec2 batch; // the lamps of this dispatch; the first also has all other light, and the rest add to it
+    int spacing; // pixels between the texels of visible_sky
 };
 
 struct Surface {
@@ -69,6 +72,35 @@ vec3 from_lamps(Surface surface) {
     return light;
 }
 
+// From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own.
+vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
+    const float LEAST_WEIGHT = 0.01, ON_PLANE = 0.15; // the latter in texels' widths
+    vec2 across = fract(vec2(pixel) / float(spacing));
+    vec4 sum = vec4(0);
+    for (int corner = 0; corner < 4; corner++) {
+        ivec2 step = ivec2(corner, corner >> 1) & 1, texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
+        ivec2 other = min(texel * spacing, viewer.size - 1);
+        vec3 ray = view_ray(vec2(other) + 0.5), point = normalize(ray) * view_distance(texelFetch(depth, other, 0).r, ray);
+        float off_plane = dot(point - surface.position, surface.face) / (float(spacing) * viewer.pixel_angle * distance);
+        vec2 weights = mix(1.0 - across, across, vec2(step)) + LEAST_WEIGHT;
+        sum += weights.x * weights.y / (ON_PLANE * ON_PLANE + min(off_plane * off_plane, 1e12)) * texelFetch(visible_sky, texel, 0);
+    }
+    return sum.rgb / sum.a;
+}
+
+// Ambient light, the sky, and the light that fog scatters.
+vec3 from_all_round(Surface surface, ivec2 pixel, float distance) {
+    vec4 fog_light = light_from_fog(surface.position, surface.face, surface.normal);
+    vec3 diffuse = fog_light.rgb, highlight = diffuse;
+    if (sky_has(SKY_LIGHTS)) {
+        vec3 share = fog_light.a * (sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel, distance) : vec3(1));
+        diffuse += share * sky_lobe(surface.normal, 1.0);
+        if (surface.roughness >= 0.0) highlight += share * sky_reflection(sky, reflect(-surface.to_eye, surface.normal), surface.roughness);
+    }
+    float F = surface.roughness < 0.0 ? 0.0 : f_of_surroundings(dot(surface.normal, surface.to_eye), surface.roughness);
+    return surface.color * lights.ambient + max(mix(surface.color * diffuse, highlight, F), 0.0);
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (!view_contains(pixel)) return;
@@ -83,9 +115,9 @@ void main() {
     if (batch.x > 0) {
         light = imageLoad(radiance, pixel).rgb;
     } else if (is_sky) {
-        light = sky_color + (HAS_ATMOSPHERE ? atmosphere * sky_radiance(direction, sky_sun) : vec3(0));
+        light = sky_radiance(sky, direction) + sky_sun_disc(sky, direction);
     } else if (is_lit) {
-        light = surface.color * lights.ambient + (lights_have(LIGHTS_SUN) ? from_sun(surface, distance) : vec3(0));
+        light = from_all_round(surface, pixel, distance) + (lights_have(LIGHTS_SUN) ? from_sun(surface, distance) : vec3(0));
     }
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface);
     imageStore(radiance, pixel, vec4(nearest_half(light), 1));

@@ -12,6 +12,7 @@ mod temporary;
 pub(crate) mod toml_changes;
 pub(crate) mod toml_merge;
 mod toml_text;
+mod vdb;
 
 pub use destination::{Destination, write_text};
 pub use ledger::{Fingerprint, protect_inputs};
@@ -20,6 +21,7 @@ pub use pictures::{
     MOST_PIXELS, MOST_SIDE, decode_picture, is_picture, read_color_picture, read_picture, write_picture,
 };
 pub(crate) use pictures::{is_readable_picture, picture_size};
+pub use vdb::read_vdb;
 pub use reading::{MOST_TEXT_BYTES, read_text};
 pub(crate) use reading::{list_files, read_bytes, read_own_bytes, read_text_within, to_text};
 pub(crate) use toml_text::parse_toml;

@@ -25,7 +25,7 @@ pub(crate) struct LampWork {
 impl LampWork {
     pub(super) fn new(lamps: &[Lamp], volumes: &[FogShape]) -> Self {
         // Each step of a walk is two loops deep, and taps are a third.
-        let turns_through = |shape: &FogShape| 2 + 3 * shape.is_textured;
+        let turns_through = |shape: &FogShape| 2 + 5 * shape.is_textured;
         let turns_of = |lamp: &Lamp| {
             let in_range =
                 volumes.iter().filter(|shape| shape.center.distance(lamp.position) < shape.bound + lamp.range);

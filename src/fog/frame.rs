@@ -1,7 +1,7 @@
 //! What the fog is told by the renderer round it.
 
-use super::{HeightFog, Volume};
-use crate::gpu::constants::{FOG_MOST_VOLUMES, FOG_PICTURES_ACROSS};
+use super::{HeightFog, Solids, Volume};
+use crate::gpu::constants::FOG_MOST_VOLUMES;
 use crate::values::{Checked, each, require, within};
 use ash::vk;
 use glam::UVec2;
@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 
 /// The most volumes in a frame.
 pub const MOST_VOLUMES: usize = FOG_MOST_VOLUMES as usize;
-/// The most different density textures in a frame.
-pub const MOST_DENSITY_TEXTURES: usize = FOG_PICTURES_ACROSS.pow(2) as usize;
+/// The most different density textures and grids in a frame.
+pub const MOST_DENSITY_TEXTURES: usize = 16;
 
 /// The images that the fog works on. They stay yours.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub struct Attachments {
     pub color: Option<vk::ImageView>,
 }
 
-/// How fine the froxel grid is.
+/// How fine the fog's grids are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "demo", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -55,6 +55,8 @@ pub struct Frame<'a> {
     pub focus: Option<f32>,
     /// Light that scatters more than once.
     pub multiple_scattering: bool,
+    /// What stops that light, and the sky's. Without it, nothing does.
+    pub solids: Option<&'a dyn Solids>,
 }
 
 impl Frame<'_> {
@@ -68,9 +70,9 @@ impl Frame<'_> {
         within("focus", self.focus, 0.01..=1e4)?;
         self.height.iter().try_for_each(HeightFog::check).map_err(|fault| fault.under("height"))?;
         each("volumes", self.volumes, MOST_VOLUMES, Volume::check)?;
-        let textures = BTreeSet::from_iter(self.volumes.iter().flat_map(|volume| &volume.density));
+        let textures = BTreeSet::from_iter(self.volumes.iter().filter_map(Volume::density_source));
         let too_many =
-            format_args!("use more than {MOST_DENSITY_TEXTURES} different density textures, which is the limit");
+            format_args!("use more than {MOST_DENSITY_TEXTURES} different density textures and grids, which is the limit");
         require(textures.len() <= MOST_DENSITY_TEXTURES, "volumes", too_many)
     }
 }

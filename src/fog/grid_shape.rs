@@ -1,12 +1,40 @@
-//! The size of the froxel grid and the spacing of its slices, as fog/grid.glsl has them.
+//! The sizes of the fog's grids, and the spacing of the froxels' slices as fog/grid.glsl has it.
 
-use super::{FogQuality, Frame, Volume};
-use crate::gpu::constants::{
-    FOG_FAR_SLICES_START, FOG_MOST_SLICES, FOG_SETS_PER_LAMP, FOG_TILE_COLUMNS, FOG_TILE_SETS,
-};
+use super::bodies::Body;
+use super::layout::FogFrame;
+use super::{FogQuality, Frame, VolumeMode};
+use crate::gpu::constants::*;
+use crate::lights::PreparedLights;
 use crate::view::View;
 use glam::{UVec2, UVec3};
 
+/// What a quality stands for.
+pub(super) struct Fineness {
+    spacing: u32,
+    slices: u32,
+    shadow_taps: u32,
+    detail_spacing: u32,
+    /// The side of the sun's grid for a lone textured volume. Several share as many texels.
+    sun_side: u32,
+    pub block_side: u32,
+    most_bounces: u32,
+    /// A factor on the detail stage's steps.
+    pub coarseness: f64,
+}
+
+impl FogQuality {
+    pub(super) fn fineness(self) -> Fineness {
+        let ([spacing, slices, shadow_taps], [detail_spacing, sun_side], [block_side, most_bounces], coarseness) = match self {
+            Self::Low => ([16, 48, 2], [4, 56], [12, 16], 2.0),
+            Self::Medium => ([8, 64, 4], [2, 128], [32, 48], 1.0),
+            Self::High => ([6, 96, 6], [2, 176], [40, 64], 0.75),
+            Self::Ultra => ([4, 128, 8], [1, 224], [48, 96], 0.5),
+        };
+        Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, block_side, most_bounces, coarseness }
+    }
+}
+
+/// A size is zero where the frame has no use for that grid.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct GridShape {
     /// Pixels between columns.
@@ -17,29 +45,65 @@ pub(crate) struct GridShape {
     pub shadow_taps: u32,
     pub columns: UVec2,
     pub has_media: bool,
-    pub has_textured: bool,
+    /// Pixels between the detail stage's rays.
+    pub detail_spacing: u32,
+    pub detail_rays: UVec2,
+    pub sun_tile_side: u32,
+    pub sun_tiles: UVec3,
+    pub block_side: u32,
+    /// How many blocks of indirect light there is room for.
+    pub blocks: u32,
+    pub most_bounces: u32,
 }
 
 impl GridShape {
-    /// `casters` is how far the nearest and the farthest things that cast shadows are.
-    pub(super) fn of(frame: &Frame, view: &View, focus: f32, casters: Option<[f32; 2]>) -> Self {
-        let (spacing, near_slices, shadow_taps) = match frame.quality {
-            FogQuality::Low => (16, 48, 2),
-            FogQuality::Medium => (8, 64, 4),
-            FogQuality::High => (6, 96, 6),
-            FogQuality::Ultra => (4, 128, 8),
-        };
-        let far_slices =
-            casters.map_or(0, |[_, farthest]| far_slices(near_slices, farthest.min(visibility(frame, view)) / focus));
+    pub(super) fn of(frame: &Frame, bodies: &[Body], view: &View, focus: f32, lights: &PreparedLights, blocks: usize) -> Self {
+        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, block_side, most_bounces, .. } = frame.quality.fineness();
+        let farthest = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
+        let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
+        let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
+        let has_detail = textured.clone().any(|volume| volume.mode == VolumeMode::Add);
+        let sun_tiles = if lights.packed.features & LIGHTS_SUN == 0 { 0 } else { textured.count() as u32 };
+        let across = ((sun_tiles as f32).cbrt() as u32).max(1);
         Self {
             spacing,
-            slices: near_slices + far_slices,
+            slices: slices + far_slices,
             far_slices,
             shadow_taps,
             // The first and last pixels of each row and column have one, so no pixel lies outside the grid.
             columns: (view.size + spacing - 2) / spacing + 1,
             has_media: frame.has_media(),
-            has_textured: frame.volumes.iter().any(Volume::is_textured),
+            detail_spacing,
+            detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(has_detail),
+            sun_tile_side: if sun_tiles == 0 { 0 } else { ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8) },
+            sun_tiles: UVec3::new(across, across, sun_tiles.div_ceil(across * across)),
+            block_side,
+            // In fours, so that the grids are seldom made anew.
+            blocks: if blocks > 1 { blocks.next_multiple_of(4) } else { blocks } as u32,
+            most_bounces,
+        }
+    }
+
+    pub fn has_textured(&self) -> bool {
+        self.detail_rays != UVec2::ZERO
+    }
+
+    /// Its part of the shaders' frame.
+    pub fn packed(&self) -> FogFrame {
+        FogFrame {
+            columns: self.columns,
+            tiles: self.tiles(),
+            spacing: self.spacing,
+            slices: self.slices,
+            far_slices: self.far_slices as f32,
+            shadow_taps: self.shadow_taps,
+            detail_spacing: self.detail_spacing,
+            sun_tile_side: self.sun_tile_side,
+            sun_tiles_across: self.sun_tiles.x,
+            has_textured: self.has_textured().into(),
+            has_media: self.has_media.into(),
+            block_side: self.block_side,
+            ..Default::default()
         }
     }
 
@@ -72,24 +136,24 @@ fn mean_free_path(frame: &Frame, view: &View) -> Option<f32> {
 }
 
 /// The distances to the nearest and the farthest point of any volume.
-fn volume_distances(frame: &Frame, view: &View) -> Option<[f32; 2]> {
-    let ends = frame.volumes.iter().map(|volume| {
-        let distance = (volume.center + volume.motion.offset(frame.time)).distance(view.eye);
-        [distance - volume.reach(), distance + volume.reach()].map(|end| end.max(0.0) as f32)
+fn volume_distances(bodies: &[Body], view: &View) -> Option<[f32; 2]> {
+    let ends = bodies.iter().map(|body| {
+        let distance = body.center().distance(view.eye);
+        [distance - body.reach, distance + body.reach].map(|end| end.max(0.0) as f32)
     });
     ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 /// No fog that is farther than this can be seen.
-fn visibility(frame: &Frame, view: &View) -> f32 {
-    if frame.height.is_some() { f32::MAX } else { volume_distances(frame, view).map_or(0.0, |[_, far]| far) }
+fn visibility(frame: &Frame, bodies: &[Body], view: &View) -> f32 {
+    if frame.height.is_some() { f32::MAX } else { volume_distances(bodies, view).map_or(0.0, |[_, far]| far) }
 }
 
 /// Slices are not wasted on clear or even air, as between a high camera and the mist below it.
-pub(super) fn focus(frame: &Frame, view: &View, lamps: &[crate::lights::Lamp], casters: Option<[f32; 2]>) -> f32 {
+pub(super) fn focus(frame: &Frame, bodies: &[Body], view: &View, lamps: &[crate::lights::Lamp], casters: Option<[f32; 2]>) -> f32 {
     /// Metres into the fog, which suits things of a person's size. Smaller fog gets less.
     const INSIDE_FOG: f32 = 16.0;
-    let (volumes, free_path) = (volume_distances(frame, view), mean_free_path(frame, view));
+    let (volumes, free_path) = (volume_distances(bodies, view), mean_free_path(frame, view));
     // Height fog is even until something shades or lights it, or until it has hidden what does.
     let haze_gap = frame.height.zip(free_path).map(|(height, free_path)| {
         let above = (view.eye.y - height.base - 2.0 * height.scale_height) as f32;

@@ -1,9 +1,10 @@
 //! The Rust twins of the structs and descriptor sets in shaders/include/fog.
 
+use crate::gpu::constants::FOG_MOST_BLOCKS;
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::view::Viewer;
-use glam::{UVec2, Vec3, Vec4};
+use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
 
 shader_struct! {
     pub(crate) struct FogShape {
@@ -19,7 +20,6 @@ shader_struct! {
         extinction: Vec3, anisotropy: f32,
         scattering: Vec3, carving: f32,
         emission: Vec3, _padding: u32,
-        diffusion: Vec3, _more_padding: u32,
     }
 }
 
@@ -27,21 +27,47 @@ shader_struct! {
     pub(crate) struct FogProfile {
         falloff_axes: Vec3, sharpness: f32,
         noise_origin: Vec3, noise_frequency: f32,
-        noise_amount: f32, picture: i32, _padding: UVec2,
+        noise_amount: f32, octaves: f32, erosion: f32, base: f32,
+        sun_half_size: Vec3, sun_tile: u32,
     }
+}
+
+shader_struct! {
+    pub(crate) struct FogTexture {
+        middle_voxel: Vec3, first_entry: i32,
+        half_voxels: Vec3, step: f32,
+        brick_counts: IVec3, _padding: u32,
+    }
+}
+
+shader_struct! {
+    pub(crate) struct FogBlock {
+        corner: Vec3, has_walls: u32,
+        cell: Vec3, _after_cell: u32,
+        last_cell: Vec3, _after_last_cell: u32,
+        fade_low: Vec3, _after_low: u32,
+        fade_high: Vec3, _after_high: u32,
+        fade_width: Vec3, _padding: u32,
+    }
+}
+
+shader_struct! {
+    pub(crate) struct FogOrdinate { direction: Vec3, weight: f32, sky: Vec3, _padding: u32 }
 }
 
 shader_struct! {
     pub(crate) struct FogFrame {
         sun_strips: [Vec4; 2],
+        sun_axes: Mat4,
         columns: UVec2, tiles: UVec2,
         spacing: u32, slices: u32, far_slices: f32, focus: f32,
         height_extinction: Vec3, height_rate: f32,
         height_scattering: Vec3, height_of_eye: f32,
         height_emission: Vec3, height_anisotropy: f32,
-        height_diffusion: Vec3, shadow_taps: u32,
+        shadow_taps: u32, detail_spacing: u32, sun_tile_side: u32, sun_tiles_across: u32,
         volume_count: u32, carver_count: u32, has_textured: u32, has_media: u32,
-        time: f32, _padding: Vec3,
+        time: f32, block_side: u32, block_count: u32, _padding: u32,
+        blocks: [FogBlock; FOG_MOST_BLOCKS as usize],
     }
 }
 
@@ -57,12 +83,16 @@ bindings! {
         fog_shapes: Uniform<FogShape>,
         fog_optics: Uniform<FogOptics>,
         fog_profiles: Uniform<FogProfile>,
+        fog_textures: Uniform<FogTexture>,
         fog_volume_radiances: Uniform<Vec4>,
         fog_sets: Storage<u32>,
+        fog_brick_table: Storage<u32>,
+        fog_bricks: Sampled,
         fog_noise: Sampled,
-        fog_pictures: Sampled,
+        fog_sun_depths: Sampled,
+        fog_indirect: Sampled,
         fog_grid_light: Sampled,
         fog_grid_opacity: Sampled,
-        fog_grid_textured: Sampled,
+        fog_detail: Sampled,
     }
 }

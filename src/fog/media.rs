@@ -1,5 +1,6 @@
 //! The media: height fog, and volumes of fog.
 
+use super::DensitySource;
 use crate::values::{
     AMOUNTS, Checked, LENGTHS, Motion, PLACES, Rgb, SHARES, is_default, keys_of_shape, require, within,
 };
@@ -63,6 +64,8 @@ pub enum VolumeShape {
     Cylinder,
     /// Takes `radius` and `height`; its tip is up, and its centre half way to the base.
     Cone,
+    /// Takes `file`, and perhaps `grid` and `scale`: voxels, placed by the file's own transform.
+    Grid,
 }
 
 /// What a volume does.
@@ -88,11 +91,27 @@ pub struct Noise {
     pub amount: f32,
     /// The wind through the volume, in metres a second.
     pub drift: DVec3,
+    /// How many sizes of billow there are, each half the last: 1 to 6.
+    pub octaves: u32,
+    /// From 0 to 1: how far the edges are frayed into wisps.
+    pub erosion: f32,
+    /// The share of the volume's height that is cut from below, to leave a flat base.
+    pub base: f32,
+}
+
+impl Noise {
+    fn check(&self) -> Checked {
+        within("size", self.size, LENGTHS)?;
+        within("drift", self.drift, PLACES)?;
+        within("octaves", f64::from(self.octaves), 1.0..=6.0)?;
+        let shares = [("amount", self.amount), ("erosion", self.erosion), ("base", self.base)];
+        shares.into_iter().try_for_each(|(key, share)| within(key, share, SHARES))
+    }
 }
 
 impl Default for Noise {
     fn default() -> Self {
-        Self { size: 2.0, amount: 1.0, drift: DVec3::ZERO }
+        Self { size: 2.0, amount: 1.0, drift: DVec3::ZERO, octaves: 3, erosion: 0.0, base: 0.0 }
     }
 }
 
@@ -112,7 +131,8 @@ pub struct DensityTexture {
 pub struct Volume {
     /// Its outline.
     pub shape: VolumeShape,
-    /// Where it is.
+    /// Where it is; for a grid, where the file's origin is.
+    #[serde(default)]
     pub center: DVec3,
     /// See [`VolumeShape`].
     pub radius: Option<f64>,
@@ -120,6 +140,12 @@ pub struct Volume {
     pub size: Option<DVec3>,
     /// See [`VolumeShape`].
     pub height: Option<f64>,
+    /// An OpenVDB file.
+    pub file: Option<PathBuf>,
+    /// The name of a grid in it, if not `density`.
+    pub grid: Option<String>,
+    /// A factor on the file's lengths.
+    pub scale: Option<f64>,
     /// See [`rotation`](crate::values::rotation).
     #[serde(default, skip_serializing_if = "is_default")]
     pub rotation: DVec3,
@@ -157,6 +183,9 @@ impl Volume {
             radius: Some(radius),
             size: None,
             height: None,
+            file: None,
+            grid: None,
+            scale: None,
             rotation: DVec3::ZERO,
             core: None,
             mode: VolumeMode::Add,
@@ -170,12 +199,23 @@ impl Volume {
         }
     }
 
-    /// Whether noise or a density texture shapes it, so that it has no closed form.
-    pub fn is_textured(&self) -> bool {
-        self.noise.is_some() || self.density.is_some()
+    /// The voxels of a file, with every other key at its default.
+    pub fn grid(file: PathBuf, extinction: Rgb) -> Self {
+        Self { shape: VolumeShape::Grid, radius: None, file: Some(file), ..Self::sphere(DVec3::ZERO, 1.0, extinction) }
     }
 
-    /// Half the size of its bounding box, before rotation.
+    /// The voxels that it names, if any.
+    pub fn density_source(&self) -> Option<DensitySource> {
+        let grid = self.file.clone().map(|file| DensitySource::Grid(file, self.grid.clone()));
+        grid.or_else(|| self.density.clone().map(DensitySource::Sheet))
+    }
+
+    /// Whether noise or voxels shape it, so that it has no closed form.
+    pub fn is_textured(&self) -> bool {
+        self.noise.is_some() || self.density.is_some() || self.file.is_some()
+    }
+
+    /// Half the size of its bounding box, before rotation. That of a grid is known only from its file.
     pub fn half_size(&self) -> DVec3 {
         let radius = self.radius.unwrap_or(1.0);
         self.size
@@ -187,7 +227,7 @@ impl Volume {
         let half = self.half_size();
         match self.shape {
             VolumeShape::Sphere | VolumeShape::Ellipsoid => half.max_element(),
-            VolumeShape::Box => half.length(),
+            VolumeShape::Box | VolumeShape::Grid => half.length(),
             VolumeShape::Cylinder | VolumeShape::Cone => half.x.hypot(half.y),
         }
     }
@@ -195,33 +235,36 @@ impl Volume {
     pub(crate) fn check(&self) -> Checked {
         let sized = matches!(self.shape, VolumeShape::Ellipsoid | VolumeShape::Box);
         let tall = matches!(self.shape, VolumeShape::Cylinder | VolumeShape::Cone);
+        let is_grid = self.shape == VolumeShape::Grid;
+        let optional = |key, is_given: bool, is_allowed: bool| (key, is_given, is_given && is_allowed);
         let keys = [
-            ("radius", self.radius.is_some(), !sized),
+            ("radius", self.radius.is_some(), !sized && !is_grid),
+            ("file", self.file.is_some(), is_grid),
+            optional("grid", self.grid.is_some(), is_grid),
+            optional("scale", self.scale.is_some(), is_grid),
+            optional("core", self.core.is_some(), !is_grid),
+            optional("density", self.density.is_some(), !is_grid),
             ("size", self.size.is_some(), sized),
             ("height", self.height.is_some(), tall),
         ];
         keys_of_shape(&format!("shape \"{:?}\"", self.shape).to_lowercase(), &keys)?;
         let carves = self.mode == VolumeMode::Carve;
-        let (noisy, pictured) = (self.noise.is_some(), self.density.is_some());
         let keys = [
             ("extinction", self.extinction.is_some(), !carves),
-            ("noise", noisy, noisy && !carves),
-            ("density", pictured, pictured && !carves),
+            optional("noise", self.noise.is_some(), !carves),
+            optional("density", self.density.is_some(), !carves),
+            optional("file", is_grid, !carves),
         ];
         keys_of_shape(if carves { "a carving volume" } else { "a volume" }, &keys)?;
 
         within("center", self.center, PLACES)?;
         within("rotation", self.rotation, PLACES)?;
         within("size", self.size, LENGTHS)?;
-        for (key, length) in [("radius", self.radius), ("height", self.height), ("core", self.core)] {
+        for (key, length) in [("radius", self.radius), ("height", self.height), ("core", self.core), ("scale", self.scale)] {
             within(key, length, LENGTHS)?;
         }
         check_optics(self.extinction.unwrap_or_default(), self.albedo, self.anisotropy, self.emission)?;
-        if let Some(Noise { size, amount, drift }) = self.noise {
-            let checked =
-                within("size", size, LENGTHS).and(within("amount", amount, SHARES)).and(within("drift", drift, PLACES));
-            checked.map_err(|fault| fault.under("noise"))?;
-        }
+        self.noise.iter().try_for_each(Noise::check).map_err(|fault| fault.under("noise"))?;
         require(
             self.density.iter().all(|texture| !texture.slices.contains(&0)),
             "density",

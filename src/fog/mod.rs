@@ -4,20 +4,26 @@
 //! and, once the opaque surfaces are drawn and lit, [`apply`](Fog::apply).
 
 mod batches;
+mod bodies;
+mod density;
 mod frame;
+mod indirect;
 mod grid_shape;
 mod layout;
 mod media;
-mod noise;
-mod pictures;
+mod packing;
 mod shared;
+mod solids;
 pub(crate) mod stages;
 mod world;
 
 pub use frame::{Attachments, FogQuality, Frame, MOST_DENSITY_TEXTURES, MOST_VOLUMES};
+#[cfg(test)]
+pub(crate) use layout::FogBlock;
 pub(crate) use layout::{FogBindings, LampBatch};
 pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
-pub use pictures::DensityPicture;
+pub use density::{DensityGrid, DensitySource, Summary, noise::noise_at};
+pub use solids::Solids;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};
 use crate::lights::{Lights, PreparedLights};
@@ -31,7 +37,6 @@ use world::World;
 /// attached images are yours.
 pub struct Fog {
     shared: shared::Shared,
-    pictures: Vec<DensityTexture>,
     pipelines: Pipelines,
     images: Option<Attachments>,
     stages: Option<Stages>,
@@ -39,12 +44,11 @@ pub struct Fog {
 }
 
 impl Fog {
-    /// Records the upload of the fog's noise, and of `pictures`: the density textures that volumes will name.
-    pub fn new(commands: &Commands, pictures: &[DensityPicture]) -> Result<Self> {
+    /// Records the upload of the fog's noise, and of `grids`: the voxels that volumes will name.
+    pub fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
         let _scope = commands.scope(c"fog upload");
         Ok(Self {
-            shared: shared::Shared::new(commands, pictures)?,
-            pictures: pictures.iter().map(|picture| picture.source.clone()).collect(),
+            shared: shared::Shared::new(commands, grids)?,
             pipelines: Pipelines::new(commands.gpu()),
             images: None,
             stages: None,
@@ -63,31 +67,24 @@ impl Fog {
     }
 
     /// Records the stages that need neither depth nor colour, for the view and the lights that were last prepared.
-    /// Surfaces may then be lit through the fog.
+    /// It reads the shadow maps. Surfaces may then be lit through the fog.
     pub fn prepare(&mut self, commands: &Commands, lights: &Lights, frame: &Frame) -> Result<()> {
         let _scope = commands.scope(c"fog prepare");
         let lights = lights.prepared()?;
         let view = lights.view()?;
         [&*view.buffer, &self.shared.frame].into_iter().try_for_each(|buffer| commands.check_owns(buffer))?;
         frame.check()?;
-        let mut textures = frame.volumes.iter().flat_map(|volume| &volume.density);
-        if let Some(unknown) = textures.find(|texture| !self.pictures.contains(texture)) {
-            return Err(Error::Misuse(format!(
-                "{} was not among the pictures given to the fog",
-                unknown.file.display()
-            )));
-        }
         let images = self.images.filter(|images| images.size == view.view.size);
         let images = images.ok_or_else(|| Error::Misuse("attach images of the view's size to the fog first".into()))?;
 
-        let world = World::new(frame, &view.view, lights, &self.pictures);
+        let world = World::new(frame, &view.view, lights, &self.shared.atlas.grids)?;
         self.prepared = None;
         self.stages.take_if(|stages| !stages.serves(&world.grid, &view.buffer));
         made_once(&mut self.stages, || Stages::new(commands, &world.grid, &view.buffer, &self.shared, &images))?;
         self.shared.upload(commands, &world);
         self.prepared = Some((world, Arc::downgrade(lights)));
         let (mut pass, stages) = self.pass(commands)?;
-        stages.culling.record(&mut pass)
+        stages.prepare(&mut pass, frame.solids)
     }
 
     /// Records the stages up to the grid, which fog.glsl then reads in any pass of yours. It reads the depth image

@@ -1,7 +1,7 @@
 //! The fog's resources that do not depend on the size of the picture.
 
-use super::layout::{FogFrame, FogOptics, FogProfile, FogShape};
-use super::pictures::{self, DensityPicture};
+use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
+use super::density::{DensityAtlas, DensityGrid, noise};
 use super::world::World;
 use crate::gpu::constants::FOG_MOST_VOLUMES;
 use crate::gpu::{Buffer, Commands, Image, Result, Sampler, SamplerInfo, State};
@@ -12,15 +12,16 @@ pub(crate) struct Shared {
     pub shapes: Buffer,
     pub optics: Buffer,
     pub profiles: Buffer,
+    pub textures: Buffer,
     pub noise: Image,
-    pub pictures: Image,
+    pub atlas: DensityAtlas,
     pub exact: Sampler,
     pub clamped: Sampler,
     pub repeating: Sampler,
 }
 
 impl Shared {
-    pub(super) fn new(commands: &Commands, pictures: &[DensityPicture]) -> Result<Self> {
+    pub(super) fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
         let gpu = commands.gpu();
         let usage = vk::BufferUsageFlags::UNIFORM_BUFFER;
         let array = |name, size: usize, count: u32| Buffer::new(gpu, name, size * count as usize, usage);
@@ -29,8 +30,9 @@ impl Shared {
             shapes: array("fog volume shapes", size_of::<FogShape>(), FOG_MOST_VOLUMES)?,
             optics: array("fog volume optics", size_of::<FogOptics>(), FOG_MOST_VOLUMES)?,
             profiles: array("fog volume profiles", size_of::<FogProfile>(), FOG_MOST_VOLUMES)?,
-            noise: super::noise::upload(commands)?,
-            pictures: pictures::upload(commands, pictures)?,
+            textures: array("fog volume textures", size_of::<FogTexture>(), FOG_MOST_VOLUMES)?,
+            noise: noise::upload(commands)?,
+            atlas: DensityAtlas::new(commands, grids)?,
             exact: Sampler::with(gpu, "fog depth sampler", SamplerInfo::EXACT)?,
             clamped: Sampler::with(gpu, "fog grid sampler", SamplerInfo::LINEAR)?,
             repeating: Sampler::with(gpu, "fog noise sampler", SamplerInfo { mips: None, ..SamplerInfo::TRILINEAR })?,
@@ -43,6 +45,7 @@ impl Shared {
             commands.update_buffer(&self.shapes, &world.shapes);
             commands.update_buffer(&self.optics, &world.optics);
             commands.update_buffer(&self.profiles, &world.profiles);
+            commands.update_buffer(&self.textures, &world.textures);
         });
     }
 }

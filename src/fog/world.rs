@@ -1,14 +1,19 @@
 //! Turns a frame's media into what the shaders read: small f32, relative to the eye.
 
 use super::batches::LampWork;
+use super::bodies::Body;
+use super::density::HeldGrid;
 use super::grid_shape::{self, GridShape};
-use super::layout::{FogFrame, FogOptics, FogProfile, FogShape};
-use super::{DensityTexture, Frame, HeightFog, Volume, VolumeMode, VolumeShape};
+use super::indirect::{self, Block};
+use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
+use super::packing::Packer;
+use super::{Frame, HeightFog, Volume, VolumeMode, VolumeShape};
+use crate::fingerprint::{hash_of, hash_of_numbers};
+use crate::gpu::Result;
 use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
-use crate::values::{Rgb, rotation};
 use crate::view::View;
-use glam::{DMat3, DVec3, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 
 /// One frame, ready to upload.
 pub(crate) struct World {
@@ -18,146 +23,119 @@ pub(crate) struct World {
     pub shapes: Vec<FogShape>,
     pub optics: Vec<FogOptics>,
     pub profiles: Vec<FogProfile>,
+    pub textures: Vec<FogTexture>,
+    pub blocks: Vec<Block>,
     pub lamp_work: LampWork,
     /// The `FOG_HAS_` bits.
     pub features: u32,
+    /// Of all that the textured volumes' shade depends on.
+    pub shade_fingerprint: u64,
+    /// The same for the indirect light, if all of that is known.
+    pub light_fingerprint: Option<u64>,
 }
 
 impl World {
-    /// `pictures` lists the density textures in the order that they were uploaded.
-    pub(super) fn new(frame: &Frame, view: &View, lights: &PreparedLights, pictures: &[DensityTexture]) -> Self {
-        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
-        let mut volumes = Vec::from_iter(frame.volumes);
-        volumes.sort_by_cached_key(|volume| {
-            (volume.mode != VolumeMode::Carve, volume.center.distance(view.eye).to_bits())
-        });
-        let (lamps, scale) = (&lights.packed.lamps, lights.radiance_scale);
-        let shapes: Vec<_> = volumes.iter().map(|volume| pack_shape(volume, frame, view)).collect();
-        let focus = grid_shape::focus(frame, view, lamps, lights.caster_distances);
-        let grid = GridShape::of(frame, view, focus, lights.caster_distances);
-        let mut packed = FogFrame {
-            sun_strips: sun_strips(lights.packed.block.to_sun, &shapes),
-            columns: grid.columns,
-            tiles: grid.tiles(),
-            spacing: grid.spacing,
-            slices: grid.slices,
-            far_slices: grid.far_slices as f32,
-            focus,
-            shadow_taps: grid.shadow_taps,
-            volume_count: volumes.len() as u32,
-            carver_count: volumes.partition_point(|volume| volume.mode == VolumeMode::Carve) as u32,
-            has_textured: grid.has_textured.into(),
-            has_media: grid.has_media.into(),
-            time: frame.time as f32,
-            ..Default::default()
+    pub(super) fn new(frame: &Frame, view: &View, lights: &PreparedLights, grids: &[HeldGrid]) -> Result<Self> {
+        let bodies = frame.volumes.iter().map(|volume| Body::new(volume, frame.time, grids)).collect::<Result<Vec<_>>>()?;
+        let (lamps, fineness) = (&lights.packed.lamps, frame.quality.fineness());
+        let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
+        let plan = || indirect::plan(frame, &bodies, view.eye, !lamps.is_empty(), fineness.block_side);
+        let blocks = if has_indirect { plan() } else { Vec::new() };
+        let focus = grid_shape::focus(frame, &bodies, view, lamps, lights.caster_distances);
+        let grid = GridShape::of(frame, &bodies, view, focus, lights, blocks.len());
+
+        let to_sun = lights.packed.block.to_sun;
+        let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
+        let sun_axes = Mat3::from_cols(across, to_sun.cross(across), to_sun);
+        let (eye, radiance_scale, coarseness) = (view.eye, lights.radiance_scale, fineness.coarseness);
+        let packer = Packer { eye, time: frame.time, radiance_scale, sun_axes: sun_axes.as_dmat3(), coarseness };
+        let numbered = |tiles: &mut u32, body: &Body| {
+            *tiles += u32::from(body.volume.is_textured());
+            Some(packer.pack(body, tiles.saturating_sub(1)))
         };
-        if let Some(height) = &frame.height {
-            pack_height(&mut packed, height, frame, view, scale);
-        }
-        Self {
+        let mut volumes = Vec::from_iter(bodies.iter().scan(0, numbered));
+        let textured = volumes.iter().filter(|volume| volume.shape.is_textured != 0).map(|volume| volume.fingerprint);
+        let shade_fingerprint = hash_of((Vec::from_iter(textured), hash_of_numbers(to_sun.to_array())));
+        let light_fingerprint = light_fingerprint(frame, lights, volumes.iter().map(|volume| volume.fingerprint), &blocks);
+        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
+        volumes.sort_by_key(|volume| (volume.optics.carving == 0.0, volume.shape.center.length().to_bits()));
+        let shapes = Vec::from_iter(volumes.iter().map(|volume| volume.shape));
+
+        let mut packed = FogFrame {
+            sun_strips: sun_strips(sun_axes, &shapes),
+            sun_axes: Mat4::from_mat3(sun_axes),
+            focus,
+            volume_count: volumes.len() as u32,
+            carver_count: frame.volumes.iter().filter(|volume| volume.mode == VolumeMode::Carve).count() as u32,
+            time: frame.time as f32,
+            block_count: blocks.len() as u32,
+            ..grid.packed()
+        };
+        packed.blocks.iter_mut().zip(&blocks).for_each(|(packed, block)| *packed = block.packed(eye));
+        frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, radiance_scale));
+        Ok(Self {
             view: *view,
             grid,
             frame: packed,
-            optics: volumes.iter().map(|volume| pack_optics(volume, frame, scale)).collect(),
-            profiles: volumes.iter().map(|volume| pack_profile(volume, frame, pictures)).collect(),
+            optics: volumes.iter().map(|volume| volume.optics).collect(),
+            profiles: volumes.iter().map(|volume| volume.profile).collect(),
+            textures: volumes.iter().map(|volume| volume.texture).collect(),
             lamp_work: LampWork::new(lamps, &shapes),
-            features: features(frame, lamps.len()),
+            features: features(frame, lamps.len(), has_indirect),
             shapes,
-        }
+            blocks,
+            shade_fingerprint,
+            light_fingerprint,
+        })
     }
 }
 
-fn features(frame: &Frame, lamps: usize) -> u32 {
+fn features(frame: &Frame, lamps: usize, has_indirect: bool) -> u32 {
     let any = |holds: fn(&Volume) -> bool| frame.volumes.iter().any(holds);
+    let is_fine = |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
     let present = [
         (FOG_HAS_HEIGHT, frame.height.is_some()),
         (FOG_HAS_VOLUMES, !frame.volumes.is_empty()),
         (FOG_HAS_ROUND_VOLUMES, any(|volume| matches!(volume.shape, VolumeShape::Cylinder | VolumeShape::Cone))),
         (FOG_HAS_TEXTURED, any(Volume::is_textured)),
-        (FOG_HAS_PICTURES, any(|volume| volume.density.is_some())),
-        (FOG_HAS_BOXES, any(|volume| volume.shape == VolumeShape::Box)),
+        (FOG_HAS_VOXELS, any(|volume| volume.density.is_some() || volume.file.is_some())),
+        (FOG_HAS_NOISE, any(|volume| volume.noise.is_some())),
+        (FOG_HAS_FINE_NOISE, any(is_fine)),
+        (FOG_HAS_BOXES, any(|volume| matches!(volume.shape, VolumeShape::Box | VolumeShape::Grid))),
         (FOG_HAS_OVER_32, frame.volumes.len().max(lamps) > 32),
         (FOG_HAS_CARVERS, any(|volume| volume.mode == VolumeMode::Carve)),
-        (FOG_HAS_DIFFUSION, frame.multiple_scattering),
+        (FOG_HAS_BOUNCES, frame.multiple_scattering),
+        (FOG_HAS_INDIRECT, has_indirect),
+        (FOG_HAS_WALLS, has_indirect && frame.solids.is_some_and(|solids| solids.wall_bounds().is_some())),
     ];
     present.into_iter().filter(|(_, is_present)| *is_present).map(|(bit, _)| bit).sum()
 }
 
-fn pack_shape(volume: &Volume, frame: &Frame, view: &View) -> FogShape {
-    let axes = DMat3::from_quat(volume.motion.turn(frame.time) * rotation(volume.rotation));
-    let [to_x, to_y, to_z] = [0, 1, 2].map(|axis| (axes.col(axis) / volume.half_size()[axis]).as_vec3());
-    FogShape {
-        center: (volume.center + volume.motion.offset(frame.time) - view.eye).as_vec3(),
-        bound: volume.reach() as f32 * 1.0001,
-        to_x,
-        to_y,
-        to_z,
-        kind: match volume.shape {
-            VolumeShape::Sphere | VolumeShape::Ellipsoid => FOG_SPHERE,
-            VolumeShape::Box => FOG_BOX,
-            VolumeShape::Cylinder => FOG_CYLINDER,
-            VolumeShape::Cone => FOG_CONE,
-        },
-        is_textured: volume.is_textured().into(),
-        is_unseen: (volume.mode == VolumeMode::Shade).into(),
-    }
+/// Nothing, where there are shadow maps of geometry that the host has not described.
+fn light_fingerprint(frame: &Frame, lights: &PreparedLights, volumes: impl Iterator<Item = u64>, blocks: &[Block]) -> Option<u64> {
+    let has_shadow_maps = lights.packed.block.cascade_count > 0 || !lights.packed.faces.is_empty();
+    let geometry = frame.solids.map(|solids| solids.revision()).or((!has_shadow_maps).then_some(0))?;
+    let height = frame.height.map(|HeightFog { base, scale_height, extinction, albedo, anisotropy, emission }| {
+        let colors = [extinction, albedo, emission].map(|color| hash_of_numbers(color.0));
+        (colors, hash_of_numbers([base, scale_height, anisotropy.into()]))
+    });
+    let parts = Vec::from_iter(volumes.chain(blocks.iter().map(Block::fingerprint)));
+    Some(hash_of((parts, height, geometry, lights.fingerprint, frame.multiple_scattering)))
 }
 
-fn pack_optics(volume: &Volume, frame: &Frame, radiance_scale: f32) -> FogOptics {
-    let (extinction, seen) = (volume.extinction.unwrap_or_default().vec(), f32::from(volume.mode == VolumeMode::Add));
-    let thickness = 2.0 * volume.half_size().min_element().min(volume.core.unwrap_or(f64::MAX)) as f32;
-    FogOptics {
-        extinction,
-        anisotropy: volume.anisotropy,
-        scattering: seen * extinction * volume.albedo.vec(),
-        carving: f32::from(volume.mode == VolumeMode::Carve),
-        emission: seen * volume.emission.vec() * radiance_scale,
-        diffusion: seen * diffusion(extinction, volume.albedo, thickness, frame),
-        ..Default::default()
-    }
-}
-
-fn pack_profile(volume: &Volume, frame: &Frame, pictures: &[DensityTexture]) -> FogProfile {
-    let is_rounded = matches!(volume.shape, VolumeShape::Sphere | VolumeShape::Ellipsoid);
-    let picture = volume.density.as_ref().and_then(|own| pictures.iter().position(|picture| picture == own));
-    let noise = volume.noise.unwrap_or_default();
-    let frequency = (noise.size * f64::from(FOG_NOISE_PERIOD)).recip();
-    FogProfile {
-        falloff_axes: if is_rounded { Vec3::ONE } else { (volume.half_size() / volume.reach()).as_vec3() },
-        sharpness: volume.core.map_or(0.0, |core| (volume.reach() / core).powi(2).clamp(1e-8, 1e12) as f32),
-        // Wrapped in f64, so that it stays exact after days of drift. It travels with a volume that moves.
-        noise_origin: ((volume.center - noise.drift * frame.time) * frequency).rem_euclid(DVec3::ONE).as_vec3(),
-        noise_frequency: volume.noise.map_or(0.0, |_| frequency as f32),
-        noise_amount: volume.noise.map_or(0.0, |noise| noise.amount),
-        picture: picture.map_or(-1, |index| index as i32),
-        ..Default::default()
-    }
-}
-
-/// How strongly a medium sends on light that has already scattered: the sum of all further bounces, each
-/// of which must neither be absorbed nor escape. Its limit makes a thick white cloud as bright as white paper.
-fn diffusion(extinction: Vec3, albedo: Rgb, thickness: f32, frame: &Frame) -> Vec3 {
-    const MOST_SURVIVING: f32 = 0.8;
-    let depth = extinction * thickness;
-    let surviving = MOST_SURVIVING * albedo.vec() * depth / (depth + 1.0);
-    f32::from(frame.multiple_scattering) * extinction * albedo.vec() * surviving / (1.0 - surviving)
-}
-
-fn pack_height(packed: &mut FogFrame, height: &HeightFog, frame: &Frame, view: &View, radiance_scale: f32) {
+fn pack_height(packed: &mut FogFrame, height: &HeightFog, view: &View, radiance_scale: f32) {
     let extinction = height.extinction.vec();
     packed.height_extinction = extinction;
     packed.height_scattering = extinction * height.albedo.vec();
     packed.height_emission = height.emission.vec() * radiance_scale;
-    packed.height_diffusion = diffusion(extinction, height.albedo, height.scale_height as f32, frame);
     packed.height_anisotropy = height.anisotropy;
     packed.height_rate = height.scale_height.recip() as f32;
     packed.height_of_eye = ((view.eye.y - height.base) / height.scale_height) as f32;
 }
 
 /// Two planes that number even strips over all the volumes, as the sun sees them.
-fn sun_strips(to_sun: Vec3, volumes: &[FogShape]) -> [Vec4; 2] {
-    let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
-    [across, to_sun.cross(across)].map(|axis| {
+fn sun_strips(sun_axes: Mat3, volumes: &[FogShape]) -> [Vec4; 2] {
+    [sun_axes.x_axis, sun_axes.y_axis].map(|axis| {
         let ends = volumes
             .iter()
             .map(|volume| (axis.dot(volume.center) - volume.bound, axis.dot(volume.center) + volume.bound));

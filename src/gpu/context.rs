@@ -202,6 +202,6 @@ impl Drop for Gpu {
 }
 
 /// Takes a lock even if its last holder panicked, so that no `Drop` panics in turn.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

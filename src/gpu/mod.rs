@@ -32,6 +32,7 @@ mod variants;
 pub use barrier::State;
 pub use buffer::Buffer;
 pub use commands::{Commands, Scope};
+pub(crate) use context::lock;
 pub use context::{BorrowedDevice, Gpu, MemoryUse};
 pub use descriptors::DescriptorSet;
 pub use error::{Error, Result};

@@ -1,6 +1,6 @@
 //! What the lights are told: each frame's sources, and how their shadow maps are laid out.
 
-use super::{Light, Sun};
+use super::{Light, SkyLight, Sun};
 use crate::gpu::constants::{LIGHTS_MOST_CASCADES, LIGHTS_MOST_LAMPS};
 use crate::values::{AMOUNTS, Checked, Rgb, each, require, within};
 use ash::vk;
@@ -65,6 +65,8 @@ pub struct Frame<'a> {
     pub time: f64,
     /// Light from all round.
     pub ambient: Rgb,
+    /// Light from the sky, which reaches fog wherever that can see it.
+    pub sky: Option<&'a SkyLight>,
     /// Parallel light.
     pub sun: Option<Sun>,
     /// Point and spot lights.
@@ -86,6 +88,7 @@ impl Default for Frame<'_> {
         Self {
             time: 0.0,
             ambient: Rgb::BLACK,
+            sky: None,
             sun: None,
             lamps: &[],
             cascades: &[],

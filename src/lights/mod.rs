@@ -6,6 +6,7 @@ mod packing;
 mod resources;
 #[cfg(feature = "renderer")]
 pub(crate) mod shadows;
+mod sky_light;
 mod sources;
 
 pub use frame::{Cascade, Frame, LampShadow, MOST_LIGHTS, ShadowFace, ShadowMaps};
@@ -13,6 +14,7 @@ pub(crate) use packing::Lamp;
 #[cfg(test)]
 pub(crate) use resources::CULL;
 pub(crate) use resources::LightBindings;
+pub use sky_light::SkyLight;
 pub use sources::{Light, Sun};
 
 use crate::gpu::{Commands, DescriptorSet, Error, Result, made_once};
@@ -34,6 +36,9 @@ pub(crate) struct PreparedLights {
     pub packed: Packed,
     pub caster_distances: Option<[f32; 2]>,
     pub radiance_scale: f32,
+    pub sky: Option<SkyLight>,
+    /// Of all the sources, wherever the eye is.
+    pub fingerprint: u64,
     set: Arc<LightSet>,
     view: Weak<UploadedView>,
 }
@@ -65,7 +70,9 @@ impl Lights {
         let set = made_once(&mut self.set, || self.resources.set_for(commands.gpu(), view, &self.maps).map(Arc::new))?;
         self.resources.upload_and_cull(commands, &packed, set);
         self.prepared = Some(Arc::new(PreparedLights {
+            fingerprint: packed.fingerprint(frame, &view.view),
             packed,
+            sky: frame.sky.cloned(),
             caster_distances: frame.caster_distances.or(frame.cascades.last().map(|last| [0.0, last.reach])),
             radiance_scale: frame.radiance_scale,
             set: set.clone(),

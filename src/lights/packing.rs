@@ -1,6 +1,7 @@
 //! Turns a frame's lights into what lights.glsl reads: small f32, relative to the eye.
 
-use super::{Frame, LampShadow, Light, ShadowFace};
+use super::{Frame, LampShadow, Light, ShadowFace, SkyLight};
+use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::constants::{
     LIGHTS_LAMPS, LIGHTS_MOST_CASCADES, LIGHTS_SPOTS, LIGHTS_SUN, LIGHTS_TILE_PIXELS, VIEW_FAR,
 };
@@ -62,6 +63,16 @@ impl Packed {
             + u32::from(!lamps.is_empty()) * LIGHTS_LAMPS
             + u32::from(frame.lamps.iter().any(|light| light.direction.is_some())) * LIGHTS_SPOTS;
         Ok(Self { block: pack_block(frame, view), lamps, faces, features })
+    }
+
+    /// Of all the sources, wherever the eye is.
+    pub(super) fn fingerprint(&self, frame: &Frame, view: &View) -> u64 {
+        let of_lamp = |(lamp, light): (&Lamp, &Light)| {
+            let anywhere = Lamp { position: Vec3::ZERO, ..*lamp };
+            hash_of((bytemuck::bytes_of(&anywhere), hash_of_numbers(light.placed(view, frame.time).position.to_array())))
+        };
+        let sun = [self.block.to_sun, self.block.sunlight, Vec3::splat(frame.radiance_scale)].map(|vector| hash_of_numbers(vector.to_array()));
+        hash_of((Vec::from_iter(self.lamps.iter().zip(frame.lamps).map(of_lamp)), sun, frame.sky.map(SkyLight::fingerprint)))
     }
 }
 

@@ -6,6 +6,8 @@ mod materials;
 mod passes;
 mod renderer;
 mod shot;
+mod sky;
+mod solids;
 mod ui;
 mod vertex;
 
@@ -22,7 +24,7 @@ pub(crate) fn programs() -> Vec<&'static crate::gpu::program::Program> {
 }
 
 #[cfg(test)]
-pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 2] = {
+pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 3] = {
     use crate::gpu::program::ShaderStruct;
-    [("Material", materials::MaterialParameters::LAYOUT), ("Instance", geometry::Instance::LAYOUT)]
+    [("Material", materials::MaterialParameters::LAYOUT), ("SkyLook", sky::SkyLook::LAYOUT), ("Instance", geometry::Instance::LAYOUT)]
 };

@@ -8,6 +8,8 @@ use super::passes::lighting::Lighting;
 use super::passes::lights::SceneLights;
 use super::passes::overlay::{Overlays, Subjects};
 use super::passes::probe::{PendingProbe, Probe};
+use super::passes::sky_occlusion::SkyOcclusion;
+use super::sky::SceneSky;
 use super::passes::surfaces::Surfaces;
 use super::passes::targets::Targets;
 use super::passes::tone_map::ToneMapping;
@@ -23,8 +25,10 @@ pub struct Renderer {
     view: ViewBuffer,
     materials: Materials,
     geometry: Geometry,
+    sky: SceneSky,
     lights: SceneLights,
     fog: SceneFog,
+    sky_occlusion: SkyOcclusion,
     lighting: Lighting,
     tone_mapping: ToneMapping,
     overlays: Overlays,
@@ -39,6 +43,8 @@ impl Renderer {
             targets: None,
             materials: Materials::new(commands)?,
             geometry: Geometry::new(commands, &view)?,
+            sky: SceneSky::new(commands)?,
+            sky_occlusion: Default::default(),
             lights: SceneLights::new(commands)?,
             view,
             fog: Default::default(),
@@ -53,7 +59,7 @@ impl Renderer {
     /// recorded so far.
     pub fn frame(&mut self, commands: &Commands, picture: &Shot, output: Output) -> Result<()> {
         let _scope = commands.scope(c"frame");
-        let Self { pipelines, targets, view, materials, geometry, lights, fog, lighting, tone_mapping, overlays } =
+        let Self { pipelines, targets, view, materials, geometry, sky, lights, fog, sky_occlusion, lighting, tone_mapping, overlays } =
             self;
         commands.check_owns(&view.buffer)?;
         let shot = &picture.rendered();
@@ -62,10 +68,12 @@ impl Renderer {
         view.update(commands, &shot.view())?;
         materials.update(commands, shot, Purpose::Picture)?;
         geometry.update(commands, pipelines, shot, materials)?;
-        lights.update(commands, pipelines, shot, view, geometry)?;
-        fog.prepare(commands, shot, targets, &lights.lights)?;
+        sky.update(commands, shot)?;
+        lights.update(commands, pipelines, shot, view, sky.light(), geometry)?;
+        fog.prepare(commands, shot, targets, &lights.lights, geometry)?;
         Surfaces::new(pipelines, shot, geometry, materials)?.record(commands, targets, UVec2::ZERO, shot.size);
-        lighting.record(commands, pipelines, shot, targets, &lights.lights, fog.get())?;
+        sky_occlusion.record(commands, pipelines, shot, targets, &lights.lights, geometry)?;
+        lighting.record(commands, pipelines, targets, &lights.lights, (sky, sky_occlusion), fog.get())?;
         fog.apply(commands, picture, &targets.radiance)?;
         tone_mapping.record(commands, pipelines, picture, fog.result(targets), targets, output)?;
         overlays.record(commands, pipelines, Subjects { scene: shot.scene, materials, fog: fog.get(), targets }, output)

@@ -1,7 +1,7 @@
 //! The `[fog]` table: which fog there is, and how it is drawn.
 
 use crate::baselines::{DistanceFog, FogMethod};
-use crate::fog::{DensityTexture, FogQuality, Frame, HeightFog, Volume};
+use crate::fog::{DensitySource, FogQuality, Frame, HeightFog, Volume};
 use crate::values::{Checked, is_default};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ pub struct FogSettings {
     pub quality: FogQuality,
     /// Half of the grid's slices are nearer than this many metres. By default, 16 beyond where the fog begins.
     pub focus: Option<f32>,
-    /// Approximate light that scatters more than once.
+    /// Light that scatters more than once.
     pub multiple_scattering: bool,
     /// Settings of the distance method.
     #[serde(skip_serializing_if = "is_default")]
@@ -28,15 +28,15 @@ pub struct FogSettings {
 }
 
 impl FogSettings {
-    /// The different density textures that its volumes use.
-    pub fn density_textures(&self) -> BTreeSet<&DensityTexture> {
-        self.volumes.iter().filter_map(|volume| volume.density.as_ref()).collect()
+    /// The different voxels that its volumes use.
+    pub fn density_sources(&self) -> BTreeSet<DensitySource> {
+        self.volumes.iter().filter_map(Volume::density_source).collect()
     }
 
     /// As the fog is told it.
     pub fn at(&self, time: f64) -> Frame<'_> {
         let Self { height, quality, focus, multiple_scattering, .. } = *self;
-        Frame { time, height, volumes: &self.volumes, quality, focus, multiple_scattering }
+        Frame { time, height, volumes: &self.volumes, quality, focus, multiple_scattering, solids: None }
     }
 
     pub(super) fn check(&self) -> Checked {

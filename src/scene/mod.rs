@@ -14,7 +14,7 @@ mod terrain;
 
 pub use crate::baselines::{DistanceCurve, DistanceFog, FogMethod};
 pub use crate::fog::{
-    DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume, VolumeMode, VolumeShape,
+    DensitySource, DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume, VolumeMode, VolumeShape,
 };
 pub use crate::lights::{Light, MOST_LIGHTS, Sun};
 pub use crate::values::{MOST_DISTANCE, Motion, Rgb, rotation};
@@ -150,16 +150,17 @@ impl Scene {
         let glows = self.materials.values().map(|material| material.color.vec() * material.glow);
         let emissions =
             self.fog.volumes.iter().map(|volume| volume.emission).chain(self.fog.height.map(|fog| fog.emission));
-        let colors = [self.sky.color, self.sky.ambient].into_iter().chain(self.fog.distance.color).chain(emissions);
+        let picture = Rgb([if self.sky.picture.is_some() { self.sky.brightness } else { 0.0 }; 3]);
+        let colors = [self.sky.color, self.sky.ambient, picture].into_iter().chain(self.fog.distance.color).chain(emissions);
         colors.map(Rgb::vec).chain(sun).chain(lamps).chain(glows).map(|light| light.max_element()).fold(0.0, f32::max)
     }
 
     fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let densities = self.fog.volumes.iter_mut().filter_map(|volume| Some(&mut volume.density.as_mut()?.file));
+        let densities = self.fog.volumes.iter_mut().flat_map(|volume| volume.density.iter_mut().map(|sheet| &mut sheet.file).chain(&mut volume.file));
         self.materials
             .values_mut()
             .flat_map(Material::files_mut)
-            .chain(densities)
+            .chain(densities).chain(&mut self.sky.picture)
             .chain(self.objects.iter_mut().flat_map(|object| &mut object.file))
     }
 }

@@ -42,6 +42,11 @@ impl Hills {
         self.height * wild * wild * (3.0 - 2.0 * wild) * (0.62 * sum + 0.5 * (sum.hypot(0.15) - 0.15))
     }
 
+    /// Heights that nearly all of the ground is between.
+    pub fn heights(&self) -> [f64; 2] {
+        [-0.3 * self.height, 2.0 * self.height]
+    }
+
     /// Patches a few metres wide, from about −1 to 1, that keep the borders between layers from being smooth.
     pub fn patchiness_at(&self, at: DVec2) -> f64 {
         1.3 * self.noise(at / 13.0, 8) + 0.8 * self.noise(at / 3.7, 9)

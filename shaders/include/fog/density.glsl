@@ -2,13 +2,7 @@
 #ifndef FOG_DENSITY_GLSL
 #define FOG_DENSITY_GLSL
 #include "fog/grid.glsl"
-#include "fog/shapes.glsl"
-
-// fog_noise repeats after this many of its largest billows.
-const uint FOG_NOISE_PERIOD = 4; // shared
-// Density pictures are cubes of this many texels, side by side in one image.
-const uint FOG_PICTURE_SIDE = 64; // shared
-const uint FOG_PICTURES_ACROSS = 4; // shared
+#include "fog/texture.glsl"
 
 // The part of a ray inside one volume.
 struct FogChord {
@@ -76,60 +70,41 @@ FogIntegral fog_closed_form_integral(uint volume, FogChord chord) {
 }
 
 // Density at a point inside the shape, given both in the unit shape and in metres from the centre.
-float fog_density(uint volume, vec3 in_shape, vec3 from_center) {
+float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
     float k = fog_profiles[volume].sharpness;
     vec3 radial = in_shape * fog_profiles[volume].falloff_axes;
     float r2 = k == 0.0 ? 0.0 : dot(radial, radial), density = fog_falloff(r2, k);
-    if (!fog_has(FOG_HAS_TEXTURED)) return density;
-
-    float amount = fog_profiles[volume].noise_amount;
-    if (amount > 0.0) {
-        vec3 at = fog_profiles[volume].noise_origin + from_center * fog_profiles[volume].noise_frequency;
-        // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
-        float excess = textureLod(fog_noise, at, 0.0).r - (k == 0.0 ? 0.4 : 0.24 + 0.5 * r2);
-        // A billow's edge is kept a few columns wide, or the grid would show in it.
-        float from_eye = length(fog_shapes[volume].center + from_center);
-        float column_width = fog_column_width(from_eye);
-        float softness = min(0.1 + 7.0 * column_width * fog_profiles[volume].noise_frequency, 0.6);
-        float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
-        density *= mix(1.0, 2.0 * kept * kept, amount);
-    }
-    int picture = fog_profiles[volume].picture, across = int(FOG_PICTURES_ACROSS);
-    if (fog_has(FOG_HAS_PICTURES) && picture >= 0) {
-        // A picture's slices run from the bottom up, each seen from above.
-        float side = float(FOG_PICTURE_SIDE);
-        vec3 corner = side * vec3(picture % across, picture / across, 0);
-        vec3 texel = clamp((0.5 + 0.5 * in_shape.xzy) * side, 0.5, side - 0.5) + corner;
-        density *= textureLod(fog_pictures, texel / vec3(textureSize(fog_pictures, 0)), 0.0).r;
+    if (fog_has_voxels(volume)) density *= fog_voxel_density(volume, in_shape);
+    if (fog_has(FOG_HAS_NOISE) && fog_profiles[volume].noise_amount > 0.0 && density > 0.0) {
+        density *= fog_billows(volume, from_center, in_shape.y, r2, blur);
     }
     return density;
 }
 
-// Noise and pictures have no closed form: the midpoint rule, with four taps to a billow if there is room.
-FogIntegral fog_sampled_integral(uint volume, FogRay ray, FogChord chord, int most_taps) {
-    float length = chord.span.y - chord.span.x;
-    float for_billows = 4.0 * float(FOG_NOISE_PERIOD) * fog_profiles[volume].noise_frequency;
-    float per_metre = for_billows + 8.0 / fog_shapes[volume].bound;
-    float step = max(1.0 / per_metre, length / float(most_taps));
+// The same anywhere.
+float fog_density_at(uint volume, vec3 from_center, float blur) {
+    vec3 in_shape = fog_to_shape(volume, from_center);
+    return fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center, blur) : 0.0;
+}
+
+// A textured volume, by the midpoint rule.
+float fog_sampled_amount(uint volume, FogRay ray, FogChord chord, int taps) {
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
-    float amount = 0.0, moment = 0.0;
-    // The last tap grows from nothing, so that the count can change without a visible step.
-    for (float done = 0.0; done < 0.9999 * length; done += step) {
-        float width = min(step, length - done), t = chord.span.x + done + 0.5 * width;
-        float part = width * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction);
-        amount += part;
-        moment += part * t;
+    float step = (chord.span.y - chord.span.x) / float(taps), amount = 0.0;
+    for (int tap = 0; tap < taps; tap++) {
+        float t = chord.span.x + (float(tap) + 0.5) * step;
+        amount += step * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction, 0.25 * step);
     }
-    return FogIntegral(amount, chord.closest + clamp(moment / max(amount, 1e-20), chord.span.x, chord.span.y));
+    return amount;
 }
 
-bool fog_is_textured(uint volume) {
-    return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].is_textured != 0;
-}
-
-FogIntegral fog_volume_integral(uint volume, FogRay ray, FogChord chord, int most_taps) {
-    if (fog_is_textured(volume)) return fog_sampled_integral(volume, ray, chord, most_taps);
-    return fog_closed_form_integral(volume, chord);
+// The same for a ray toward the sun, from the light transmittance stage.
+float fog_sunward_amount(uint volume, FogRay ray, FogChord chord) {
+    vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
+    float amount = fog_amount_to_sun(volume, miss + chord.span.x * ray.direction);
+    // Only a carver ends a stretch inside the volume.
+    if (fog_has(FOG_HAS_CARVERS)) amount -= fog_amount_to_sun(volume, miss + chord.span.y * ray.direction);
+    return max(amount, 0.0);
 }
 
 float fog_height_density(float y) {

@@ -24,6 +24,10 @@ float fog_carve(FogRay ray, uvec2 sets, inout vec2 stretch) {
     return left;
 }
 
+// In place of a number of taps for each textured volume.
+const int FOG_WITHOUT_TEXTURED = 0, FOG_BY_SUN_GRID = -1;
+const uint FOG_NO_VOLUME = ~0u;
+
 struct FogDepth {
     vec3 total;
     // Sums that give the mean radiance of the volumes met, favouring those that the grid may miss.
@@ -31,28 +35,32 @@ struct FogDepth {
     vec3 radiance_weight;
 };
 
-void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, int taps, float left) {
+void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, int taps, uint left_out, float left) {
     if (fog_has(FOG_HAS_HEIGHT)) depth.total += left * fog_height_integral(ray, stretch).amount * fog.height_extinction;
     if (!fog_has(FOG_HAS_VOLUMES)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         uint volume = walk.member;
         FogChord chord;
-        if ((taps == 0 && fog_is_textured(volume)) || !fog_chord(volume, ray, stretch, chord)) continue;
-        FogIntegral along = taps > 0 ? fog_volume_integral(volume, ray, chord, taps) : fog_closed_form_integral(volume, chord);
-        vec3 part = left * along.amount * fog_optics[volume].extinction;
+        bool is_textured = fog_is_textured(volume), counts = volume != left_out && !(is_textured && taps == FOG_WITHOUT_TEXTURED);
+        if (!counts || !fog_chord(volume, ray, stretch, chord)) continue;
+        float amount = 0.0;
+        if (!is_textured) amount = fog_closed_form_integral(volume, chord).amount;
+        if (is_textured && taps == FOG_BY_SUN_GRID) amount = fog_sunward_amount(volume, ray, chord);
+        if (is_textured && taps > 0) amount = fog_sampled_amount(volume, ray, chord, taps);
+        vec3 part = left * amount * fog_optics[volume].extinction;
         depth.total += part;
         depth.radiance += part * fog_volume_radiances[volume].a * fog_volume_radiances[volume].rgb;
         depth.radiance_weight += part * fog_volume_radiances[volume].a;
     }
 }
 
-// From the ray's origin to `length`. Textured volumes get `taps` samples each, and are left out if it is 0.
-FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps) {
+// From the ray's origin to `length`, through all volumes but one. Textured ones get `taps` samples each.
+FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps, uint left_out) {
     FogDepth depth = FogDepth(vec3(0), vec3(0), vec3(0));
-    if (!fog_has(FOG_HAS_CARVERS)) fog_add_depth(depth, ray, vec2(0, length), sets, taps, 1.0);
+    if (!fog_has(FOG_HAS_CARVERS)) fog_add_depth(depth, ray, vec2(0, length), sets, taps, left_out, 1.0);
     for (vec2 stretch = vec2(0, length); fog_has(FOG_HAS_CARVERS) && stretch.x < length; stretch = vec2(stretch.y, length)) {
         float left = fog_carve(ray, sets, stretch);
-        fog_add_depth(depth, ray, stretch, sets, taps, left);
+        fog_add_depth(depth, ray, stretch, sets, taps, left_out, left);
     }
     return depth;
 }

@@ -75,9 +75,9 @@ vec3 fog_lamp_in_scattering(FogSegment segment, uint index, vec3 direction, vec2
 
     // The fog toward the lamp, and that within the segment toward the eye, are taken where the light is.
     float along = moment / sum, width = window.y - window.x;
-    vec3 depth = fog_total_depth(segment);
+    vec3 depth = segment.depth;
     vec3 seen = exp(-depth * (closest + along - window.x) / width) / fog_mean_transmittance(depth);
-    vec3 response = fog_response(segment, scattered / sum, fog_depth_to_lamp(index, miss + along * direction));
+    vec3 response = scattered / sum * exp(-fog_depth_to_lamp(index, miss + along * direction));
     float mean_falloff = sum * angle / (a * float(taps) * width);
     return lamp.intensity * mean_falloff * response * mix(seen, vec3(1), greaterThan(depth, OPAQUE));
 }
@@ -88,15 +88,14 @@ float fog_mean_seen_place(float x) {
 }
 
 // Up to `open_until`, no surface lies near the ray.
-vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, float open_until) {
+vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, float seen_at, float open_until) {
     float middle = segment.moments.y / segment.moments.x, pixels = window.y < open_until ? float(fog.spacing) : 0.0;
     // Far slices are long.
     int taps = middle > FOG_FAR_SLICES_START * fog.focus ? 2 * fog.shadow_taps : fog.shadow_taps;
     float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, taps, pixels);
     if (lit <= 0.0) return vec3(0);
-    float seen_at = middle + fog_mean_seen_place(fog_mean(fog_total_depth(segment))) * (window.y - window.x);
-    vec3 depth = fog_depth_to_sun(max(seen_at, segment.span.x) * direction);
-    return lit * lights.sunlight * fog_response(segment, segment.toward_sun, depth);
+    vec3 depth = fog_depth_to_sun(seen_at * direction);
+    return lit * lights.sunlight * fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth));
 }
 
 // An even stretch of fog that stands for the segment's: as wide as its media, and where they are.
@@ -107,31 +106,36 @@ vec2 fog_window(FogSegment segment) {
     return max(min(middle - 0.5 * width, segment.span.y - width), segment.span.x) + vec2(0, width);
 }
 
+// All that a segment sends toward the eye but for the sun's light, before it absorbs any of that itself.
+vec3 fog_source_but_sun(FogSegment segment, vec3 direction, float seen_at, FogLights lit_by) {
+    vec3 source = lit_by.batch.x == 0 ? fog_unshadowed_source(segment, direction, seen_at) : vec3(0);
+    if (!lights_have(LIGHTS_LAMPS) || !fog_scatters(segment)) return source;
+    for (FogWalk walk = fog_walk(lit_by.lamp_sets); fog_next_lamp(walk, lit_by.batch);) {
+        source += fog_lamp_in_scattering(segment, walk.member, direction, fog_window(segment));
+    }
+    return source;
+}
+
 // The radiance that leaves the near end of a segment.
 vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, float open_until) {
-    bool is_first = lit_by.batch.x == 0;
-    vec3 source = is_first ? fog_unshadowed_source(segment) : vec3(0);
-    if (fog_scatters(segment)) {
-        vec2 window = fog_window(segment);
-        if (lights_have(LIGHTS_SUN) && is_first) source += fog_sun_in_scattering(segment, direction, window, open_until);
-        for (FogWalk walk = fog_walk(lit_by.lamp_sets); lights_have(LIGHTS_LAMPS) && fog_next_lamp(walk, lit_by.batch);) {
-            source += fog_lamp_in_scattering(segment, walk.member, direction, window);
-        }
-    }
-    return source * fog_mean_transmittance(fog_total_depth(segment));
+    if (!fog_scatters(segment)) return lit_by.batch.x == 0 ? segment.emission * fog_mean_transmittance(segment.depth) : vec3(0);
+    vec2 window = fog_window(segment);
+    float middle = segment.moments.y / segment.moments.x;
+    float seen_at = max(middle + fog_mean_seen_place(fog_mean(segment.depth)) * (window.y - window.x), segment.span.x);
+    vec3 source = fog_source_but_sun(segment, direction, seen_at, lit_by);
+    if (lights_have(LIGHTS_SUN) && lit_by.batch.x == 0) source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
+    return max(source, 0.0) * fog_mean_transmittance(segment.depth);
 }
 
 // Fog from some point of a ray onward.
 struct FogLayer {
     vec3 light;
     vec3 depth;
-    vec3 textured_depth;
 };
 
 void fog_append(inout FogLayer layer, FogSegment segment, vec3 light) {
-    layer.light += exp(-layer.depth - layer.textured_depth) * light;
+    layer.light += exp(-layer.depth) * light;
     layer.depth += segment.depth;
-    layer.textured_depth += segment.textured_depth;
 }
 
 #endif

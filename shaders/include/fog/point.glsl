@@ -11,8 +11,7 @@ FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 se
         vec3 from_center = point - fog_shapes[volume].center;
         float bound = fog_shapes[volume].bound;
         if (dot(from_center, from_center) >= bound * bound) continue;
-        vec3 in_shape = fog_to_shape(volume, from_center);
-        float density = fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center) : 0.0;
+        float density = fog_density_at(volume, from_center, 0.25 * step);
         // Carvers come first, and so thin all that follows.
         if (fog_has(FOG_HAS_CARVERS)) step *= 1.0 - min(fog_optics[volume].carving * density, 1.0);
         fog_add_volume(segment, direction, volume, FogIntegral(density * step, distance), vec2(distance));
@@ -26,11 +25,14 @@ FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 se
 // The light that the segment scatters and emits toward the eye, before it absorbs any of that itself.
 vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLights lit_by) {
     bool is_first = lit_by.batch.x == 0;
-    vec3 point = distance * direction, source = is_first ? fog_unshadowed_source(segment) : vec3(0);
+    vec3 point = distance * direction, source = is_first ? fog_unshadowed_source(segment, direction, distance) : vec3(0);
     if (!fog_scatters(segment)) return source;
     if (lights_have(LIGHTS_SUN) && is_first) {
         float lit = fog_sun_visibility(point, point, distance, 1, 0.0);
-        if (lit > 0.0) source += lit * lights.sunlight * fog_response(segment, segment.toward_sun, fog_depth_to_sun(point));
+        if (lit > 0.0) {
+            vec3 depth = fog_depth_to_sun(point);
+            source = max(source + lit * lights.sunlight * fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth)), 0.0);
+        }
     }
     for (FogWalk walk = fog_walk(lit_by.lamp_sets); lights_have(LIGHTS_LAMPS) && fog_next_lamp(walk, lit_by.batch);) {
         uint index = walk.member;
@@ -43,7 +45,7 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
         if (strength > 0.0) {
             float cosine = -dot(from_lamp, direction) * inversesqrt(distance_squared + 1e-20);
             vec3 scattering = fog_scattering_toward(segment, cosine);
-            source += strength * lamp.intensity * fog_response(segment, scattering, fog_depth_to_lamp(index, from_lamp));
+            source += strength * lamp.intensity * scattering * exp(-fog_depth_to_lamp(index, from_lamp));
         }
     }
     return source;
@@ -52,7 +54,7 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
 void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice, uvec2 batch) {
     FogSegment segment = fog_sample_point(direction, distance, step, fog_volumes_in(tile, slice));
     vec3 source = fog_point_source(segment, direction, distance, FogLights(fog_lamps_in(tile, slice), batch));
-    fog_append(layer, segment, source * fog_mean_transmittance(fog_total_depth(segment)));
+    fog_append(layer, segment, source * fog_mean_transmittance(segment.depth));
 }
 
 #endif

@@ -3,16 +3,12 @@
 #define FOG_SEGMENT_GLSL
 #include "common.glsl"
 #include "fog/depth.glsl"
+#include "fog/indirect.glsl"
 #include "lights.glsl"
 
-// Samples of a textured volume in one segment.
-const int FOG_VIEW_TAPS = 4;
-
 struct FogSegment {
-    vec3 depth;             // optical depth of closed-form media
-    vec3 textured_depth;
+    vec3 depth;             // optical depth
     vec3 emission;
-    vec3 diffusion;
     vec3 toward_sun;        // scattering × phase for the sun, whose angle is the same all along
     vec3 height_scattering;
     vec3 volume_scattering;
@@ -24,7 +20,7 @@ struct FogSegment {
 
 FogSegment fog_empty_segment() {
     vec3 none = vec3(0);
-    return FogSegment(none, none, none, none, none, none, none, none, vec2(1, -1), FOG_NO_SPAN, none);
+    return FogSegment(none, none, none, none, none, none, vec2(1, -1), FOG_NO_SPAN, none);
 }
 
 // Henyey-Greenstein. `cosine` is 1 when looking straight at the light.
@@ -42,19 +38,16 @@ void fog_add_height(inout FogSegment segment, vec3 direction, FogIntegral along,
     vec3 scattering = along.amount * fog.height_scattering;
     segment.depth += along.amount * fog.height_extinction;
     segment.emission += along.amount * fog.height_emission;
-    segment.diffusion += along.amount * fog.height_diffusion;
     segment.toward_sun += scattering * fog_phase(dot(direction, lights.to_sun), fog.height_anisotropy);
     segment.height_scattering += scattering;
     fog_place(segment, scattering, along.middle, span);
 }
 
 void fog_add_volume(inout FogSegment segment, vec3 direction, uint volume, FogIntegral along, vec2 span) {
-    vec3 depth = along.amount * fog_optics[volume].extinction;
     vec3 scattering = along.amount * fog_optics[volume].scattering;
     float g = fog_optics[volume].anisotropy;
-    if (fog_is_textured(volume)) segment.textured_depth += depth; else segment.depth += depth;
+    segment.depth += along.amount * fog_optics[volume].extinction;
     segment.emission += along.amount * fog_optics[volume].emission;
-    segment.diffusion += along.amount * fog_optics[volume].diffusion;
     segment.toward_sun += scattering * fog_phase(dot(direction, lights.to_sun), g);
     segment.volume_scattering += scattering;
     segment.volume_bias += scattering * g;
@@ -81,13 +74,13 @@ void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2
     if (!fog_has(FOG_HAS_VOLUMES)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         FogChord chord;
-        if (walk.member < fog.carver_count || !fog_chord(walk.member, ray, stretch, chord)) continue;
-        FogIntegral along = fog_volume_integral(walk.member, ray, chord, FOG_VIEW_TAPS);
+        if (walk.member < fog.carver_count || fog_is_textured(walk.member) || !fog_chord(walk.member, ray, stretch, chord)) continue;
+        FogIntegral along = fog_closed_form_integral(walk.member, chord);
         fog_add_volume(segment, direction, walk.member, FogIntegral(left * along.amount, along.middle), chord.closest + chord.span);
     }
 }
 
-// Integrates each medium over a stretch of a ray from the eye, so nothing is too small or thin to count.
+// Integrates each closed-form medium over a stretch of a ray from the eye, so nothing is too small or thin to count.
 FogSegment fog_gather(vec3 direction, vec2 whole, uvec2 sets) {
     FogSegment segment = fog_empty_segment();
     if (!fog_has(FOG_HAS_CARVERS)) fog_add_media(segment, direction, whole, sets, 1.0);
@@ -102,8 +95,17 @@ bool fog_scatters(FogSegment segment) {
     return segment.moments.x > 1e-12;
 }
 
-vec3 fog_total_depth(FogSegment segment) {
-    return segment.depth + segment.textured_depth;
+vec3 fog_scattering(FogSegment segment) {
+    return segment.height_scattering + segment.volume_scattering;
+}
+
+// Scattering × anisotropy.
+vec3 fog_bias(FogSegment segment) {
+    return segment.height_scattering * fog.height_anisotropy + segment.volume_bias;
+}
+
+float fog_anisotropy(FogSegment segment) {
+    return fog_mean(fog_bias(segment)) / max(fog_mean(fog_scattering(segment)), 1e-30);
 }
 
 // Scattering × phase for a lamp, whose angle is not known while gathering. The volumes are split between
@@ -117,17 +119,28 @@ vec3 fog_scattering_toward(FogSegment segment, float cosine) {
     return sum + (segment.volume_scattering - greatest) * fog_phase(cosine, g.x) + greatest * fog_phase(cosine, g.y);
 }
 
-// The share of a light that the segment sends to the eye, after `depth` of fog on the way there. Light
-// scattered many times has no direction and falls off as in diffusion, far more slowly than the direct beam.
-vec3 fog_response(FogSegment segment, vec3 phased_scattering, vec3 depth) {
-    vec3 response = phased_scattering * exp(-depth);
-    if (fog_has(FOG_HAS_DIFFUSION)) response += segment.diffusion / (4.0 * PI) / (1.0 + 0.5 * depth);
-    return response;
+// Sunlight that has only been scattered forward still forms a halo round the sun, which is too narrow for the
+// indirect light's mean and slope to hold. This is the share of the beam that is in the halo or still direct.
+vec3 fog_with_peak(FogSegment segment, vec3 depth_to_sun) {
+    float g = fog_anisotropy(segment);
+    return exp(-depth_to_sun * (1.0 - g * g * fog_scattering(segment) / max(segment.depth, 1e-30)));
 }
 
-// What needs no shadows: emission, and ambient light.
-vec3 fog_unshadowed_source(FogSegment segment) {
-    return segment.emission + (segment.height_scattering + segment.volume_scattering) * lights.ambient;
+// The share of the sun's light that the segment sends to the eye, given the shares of the beam that reach it.
+// The halo scatters as two bounces do, less the mean and the slope that the indirect light has already.
+vec3 fog_sun_response(FogSegment segment, vec3 direction, vec3 direct, vec3 with_peak) {
+    vec3 response = segment.toward_sun * direct;
+    if (!fog_has(FOG_HAS_BOUNCES)) return response;
+    float g = fog_anisotropy(segment), g2 = max(g * g, 1e-3), cosine = dot(direction, lights.to_sun);
+    float halo = (fog_phase(cosine, g2) - (1.0 + 3.0 * g2 * cosine) / (4.0 * PI)) / g2;
+    return response + fog_scattering(segment) * halo * (with_peak - direct);
+}
+
+// What needs no shadow map: emission, ambient light and indirect light.
+vec3 fog_unshadowed_source(FogSegment segment, vec3 direction, float distance) {
+    vec3 source = segment.emission + fog_scattering(segment) * lights.ambient;
+    if (!fog_has(FOG_HAS_INDIRECT) || !fog_scatters(segment)) return source;
+    return source + fog_indirect_source(distance * direction, -direction, fog_scattering(segment), fog_bias(segment));
 }
 
 #endif

@@ -23,10 +23,14 @@ const uint FOG_HAS_VOLUMES = 2; // shared
 const uint FOG_HAS_ROUND_VOLUMES = 4; // shared
 const uint FOG_HAS_TEXTURED = 8; // shared
 const uint FOG_HAS_CARVERS = 16; // shared
-const uint FOG_HAS_DIFFUSION = 32; // shared
-const uint FOG_HAS_PICTURES = 64; // shared
+const uint FOG_HAS_BOUNCES = 32; // shared
+const uint FOG_HAS_VOXELS = 64; // shared
 const uint FOG_HAS_BOXES = 128; // shared
 const uint FOG_HAS_OVER_32 = 256; // shared: volumes or lamps
+const uint FOG_HAS_INDIRECT = 512; // shared
+const uint FOG_HAS_WALLS = 1024; // shared
+const uint FOG_HAS_NOISE = 2048; // shared
+const uint FOG_HAS_FINE_NOISE = 4096; // shared
 layout(constant_id = FOG_FEATURES_ID) const uint FOG_FEATURES = 0xffffffff;
 #define fog_has(feature) ((FOG_FEATURES & (feature)) != 0)
 
@@ -36,7 +40,7 @@ const uint FOG_BOX = 1; // shared
 const uint FOG_CYLINDER = 2; // shared
 const uint FOG_CONE = 3; // shared
 
-// A volume is in three parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
+// A volume is in four parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
 // the same time, which is what a GPU's constant cache is for.
 const uint FOG_MOST_VOLUMES = 1024; // shared
 
@@ -46,7 +50,7 @@ struct FogShape {
     vec3 to_x;         // rows of the matrix from the world to the unit shape
     uint kind;
     vec3 to_y;
-    uint is_textured;  // has noise or a density picture, and so no closed form
+    uint is_textured;  // has noise or voxels, and so no closed form
     vec3 to_z;
     uint is_unseen;    // only shades
 };
@@ -57,7 +61,6 @@ struct FogOptics {
     vec3 scattering;
     float carving;     // the share of other fog that it removes at density 1
     vec3 emission;
-    vec3 diffusion;    // scattering that stands for light scattered many times
 };
 
 struct FogProfile {
@@ -66,11 +69,34 @@ struct FogProfile {
     vec3 noise_origin; // the noise coordinate at its centre
     float noise_frequency;
     float noise_amount;
-    int picture;       // its cell of fog_pictures, or -1
+    float octaves;
+    float erosion;
+    float base;
+    vec3 sun_half_size; // of its box as the sun sees it
+    int sun_tile;       // in fog_sun_depths
+};
+
+struct FogTexture {
+    vec3 middle_voxel;
+    int first_entry;    // in fog_brick_table, or -1 if it has no voxels
+    vec3 half_voxels;
+    float step;         // in metres, that resolves it
+    ivec3 brick_counts;
+};
+
+// A box of cells that holds indirect light. Its weight rises from 0 at the fade's bounds to 1 a fade's width inside.
+const uint FOG_MOST_BLOCKS = 20; // shared
+struct FogBlock {
+    vec3 corner;
+    uint has_walls;
+    vec3 cell;
+    vec3 last_cell;
+    vec3 fade_low, fade_high, fade_width;
 };
 
 layout(set = FOG_SET, binding = 0) uniform FogFrame {
     vec4 sun_strips[2];      // planes that number the strips of the sun's view
+    mat4 sun_axes;           // across, up, and toward the sun
     ivec2 columns;
     ivec2 tiles;
     int spacing;             // pixels between columns
@@ -83,28 +109,37 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     float height_of_eye;     // above the base, in scale heights
     vec3 height_emission;
     float height_anisotropy;
-    vec3 height_diffusion;
     int shadow_taps;
+    int detail_spacing;      // pixels between the detail stage's rays
+    int sun_tile_side;
+    int sun_tiles_across;
     uint volume_count;
     uint carver_count;       // carvers come first among the volumes
     uint has_textured;
     uint has_media;
     float time;
+    int block_side;
+    int block_count;
+    FogBlock blocks[FOG_MOST_BLOCKS];
 } fog;
 
 layout(set = FOG_SET, binding = 2) uniform FogShapes { FogShape fog_shapes[FOG_MOST_VOLUMES]; };
 layout(set = FOG_SET, binding = 3) uniform FogOpticsOfVolumes { FogOptics fog_optics[FOG_MOST_VOLUMES]; };
 layout(set = FOG_SET, binding = 4) uniform FogProfiles { FogProfile fog_profiles[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 5) uniform FogTextures { FogTexture fog_textures[FOG_MOST_VOLUMES]; };
 // For each volume, the radiance that it would show if opaque, and how likely the grid is to miss it.
-layout(set = FOG_SET, binding = 5) uniform FogRadiances { vec4 fog_volume_radiances[FOG_MOST_VOLUMES]; };
-layout(set = FOG_SET, binding = 6) readonly buffer FogSets { uint fog_sets[]; };
-layout(set = FOG_SET, binding = 7) uniform sampler3D fog_noise;
-layout(set = FOG_SET, binding = 8) uniform sampler3D fog_pictures;
-// From the eye to each froxel's far face: light gathered (and in alpha how much of the slice its column covers),
-// the opacity of closed-form media, and that of textured media.
-layout(set = FOG_SET, binding = 9) uniform sampler3D fog_grid_light;
-layout(set = FOG_SET, binding = 10) uniform sampler3D fog_grid_opacity;
-layout(set = FOG_SET, binding = 11) uniform sampler3D fog_grid_textured;
+layout(set = FOG_SET, binding = 6) uniform FogRadiances { vec4 fog_volume_radiances[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 7) readonly buffer FogSets { uint fog_sets[]; };
+layout(set = FOG_SET, binding = 8) readonly buffer FogBrickTable { uint fog_brick_table[]; };
+layout(set = FOG_SET, binding = 9) uniform sampler3D fog_bricks;
+layout(set = FOG_SET, binding = 10) uniform sampler3D fog_noise;
+layout(set = FOG_SET, binding = 11) uniform sampler3D fog_sun_depths;
+layout(set = FOG_SET, binding = 12) uniform sampler3D fog_indirect;
+// The closed-form media from the eye to each froxel's far face: their light (and in alpha how much of the slice its
+// column covers), and their opacity.
+layout(set = FOG_SET, binding = 13) uniform sampler3D fog_grid_light;
+layout(set = FOG_SET, binding = 14) uniform sampler3D fog_grid_opacity;
+layout(set = FOG_SET, binding = 15) uniform usampler3D fog_detail;
 
 struct FogRay {
     vec3 origin;

@@ -1,18 +1,21 @@
-//! Turns whatever the user names into a scene: a scene file, a built-in scene, a photo, a tile set or a model.
+//! Turns whatever the user names into a scene: a scene file, a built-in scene, a photo, a tile set, a model or a cloud.
 
 use crate::baking;
 use crate::cli::SceneArgs;
 use anyhow::{Context, Result};
 use glam::DVec3;
 use std::path::Path;
+use tilemist::bounds::Bounds;
 use tilemist::render::Assets;
-use tilemist::scene::{Material, Object, ObjectShape, Scene};
+use tilemist::scene::{DensitySource, Material, Object, ObjectShape, Rgb, Scene, Volume};
 use tilemist::tiles::bake::{Progress, Source};
 use tilemist::tiles::{Map, TileSet};
 use tilemist::{builtin, files};
 
 /// The scene that a tile set, a photo or a model is shown in.
 const SHOWROOM: &str = "ground";
+/// The one whose sky a cloud is shown in.
+const OPEN_SKY: &str = "cumulus";
 /// The material that a tile set is put on the ground as.
 pub const ATLAS_MATERIAL: &str = "atlas";
 
@@ -42,6 +45,7 @@ pub fn open(args: &SceneArgs, progress: Progress) -> Result<Opened> {
 enum Kind {
     Scene,
     Model,
+    Cloud,
     Photo,
     TileSet,
 }
@@ -50,6 +54,8 @@ fn kind_of(path: &Path) -> Kind {
     let extension = files::extension_of(path);
     if matches!(extension.as_str(), "gltf" | "glb") {
         Kind::Model
+    } else if extension == "vdb" {
+        Kind::Cloud
     } else if TileSet::is_meant_by(path) {
         Kind::TileSet
     } else if builtin::scene_names().any(|name| path == Path::new(name)) {
@@ -71,6 +77,7 @@ fn scene_for(path: &Path, progress: Progress) -> Result<Opened> {
             let text = Scene::text_of(path)?;
             return Ok(Opened { scene: Scene::parse(&text, path)?, assets: Assets::default(), text });
         }
+        Kind::Cloud => return cloud_in_the_sky(path),
         Kind::Model => put_on_show(&mut scene, path)?,
         Kind::TileSet => put_on_ground(&mut scene, Assets::default(), path, TileSet::open(path)?)?,
         Kind::Photo => {
@@ -112,4 +119,29 @@ fn put_on_show(scene: &mut Scene, path: &Path) -> Result<Assets> {
     }
     scene.check().map_err(|message| files::Error::new(path, message))?;
     Ok(assets)
+}
+
+/// Puts a file's cloud in front of the camera, at a size that fits the view and as dense as a cumulus.
+fn cloud_in_the_sky(path: &Path) -> Result<Opened> {
+    /// The optical depth along its longest side, if it were filled at its mean density.
+    const THICKNESS: f64 = 70.0;
+    let mut scene = Scene::builtin(OPEN_SKY)?;
+    (scene.fog.volumes, scene.path) = (vec![Volume::grid(path.to_owned(), Rgb::WHITE)], Vec::new());
+    let assets = Assets::load(&scene)?;
+    let grid = assets.density_grid(&DensitySource::Grid(path.to_owned(), None)).context("the cloud was not loaded")?.summary();
+    if grid.mean == 0.0 {
+        return Err(files::Error::new(path, "holds no density above zero").into());
+    }
+    let (own, camera) = (Bounds::round(DVec3::ZERO, DVec3::ONE).transformed(&grid.placement), &scene.camera);
+    let room = camera.position.distance(camera.look_at) * (camera.fov / 2.0).to_radians().sin();
+    let scale = room / own.half_size().length().max(1.25 * own.half_size().y);
+    let extinction = THICKNESS / (2.0 * scale * own.half_size().max_element() * f64::from(grid.mean));
+    scene.fog.volumes[0] = Volume {
+        center: camera.look_at - scale * own.center(),
+        scale: Some(scale),
+        anisotropy: 0.7,
+        ..Volume::grid(path.to_owned(), Rgb([extinction.min(1e4) as f32; 3]))
+    };
+    scene.check().map_err(|message| files::Error::new(path, message))?;
+    Ok(Opened { scene, assets, text: builtin::scene(OPEN_SKY).unwrap_or_default().into() })
 }

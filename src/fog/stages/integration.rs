@@ -11,10 +11,8 @@ bindings! {
     struct Bindings {
         froxel_light: Rgba16fStorage,
         froxel_opacity: Rgba16fStorage,
-        froxel_textured: Rgba16fStorage,
         light_from_eye: Rgba16fStorage,
         opacity_from_eye: Rgba16fStorage,
-        textured_from_eye: Rgba16fStorage,
     }
 }
 
@@ -22,29 +20,23 @@ pub(super) static PROGRAM: Program = fog_program!("fog integration", ["fog/integ
 
 pub(crate) struct Integration {
     /// As the lighting's, but in `State::ShaderRead`.
-    pub images: [Image; 3],
+    pub images: [Image; 2],
     set: DescriptorSet,
 }
 
 impl Integration {
     pub fn new(commands: &Commands, grid: &GridShape, lighting: &FroxelLighting) -> Result<Self> {
-        let image = |name, is_needed| froxel_image(commands.gpu(), name, grid.froxels(), is_needed);
-        let images = [
-            image("fog light from eye", grid.has_media)?,
-            image("fog opacity from eye", grid.has_media)?,
-            image("fog textured from eye", grid.has_textured)?,
-        ];
+        let image = |name| froxel_image(commands.gpu(), name, grid);
+        let images = [image("fog light from eye")?, image("fog opacity from eye")?];
         // The fog's set names them in this state, and may be bound before they have ever been filled.
         images.iter().for_each(|image| commands.clear_image(image, State::Undefined, State::ShaderRead));
-        let [froxel_light, froxel_opacity, froxel_textured] = lighting.images.each_ref().map(Into::into);
-        let [light_from_eye, opacity_from_eye, textured_from_eye] = images.each_ref().map(Into::into);
+        let [froxel_light, froxel_opacity] = lighting.images.each_ref().map(Into::into);
+        let [light_from_eye, opacity_from_eye] = images.each_ref().map(Into::into);
         let bindings = Bindings {
             froxel_light,
             froxel_opacity,
-            froxel_textured,
             light_from_eye,
             opacity_from_eye,
-            textured_from_eye,
         };
         Ok(Self { set: DescriptorSet::new(commands.gpu(), "fog integration", bindings)?, images })
     }
@@ -52,7 +44,7 @@ impl Integration {
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let commands = pass.commands;
         let _scope = commands.scope(c"fog integration");
-        let bound = pass.bind_with(&PROGRAM, &[pass.world.features], &[&self.set])?;
+        let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
         commands.barrier(State::ComputeStorage, State::ComputeStorage);
         self.images.iter().for_each(|image| commands.transition(image, State::ShaderRead, State::ComputeStorage));
         bound.dispatch_over(pass.world.grid.columns.extend(1));

@@ -18,7 +18,6 @@ bindings! {
         jobs: Storage<u32>,
         froxel_light: Rgba16fStorage,
         froxel_opacity: Rgba16fStorage,
-        froxel_textured: Rgba16fStorage,
     }
 }
 
@@ -26,26 +25,20 @@ pub(super) static PROGRAM: Program =
     fog_program!("fog froxel lighting", ["fog/light.comp"], LightingBindings).push::<LampBatch>();
 
 pub(crate) struct FroxelLighting {
-    /// Light, opacity, and the opacity of textured media; in `State::ComputeStorage` once they have been cleared.
-    pub images: [Image; 3],
+    /// Light and opacity; in `State::ComputeStorage` once they have been cleared.
+    pub images: [Image; 2],
     pub set: DescriptorSet,
 }
 
 impl FroxelLighting {
     pub fn new(gpu: &Arc<Gpu>, grid: &GridShape, paths: &Paths) -> Result<Self> {
-        let image = |name, is_needed| froxel_image(gpu, name, grid.froxels(), is_needed);
-        let images = [
-            image("froxel light", grid.has_media)?,
-            image("froxel opacity", grid.has_media)?,
-            image("froxel textured opacity", grid.has_textured)?,
-        ];
-        let [froxel_light, froxel_opacity, froxel_textured] = images.each_ref().map(Into::into);
+        let images = [froxel_image(gpu, "froxel light", grid)?, froxel_image(gpu, "froxel opacity", grid)?];
+        let [froxel_light, froxel_opacity] = images.each_ref().map(Into::into);
         let bindings = LightingBindings {
             paths: (&paths.paths).into(),
             jobs: (&paths.jobs).into(),
             froxel_light,
             froxel_opacity,
-            froxel_textured,
         };
         Ok(Self { set: DescriptorSet::new(gpu, "fog froxel lighting", bindings)?, images })
     }

@@ -1,18 +1,21 @@
-//! The fog's stages. Each has one shader and one output, which the fog's descriptor set hands to those after it.
+//! The fog's stages. Each has one output, which the fog's descriptor set hands to those after it.
 
 mod culling;
+mod detail;
+mod indirect;
 mod integration;
 mod lighting;
 mod pass;
 mod paths;
 mod resolve;
+mod sun_depth;
 mod volume_radiance;
 
 pub(crate) use lighting::LightingBindings;
 pub(crate) use pass::{Pass, fog_program};
 pub(crate) use resolve::PictureBindings;
 
-use super::Attachments;
+use super::{Attachments, Solids};
 use super::grid_shape::GridShape;
 use super::layout::FogBindings;
 use super::shared::Shared;
@@ -23,10 +26,13 @@ use std::sync::Arc;
 /// All that depends on the size of the grid or on the host's images.
 pub(crate) struct Stages {
     pub culling: culling::Culling,
+    sun_depth: sun_depth::SunDepth,
+    indirect: indirect::IndirectLight,
     pub volume_radiance: volume_radiance::VolumeRadiance,
     pub paths: paths::Paths,
     pub lighting: lighting::FroxelLighting,
     pub integration: integration::Integration,
+    detail: detail::Detail,
     resolve: Option<resolve::Resolve>,
     pub fog_set: DescriptorSet,
     pub scene_depth: Sampled,
@@ -44,13 +50,16 @@ impl Stages {
     ) -> Result<Self> {
         let (gpu, scene_depth) = (commands.gpu(), Sampled(images.depth, shared.exact.raw()));
         let culling = culling::Culling::new(gpu, grid)?;
+        let sun_depth = sun_depth::SunDepth::new(commands, grid)?;
+        let indirect = indirect::IndirectLight::new(commands, grid)?;
         let volume_radiance = volume_radiance::VolumeRadiance::new(gpu)?;
         let paths = paths::Paths::new(gpu, grid, scene_depth)?;
         let lighting = lighting::FroxelLighting::new(gpu, grid, &paths)?;
         let integration = integration::Integration::new(commands, grid, &lighting)?;
+        let detail = detail::Detail::new(commands, grid, scene_depth)?;
         let resolve = images.color.map(|color| resolve::Resolve::new(gpu, scene_depth, color)).transpose()?;
 
-        let [fog_grid_light, fog_grid_opacity, fog_grid_textured] =
+        let [fog_grid_light, fog_grid_opacity] =
             integration.images.each_ref().map(|image| Sampled::new(image, &shared.clamped));
         let bindings = FogBindings {
             viewer: (&**view).into(),
@@ -58,20 +67,31 @@ impl Stages {
             fog_shapes: (&shared.shapes).into(),
             fog_optics: (&shared.optics).into(),
             fog_profiles: (&shared.profiles).into(),
+            fog_textures: (&shared.textures).into(),
             fog_volume_radiances: (&volume_radiance.radiances).into(),
             fog_sets: (&culling.sets).into(),
+            fog_brick_table: (&shared.atlas.table).into(),
+            fog_bricks: Sampled::new(&shared.atlas.bricks, &shared.clamped),
             fog_noise: Sampled::new(&shared.noise, &shared.repeating),
-            fog_pictures: Sampled::new(&shared.pictures, &shared.clamped),
+            fog_sun_depths: Sampled::new(&sun_depth.image, &shared.clamped),
+fog_indirect: Sampled::new(&indirect.image, &shared.clamped),
             fog_grid_light,
             fog_grid_opacity,
-            fog_grid_textured,
+            fog_detail: Sampled::new(&detail.image, &shared.exact),
         };
         let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());
-        Ok(Self { culling, volume_radiance, paths, lighting, integration, resolve, fog_set, scene_depth, grid, view })
+        Ok(Self { culling, sun_depth, indirect, detail, volume_radiance, paths, lighting, integration, resolve, fog_set, scene_depth, grid, view })
     }
 
     pub(super) fn serves(&self, grid: &GridShape, view: &Arc<Buffer>) -> bool {
         self.grid == *grid && Arc::ptr_eq(&self.view, view)
+    }
+
+    /// The stages that work in the world's space.
+    pub(super) fn prepare(&self, pass: &mut Pass, solids: Option<&dyn Solids>) -> Result<()> {
+        self.culling.record(pass)?;
+        self.sun_depth.record(pass)?;
+        self.indirect.record(pass, solids)
     }
 
     /// The stages that need the depth buffer, up to the grid that fog.glsl reads.
@@ -79,7 +99,8 @@ impl Stages {
         self.volume_radiance.record(pass)?;
         self.paths.record(pass)?;
         self.lighting.record(pass, &self.paths)?;
-        self.integration.record(pass)
+        self.integration.record(pass)?;
+        self.detail.record(pass)
     }
 
     pub fn resolve(&self) -> Result<&resolve::Resolve> {
@@ -89,7 +110,7 @@ impl Stages {
 
 #[cfg(test)]
 pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
-    &culling::PROGRAM,
+    &culling::PROGRAM, &sun_depth::PROGRAM, &indirect::MEDIA, &indirect::SWEEP, &indirect::SCATTER, &indirect::GATHER, &indirect::INFLOW, &detail::PROGRAM,
     &volume_radiance::PROGRAM,
     &paths::PROGRAM,
     &lighting::PROGRAM,

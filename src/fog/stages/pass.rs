@@ -1,5 +1,6 @@
 //! What every stage records with.
 
+use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
 use crate::fog::world::World;
 use crate::gpu::program::Program;
@@ -57,11 +58,13 @@ impl<'a> Pass<'a> {
     }
 }
 
-/// A value for each froxel or, if it is not needed, a single one to bind.
-pub(super) fn froxel_image(gpu: &Arc<Gpu>, name: &str, size: UVec3, is_needed: bool) -> Result<Image> {
-    let (size, usage) = (
-        if is_needed { size } else { UVec3::ONE },
-        Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC,
-    );
-    Image::new(gpu, name, ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size.truncate(), usage).volume(size.z))
+/// A stage's output or, if the size is zero, a single texel to bind in its place.
+pub(super) fn volume_image(gpu: &Arc<Gpu>, name: &str, format: vk::Format, size: UVec3) -> Result<Image> {
+    let size = if size.min_element() > 0 { size } else { UVec3::ONE };
+    let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC;
+    Image::new(gpu, name, ImageInfo::flat(format, size.truncate(), usage).volume(size.z))
+}
+
+pub(super) fn froxel_image(gpu: &Arc<Gpu>, name: &str, grid: &GridShape) -> Result<Image> {
+    volume_image(gpu, name, vk::Format::R16G16B16A16_SFLOAT, grid.froxels() * u32::from(grid.has_media))
 }

@@ -4,7 +4,8 @@
 //! steps of many whole texels, so shadows do not shimmer. Where its casters fill only a part of it, or a long lens
 //! sees only a part, it shrinks to that part and is the sharper.
 
-use super::{Bounds, Caster};
+use super::{Caster};
+use crate::bounds::Bounds;
 use crate::gpu::constants::LIGHTS_MOST_CASCADES;
 use crate::view::View;
 use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec2};
@@ -53,13 +54,16 @@ pub(super) struct Fit {
 }
 
 impl Fit {
+    /// For all that is within `reach` of the eye.
+    pub fn ball(eye: DVec3, to_source: DVec3, reach: f64) -> Self {
+        let across = DVec3::Y.cross(to_source).normalize_or(DVec3::X);
+        let to_light = DMat3::from_cols(across, to_source.cross(across), to_source).transpose();
+        Self::snapped(to_light, to_light * eye, reach * SLACK)
+    }
+
     /// For all that may be seen between two distances from the eye. The last cascade serves beyond those too.
     pub fn of_view(view: &View, direction: DVec3, [near, far]: [f64; 2], is_last: bool) -> Self {
-        let to_sun = -direction.normalize();
-        let across = DVec3::Y.cross(to_sun).normalize_or(DVec3::X);
-        let to_light = DMat3::from_cols(across, to_sun.cross(across), to_sun).transpose();
-        let ball = Self::snapped(to_light, to_light * view.eye, far * SLACK);
-
+        let ball = Self::ball(view.eye, -direction.normalize(), far);
         let size = view.size.as_vec2();
         let corners = [Vec2::ZERO, size.with_x(0.0), size.with_y(0.0), size].map(|pixel| view.direction(pixel));
         let cosine = corner_cosine(view);
@@ -67,7 +71,7 @@ impl Fit {
             return ball;
         }
         let ends = corners.map(|ray| [near, far / f64::from(cosine)].map(|along| view.eye + along * ray.as_dvec3()));
-        ball.shrunk_to(Bounds::of(ends.into_iter().flatten().map(|point| to_light * point)))
+        ball.shrunk_to(Bounds::of(ends.into_iter().flatten().map(|point| ball.to_light * point)))
     }
 
     /// Those of `casters` that can shade it, at the level of detail for `near`, and itself shrunk to them.

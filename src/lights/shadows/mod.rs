@@ -5,7 +5,9 @@ mod atlas;
 mod cascade_fit;
 mod cascades;
 mod casters;
+mod sky_maps;
 
 pub(crate) use atlas::LampAtlas;
 pub(crate) use cascades::SunCascades;
-pub(crate) use casters::{Bounds, Caster, Casters, hash_of, hash_of_numbers};
+pub(crate) use sky_maps::{SkyMaps, spiral};
+pub(crate) use casters::{Caster, Casters};

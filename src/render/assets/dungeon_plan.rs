@@ -1,6 +1,7 @@
 //! The dungeon on the CPU: where a walker may go, and where its torches and mists are.
 
 use super::Assets;
+use crate::bounds::Bounds;
 use crate::scene::{Dungeon, Light, Material, Rgb, Scene, Volume};
 use crate::tiles::{Area, FloorPlan, Grid};
 use glam::{DAffine3, DQuat, DVec2, DVec3, I64Vec2, UVec2, Vec2, Vec3Swizzles};
@@ -69,6 +70,20 @@ impl<'a> DungeonPlan<'a> {
     pub(crate) fn flames(&self, eye: DVec3) -> impl Iterator<Item = DAffine3> {
         self.all_torches(eye)
             .map(|torch| DAffine3::from_scale_rotation_translation(FLAME_SIZE, DQuat::IDENTITY, torch.position))
+    }
+
+    /// The walls and the ceilings of the cells within some bounds, each from the unit cube to the world.
+    pub(crate) fn stone_in(&self, bounds: &Bounds) -> impl Iterator<Item = DAffine3> {
+        let [first, end] = [bounds.low, bounds.high].map(|corner| (corner.xz() / self.material.size).round().as_i64vec2());
+        let (height, whole) = (self.dungeon.height, Area { low: Vec2::ZERO, high: Vec2::ONE });
+        let cells = Grid::cells((end - first).min(I64Vec2::splat(64)).as_uvec2()).map(move |step| first + step.as_i64vec2());
+        cells.flat_map(move |cell| {
+            let walls = self.plan.room(cell, self.material.seed).walls.iter().map(move |wall| (*wall, -0.5, height + 0.5));
+            walls.chain([(whole, height, height + 1.0)]).map(move |(area, bottom, top)| {
+                let (low, high) = (self.on_floor(cell, area.low).with_y(bottom), self.on_floor(cell, area.high).with_y(top));
+                DAffine3::from_scale_rotation_translation(high - low, DQuat::IDENTITY, low.midpoint(high))
+            })
+        })
     }
 
     /// The fog of the rooms near the eye.

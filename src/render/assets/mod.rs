@@ -8,9 +8,10 @@ pub use dungeon_plan::DungeonPlan;
 pub use model::Model;
 pub(crate) use paint::Paint;
 
+use super::sky::SkyPicture;
 use crate::files::{self, AtPath, Error, Result};
-use crate::fog::DensityPicture;
-use crate::scene::{DensityTexture, Layout, Material, Object, Scene};
+use crate::fog::{DensityGrid, DensitySource};
+use crate::scene::{Layout, Material, Object, Scene};
 use crate::tiles::{FloorPlan, Map, Picture, TileSet};
 use paint::paint_of_tiles;
 use std::path::{Path, PathBuf};
@@ -38,8 +39,8 @@ pub struct Assets {
     floor_plans: Vec<(PathBuf, Arc<FloorPlan>)>,
     pub(crate) models: Vec<(PathBuf, Arc<Model>)>,
     paints: Vec<(PaintKey, Arc<Paint>)>,
-    pub(crate) density_pictures: Arc<Vec<DensityPicture>>,
-    density_textures: Vec<DensityTexture>,
+    pub(crate) density_grids: Vec<Arc<DensityGrid>>,
+    sky_pictures: Vec<(PathBuf, Arc<SkyPicture>)>,
 }
 
 impl Assets {
@@ -60,11 +61,12 @@ impl Assets {
                 assets.floor_plans.push((path.clone(), Arc::new(FloorPlan::of(set).at(path)?)));
             }
         }
-        assets.density_textures = scene.fog.density_textures().into_iter().cloned().collect();
-        assets.density_pictures = match assets.density_textures == self.density_textures {
-            true => self.density_pictures.clone(),
-            false => Arc::new(assets.density_textures.iter().map(DensityPicture::open).collect::<Result<_>>()?),
-        };
+        for source in &scene.fog.density_sources() {
+            assets.density_grids.push(shared_or(self.density_grid(source), || DensityGrid::open(source))?);
+        }
+        if let Some(path) = &scene.sky.picture {
+            assets.sky_pictures.push((path.clone(), shared_or(self.sky_picture(path), || SkyPicture::open(path))?));
+        }
         Ok(assets)
     }
 
@@ -106,7 +108,8 @@ impl Assets {
                 .iter()
                 .filter_map(|object| plan_path(scene, object))
                 .all(|path| self.floor_plan(path).is_some())
-            && scene.fog.density_textures().into_iter().eq(&self.density_textures)
+            && scene.sky.picture.iter().all(|path| self.sky_picture(path).is_some())
+            && scene.fog.density_sources().iter().all(|source| self.density_grid(source).is_some())
     }
 
     /// The tile set that a material names as `path`.
@@ -117,6 +120,15 @@ impl Assets {
     /// The model that an object names as `path`.
     pub fn model(&self, path: &Path) -> Option<&Arc<Model>> {
         named(&self.models, path)
+    }
+
+    /// The voxels that a volume names as `source`.
+    pub fn density_grid(&self, source: &DensitySource) -> Option<&Arc<DensityGrid>> {
+        self.density_grids.iter().find(|grid| grid.source() == source)
+    }
+
+    pub(super) fn sky_picture(&self, path: &Path) -> Option<&Arc<SkyPicture>> {
+        named(&self.sky_pictures, path)
     }
 
     pub(crate) fn floor_plan(&self, path: &Path) -> Option<&Arc<FloorPlan>> {

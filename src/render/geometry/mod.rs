@@ -93,6 +93,11 @@ impl Geometry {
         &self.objects.placed.draws
     }
 
+    /// The casters of all but the terrain, which come first among them all.
+    pub fn object_casters(&self) -> &[Caster] {
+        &self.casters.0[..self.objects.placed.casters.len()]
+    }
+
     /// The terrain's chunks that may be in view, nearest first.
     pub fn terrain_in(&self, view: &View) -> Vec<Piece> {
         let (leaves, to_clip) = (self.terrain.iter().flat_map(Terrain::leaves), view.to_clip());

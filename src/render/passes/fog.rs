@@ -2,10 +2,12 @@
 
 use super::targets::Targets;
 use crate::baselines::{FlatSurfaces, FogBaselines, FogMethod, Panels};
-use crate::fog::{Attachments, DensityPicture, Fog, Frame};
+use crate::fog::{Attachments, DensityGrid, Fog, Frame};
 use crate::gpu::{Commands, Image, Result, State, made_once};
 use crate::lights::Lights;
 use crate::render::Shot;
+use crate::render::geometry::Geometry;
+use crate::render::solids::SceneSolids;
 use crate::scene::{Object, ObjectShape, Overlay, Scene};
 use std::sync::Arc;
 
@@ -19,7 +21,7 @@ pub(crate) struct SceneFog {
 
 struct Attached {
     fog: Fog,
-    pictures: Arc<Vec<DensityPicture>>,
+    grids: Vec<Arc<DensityGrid>>,
     /// The serial of the radiance image that it was last given.
     target: Option<u64>,
 }
@@ -29,15 +31,15 @@ impl SceneFog {
         self.attached.as_ref().map(|attached| &attached.fog)
     }
 
-    pub fn prepare(&mut self, commands: &Commands, shot: &Shot, targets: &Targets, lights: &Lights) -> Result<()> {
+    pub fn prepare(&mut self, commands: &Commands, shot: &Shot, targets: &Targets, lights: &Lights, geometry: &Geometry) -> Result<()> {
         if !needs_fog(shot.scene) {
             *self = Self::default();
             return Ok(());
         }
-        let pictures = &shot.assets.density_pictures;
-        self.attached.take_if(|held| !pictures.is_empty() && !Arc::ptr_eq(&held.pictures, pictures));
+        let grids = &shot.assets.density_grids;
+        self.attached.take_if(|held| !held.grids.iter().map(Arc::as_ptr).eq(grids.iter().map(Arc::as_ptr)));
         let Attached { fog, target, .. } = made_once(&mut self.attached, || {
-            Ok(Attached { fog: Fog::new(commands, pictures)?, pictures: pictures.clone(), target: None })
+            Ok(Attached { fog: Fog::new(commands, &Vec::from_iter(grids.iter().map(Arc::as_ref)))?, grids: grids.clone(), target: None })
         })?;
         if target.replace(targets.radiance.serial()) != Some(targets.radiance.serial()) {
             let images = Attachments {
@@ -48,7 +50,8 @@ impl SceneFog {
             // SAFETY: the frame has them in those layouts, and they are attached anew here when they are replaced.
             unsafe { fog.attach(images) };
         }
-        fog.prepare(commands, lights, &Frame { volumes: &shot.volumes(), ..shot.scene.fog.at(shot.time) })
+        let solids = SceneSolids::new(shot, geometry.object_casters());
+        fog.prepare(commands, lights, &Frame { volumes: &shot.volumes(), solids: Some(&solids), ..shot.scene.fog.at(shot.time) })
     }
 
     /// Takes `radiance` from `State::ComputeStorage` to `State::ShaderRead`. `shot` is that of the whole picture.

@@ -6,15 +6,17 @@ use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Commands, KeptSet, Pipelines, Result, State};
 use crate::lights::{LightBindings, Lights};
-use crate::render::Shot;
-use glam::{UVec2, Vec3};
+use crate::render::sky::{SceneSky, SkyLook};
+use crate::gpu::constants::SKY_OCCLUDED;
+use super::sky_occlusion::{self, SkyOcclusion};
+use glam::UVec2;
 
 shader_struct! {
-    struct LightingPass { sky_color: Vec3, atmosphere: f32, sky_sun: Vec3, _padding: u32, batch: UVec2 }
+    struct LightingPass { sky: SkyLook, batch: UVec2, spacing: u32 }
 }
 
 bindings! {
-    struct LightingBindings { depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage }
+    struct LightingBindings { depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage, visible_sky: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled }
 }
 
 pub(super) static IN_CLEAR_AIR: Program =
@@ -36,36 +38,36 @@ impl Lighting {
         &mut self,
         commands: &Commands,
         pipelines: &mut Pipelines,
-        shot: &Shot,
         targets: &Targets,
         lights: &Lights,
+        (sky, occlusion): (&SceneSky, &SkyOcclusion),
         fog: Option<&Fog>,
     ) -> Result<()> {
         let (_scope, lights) = (commands.scope(c"lighting"), lights.prepared()?);
         let [depth, colors, normals] =
             [&targets.depth, &targets.colors, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
-        let bindings = LightingBindings { depth, colors, normals, radiance: (&targets.radiance).into() };
+        let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
+        // Any image may stand in for one that is never read.
+        let visible = occlusion.image().unwrap_or(&targets.colors);
+        let (visible_sky, radiance) = (Sampled::new(visible, &targets.exact), (&targets.radiance).into());
+        let bindings = LightingBindings { depth, colors, normals, radiance, visible_sky, sky_atmosphere, sky_picture, sky_lobes };
+        let serials = [targets.depth.serial(), visible.serial(), first, second, third];
         let mut sets = vec![lights.set()];
         sets.extend(fog.map(Fog::descriptor_set).transpose()?);
-        sets.push(self.0.get(commands.gpu(), "lighting", &[targets.depth.serial()], bindings)?);
+        sets.push(self.0.get(commands.gpu(), "lighting", &serials, bindings)?);
         let batches = match fog {
             Some(fog) => fog.world()?.lamp_work.batches(1),
             None => vec![UVec2::new(0, lights.packed.block.lamp_count)],
         };
 
-        let (sky, sun, scale) = (shot.scene.sky, shot.scene.sun, shot.radiance_scale());
-        let push = LightingPass {
-            sky_color: sky.color.vec() * scale,
-            atmosphere: sun.map_or(0.0, |sun| sky.atmosphere * sun.irradiance.vec().max_element() * scale),
-            sky_sun: sun.map_or(Vec3::Y, |sun| -sun.direction.normalize().as_vec3()),
-            ..Default::default()
-        };
-        let constants = [fog.map_or(0, Fog::features), lights.packed.features, (push.atmosphere > 0.0).into()];
+        let (size, sky_features) = (targets.depth.size(), sky.features + SKY_OCCLUDED * u32::from(occlusion.image().is_some()));
+        let push = LightingPass { sky: sky.look, spacing: sky_occlusion::spacing(size), ..Default::default() };
+        let constants = [fog.map_or(0, Fog::features), lights.packed.features, sky_features];
         let pipeline = pipelines.compute(if fog.is_some() { &IN_FOG } else { &IN_CLEAR_AIR }, &constants)?;
         // The last frame may still be reading it.
         commands.discard(&[&targets.radiance], State::ShaderRead, State::ComputeStorage);
         for batch in batches {
-            commands.bind(&pipeline, &sets).push(&LightingPass { batch, ..push }).dispatch_over(shot.size.extend(1));
+            commands.bind(&pipeline, &sets).push(&LightingPass { batch, ..push }).dispatch_over(size.extend(1));
             commands.barrier(State::ComputeStorage, State::ComputeStorage);
         }
         Ok(())

@@ -2,8 +2,9 @@
 
 use crate::gpu::{Commands, Image, Pipelines, Result};
 use crate::lights::shadows::{Casters, LampAtlas, SunCascades};
-use crate::lights::{Frame, Lights, ShadowMaps};
+use crate::lights::{Frame, Lights, ShadowMaps, SkyLight};
 use crate::render::Shot;
+use crate::render::sky::sun_at_ground;
 use crate::scene::ObjectShape;
 use crate::view::ViewBuffer;
 
@@ -31,13 +32,14 @@ impl SceneLights {
         pipelines: &mut Pipelines,
         shot: &Shot,
         view_buffer: &ViewBuffer,
+        sky: Option<&SkyLight>,
         casters: &impl Casters,
     ) -> Result<()> {
         let (scene, view) = (shot.scene, shot.view());
         // An endless plane needs no shadow map: it hides exactly the lights on its other side.
         let has_ground = scene.object_of(ObjectShape::Ground).is_some();
         let on_this_side = |height: f64| !has_ground || height * view.eye.y >= 0.0;
-        let sun = scene.sun.filter(|sun| on_this_side(-sun.direction.y));
+        let sun = sun_at_ground(scene).filter(|sun| on_this_side(-sun.direction.y));
         let mut lamps = shot.lamps();
         lamps.retain(|lamp| on_this_side(lamp.position.y));
 
@@ -57,6 +59,7 @@ impl SceneLights {
         let frame = Frame {
             time: shot.time,
             ambient: scene.sky.ambient,
+            sky,
             sun,
             lamps: &lamps,
             cascades: &self.cascades.cascades,

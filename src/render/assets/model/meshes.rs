@@ -1,6 +1,7 @@
 //! The triangles of a glTF primitive.
 
 use super::{Triangles, view_bytes};
+use crate::bounds::Bounds;
 use crate::render::vertex::Vertex;
 use glam::{Vec2, Vec3};
 use gltf::accessor::{DataType, Dimensions};
@@ -67,8 +68,10 @@ pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>], fallback: usize) 
         Vertex { position: positions[index], normal, uv: uvs.get(index).copied().unwrap_or_default() }
     };
     let material = primitive.material().index().unwrap_or(fallback);
+    let bounds = Bounds::of(positions.iter().map(|position| position.as_dvec3()));
     if !normals.is_empty() {
         return Ok((!indices.is_empty()).then(|| Triangles {
+            bounds,
             vertices: (0..positions.len()).map(vertex).collect(),
             indices,
             material,
@@ -83,7 +86,7 @@ pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>], fallback: usize) 
         })
     };
     let vertices: Vec<_> = indices.chunks(3).flat_map(face).collect();
-    Ok((!vertices.is_empty()).then(|| Triangles { indices: (0..vertices.len() as u32).collect(), vertices, material }))
+    Ok((!vertices.is_empty()).then(|| Triangles { indices: (0..vertices.len() as u32).collect(), vertices, bounds, material }))
 }
 
 /// The reader trusts an accessor's type and extent.

@@ -4,6 +4,7 @@ mod materials;
 mod meshes;
 
 use super::paint::Paint;
+use crate::bounds::Bounds;
 use crate::files::{self, AtPath, Error, Result};
 use crate::render::vertex::Vertex;
 use crate::scene::Material;
@@ -18,6 +19,7 @@ const MOST_PARTS: usize = 16384;
 pub(crate) struct Triangles {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    pub bounds: Bounds,
     /// Into the model's materials.
     pub material: usize,
 }

@@ -50,10 +50,10 @@ fn volume(ui: &mut Ui, volume: &mut Volume) {
     if let Some(size) = &mut volume.size {
         vector(ui, "size", size);
     }
-    for (label, length) in [("radius", &mut volume.radius), ("height", &mut volume.height), ("core", &mut volume.core)]
+    for (label, length) in [("radius", &mut volume.radius), ("height", &mut volume.height), ("core", &mut volume.core), ("scale", &mut volume.scale)]
     {
         if let Some(length) = length {
-            amount(ui, label, length, 0.05..=100.0);
+            amount(ui, label, length, 0.05..=1000.0);
         }
     }
     if let Some(extinction) = volume.extinction.as_mut().filter(|_| volume.mode != VolumeMode::Carve) {
@@ -61,7 +61,10 @@ fn volume(ui: &mut Ui, volume: &mut Volume) {
     }
     if let Some(noise) = &mut volume.noise {
         slider(ui, "noise", &mut noise.amount, 0.0..=1.0);
-        amount(ui, "noise size", &mut noise.size, 0.1..=100.0);
+        amount(ui, "noise size", &mut noise.size, 0.1..=1000.0);
+        slider(ui, "octaves", &mut noise.octaves, 1..=6);
+        slider(ui, "erosion", &mut noise.erosion, 0.0..=1.0);
+        slider(ui, "flat base", &mut noise.base, 0.0..=1.0);
     }
 }
 

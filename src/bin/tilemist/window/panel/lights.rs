@@ -22,6 +22,11 @@ pub fn sun(ui: &mut Ui, scene: &mut Scene) {
         slider(ui, "atmosphere", &mut scene.sky.atmosphere, 0.0..=5.0);
     }
     color(ui, "sky", &mut scene.sky.color, 10.0);
+    if scene.sky.picture.is_some() {
+        slider(ui, "picture's turn", &mut scene.sky.rotation, -180.0..=180.0);
+        slider(ui, "picture's brightness", &mut scene.sky.brightness, 0.0..=10.0);
+    }
+    ui.checkbox(&mut scene.sky.lights, "the sky lights the scene");
     color(ui, "ambient", &mut scene.sky.ambient, 10.0);
 }
 

@@ -1,0 +1,168 @@
+#version 450
+// Stage: detail. Marches the textured volumes along every second pixel's ray, in pieces of a few taps. Density and
+// the sun's light are taken at each tap. All that changes slowly is taken once a piece.
+#include "fog/pass.glsl"
+#include "fog/detail.glsl"
+#include "fog/in_scattering.glsl"
+
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(set = 2, binding = 0) uniform sampler2D scene_depth;
+layout(set = 2, binding = 1, rgba32ui) uniform uimage3D knots;
+layout(push_constant) uniform LampBatch { uvec2 batch; };
+
+const int TAPS = 6;
+// Behind this much opacity nothing more is marched, and nothing shows.
+const float OPAQUE = 0.995;
+
+vec3 direction;
+ivec2 pixel, tile;
+uvec2 volume_sets;
+
+// A ray's width at a distance. Finer steps would find nothing that it could show.
+float ray_width(float distance) {
+    return float(fog.detail_spacing) * viewer.pixel_angle * distance;
+}
+
+bool meets_textured(uint volume, vec2 stretch, out FogChord chord) {
+    return fog_chord(volume, FogRay(vec3(0), direction), stretch, chord) && fog_is_textured(volume);
+}
+
+// The next piece from `start` on that may hold anything. It starts at `end` if there is none.
+vec2 next_piece(float start, float end) {
+    vec2 piece = vec2(end);
+    for (FogWalk walk = fog_walk(volume_sets); fog_next(walk);) {
+        FogChord chord;
+        if (!meets_textured(walk.member, vec2(start, end), chord)) continue;
+        vec2 span = chord.closest + chord.span;
+        if (span.y <= start * 1.00001) continue;
+        float length = float(TAPS) * max(fog_textures[walk.member].step, 0.5 * ray_width(span.x));
+        // Only whole pieces are skipped, so that taps lie alike on neighbouring rays.
+        float gap = fog_voxel_gap(walk.member, chord.nearest + chord.span.x * chord.direction, chord.direction);
+        float from = max(span.x, start) + floor(gap / length) * length;
+        if (from < span.y) piece = min(piece, vec2(from, from + length));
+    }
+    return piece;
+}
+
+// The sun's grid is too coarse for the nearest billows, so the first stretch is integrated from the density itself,
+// by the two-point Radau rule.
+float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
+    const float TEXELS = 1.5;
+    float reach = TEXELS * 2.0 * fog_mean(fog_profiles[volume].sun_half_size) / float(fog.sun_tile_side);
+    float ahead = fog_density_at(volume, from_center + 2.0 / 3.0 * reach * lights.to_sun, blur);
+    return reach * (0.25 * density + 0.75 * ahead) + fog_amount_to_sun(volume, from_center + reach * lights.to_sun);
+}
+
+// One volume within a piece, as if it were alone there: the light that leaves the near end, and its optical depth.
+FogLayer light_piece(uint volume, FogChord chord, float left) {
+    vec3 extinction = fog_optics[volume].extinction;
+    vec3 peak_extinction = extinction - fog_optics[volume].scattering * pow(abs(fog_optics[volume].anisotropy), 2.0);
+    vec3 miss = chord.closest * direction - fog_shapes[volume].center;
+    float step = (chord.span.y - chord.span.x) / float(TAPS), blur = 0.5 * ray_width(chord.closest + chord.span.x);
+
+    // `seen` is the share of each tap's light that gets out of the piece, times its amount.
+    vec3 seen = vec3(0), direct = vec3(0), with_peak = vec3(0);
+    float amount = 0.0, moment = 0.0;
+    for (int tap = 0; tap < TAPS; tap++) {
+        float t = chord.span.x + (float(tap) + 0.5) * step;
+        float density = fog_density(volume, chord.nearest + t * chord.direction, miss + t * direction, blur);
+        if (density <= 0.0) continue;
+        float part = left * density * step;
+        vec3 weight = part * exp(-amount * extinction) * fog_mean_transmittance(part * extinction);
+        if (lights_have(LIGHTS_SUN)) {
+            // What shows of a dense tap is its front.
+            float front = t + step * fog_mean_seen_place(part * fog_mean(extinction));
+            float shade = amount_to_sun(volume, miss + front * direction, density, blur);
+            direct += weight * exp(-shade * extinction);
+            with_peak += weight * exp(-shade * peak_extinction);
+        }
+        seen += weight;
+        moment += fog_mean(weight) * t;
+        amount += part;
+    }
+    if (amount <= 0.0) return FogLayer(vec3(0), vec3(0));
+
+    float middle = chord.closest + moment / max(fog_mean(seen), 1e-30);
+    vec2 window = chord.closest + chord.span;
+    FogSegment segment = fog_empty_segment();
+    fog_add_volume(segment, direction, volume, FogIntegral(amount, middle), window);
+    vec3 source = fog_source_but_sun(segment, direction, middle, FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
+    if (lights_have(LIGHTS_SUN) && batch.x == 0) {
+        vec3 point = middle * direction;
+        vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID, volume).total;
+        float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, 0.0);
+        vec3 share = exp(-others) / max(seen, 1e-30);
+        source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
+    }
+    return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
+}
+
+// Adds a piece to the back of `knot`.
+void march(inout FogKnot knot, vec2 piece, float left) {
+    vec3 source = vec3(0), depth = vec3(0);
+    for (FogWalk walk = fog_walk(volume_sets); fog_next(walk);) {
+        FogChord chord;
+        if (!meets_textured(walk.member, piece, chord)) continue;
+        FogLayer own = light_piece(walk.member, chord, left);
+        source += own.light / fog_mean_transmittance(own.depth);
+        depth += own.depth;
+    }
+    if (source + depth == vec3(0)) return;
+
+    // The closed-form fog up to here dims this piece. The resolve will hide that fog's light along with all that
+    // is behind the piece, so it is given back here.
+    float middle = mix(piece.x, piece.y, 0.5 + fog_mean_seen_place(fog_mean(depth)));
+    float slice = fog_slice_at(middle), begun = min(slice, 1.0);
+    vec3 at = vec3(vec2(pixel) / float(fog.spacing) + 0.5, slice - 0.5) / vec3(fog.columns, fog.slices);
+    vec3 in_front = batch.x == 0 ? begun * textureLod(fog_grid_light, at, 0.0).rgb : vec3(0);
+    vec3 clear = 1.0 - begun * textureLod(fog_grid_opacity, at, 0.0).rgb;
+
+    knot.light += (1.0 - knot.opacity) * fog_mean_transmittance(depth) * (clear * source + in_front * depth);
+    knot.opacity += (1.0 - knot.opacity) * fog_opacity(depth);
+    knot.distance = piece.y;
+}
+
+// How far the nearest and the farthest surfaces are, among the pixels that will use this ray.
+vec2 surface_distances() {
+    vec2 ends = vec2(VIEW_FAR, 0);
+    for (int y = 1 - fog.detail_spacing; y < fog.detail_spacing; y++) {
+        for (int x = 1 - fog.detail_spacing; x < fog.detail_spacing; x++) {
+            ivec2 other = clamp(pixel + ivec2(x, y), ivec2(0), viewer.size - 1);
+            float distance = view_distance(texelFetch(scene_depth, other, 0).r, view_ray(vec2(other) + 0.5));
+            ends = vec2(min(ends.x, distance), max(ends.y, distance));
+        }
+    }
+    return ends;
+}
+
+void store(ivec3 texel, FogKnot knot) {
+    if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
+    imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.distance)));
+}
+
+void main() {
+    ivec2 ray = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(ray, imageSize(knots).xy))) return;
+    pixel = ray * fog.detail_spacing;
+    direction = normalize(view_ray(vec2(pixel) + 0.5));
+    tile = min(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
+    volume_sets = uvec2(fog_tile_set(tile));
+    vec2 ends = surface_distances();
+
+    FogKnot far = FogKnot(vec3(0), vec3(0), 0.0), near = far;
+    float front = 0.0, done = 0.0;
+    while (any(lessThan(far.opacity, vec3(OPAQUE)))) {
+        vec2 piece = next_piece(done, ends.y);
+        if (piece.x >= ends.y) break;
+        if (piece.x < ends.x) piece.y = min(piece.y, ends.x);
+        float left = fog_carve(FogRay(vec3(0), direction), volume_sets, piece);
+        if (far.distance == 0.0) front = piece.x;
+        march(far, piece, left);
+        if (piece.y <= ends.x) near = far;
+        done = piece.y;
+    }
+    near.distance = max(near.distance, min(max(ends.x, front), far.distance));
+    store(ivec3(ray, 0), FogKnot(vec3(0), vec3(0), front));
+    store(ivec3(ray, 1), near);
+    store(ivec3(ray, 2), far);
+}

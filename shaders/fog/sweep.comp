@@ -1,0 +1,68 @@
+#version 450
+// Indirect light, step 2: carries light through a block along each ordinate.
+//
+// An invocation follows one digital line from face to face. Lines that leave by a side come back in by the other as
+// new ones, so each cell is met exactly once: no light is lost or blurred, and no invocation waits for another.
+#include "fog/pass.glsl"
+#include "fog/transport.glsl"
+#include "fog/segment.glsl"
+
+vec3 source_at(ivec3 cell, vec3 direction) {
+    vec3 source = load(BOUNCE_SOURCE, cell).rgb;
+    if (SWEEP == FOG_BOUNCE_SWEEP) return source;
+    vec4 sun = load(SUN_SOURCE, cell);
+    source += load(EVEN_SOURCE, cell).rgb + sun.rgb * fog_phase(-dot(direction, lights.to_sun), sun.a);
+    for (int axis = 0; axis < 3; axis++) source += direction[axis] * load(SOURCE_SLOPES + axis, cell).rgb;
+    return source;
+}
+
+// Takes `light` across a cell, and returns its mean there. This is the diamond difference, which diffuses at the
+// right rate in dense fog, weighted toward the far side only where it would otherwise go below zero.
+vec3 cross_cell(inout vec3 light, vec3 depth, vec3 gain) {
+    vec3 far_share = 1.0 - 1.0 / max(depth, 2.0), entering = light;
+    light = (entering * (1.0 - depth * (1.0 - far_share)) + gain) / (1.0 + far_share * depth);
+    return mix(entering, light, far_share);
+}
+
+void main() {
+    uint ordinate = gl_WorkGroupID.z;
+    vec3 direction = ordinates[ordinate].direction, in_cells = direction / fog.blocks[transport.block].cell, speed = abs(in_cells);
+    int axis = speed.x > max(speed.y, speed.z) ? 0 : speed.y > speed.z ? 1 : 2;
+    vec3 turned = axis == 0 ? in_cells : axis == 1 ? in_cells.yzx : in_cells.zxy;
+    ivec3 size = from_axis(block_size(transport.block), axis);
+    ivec2 line = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(line, size.yz))) return;
+
+    // Lines are counted from the world's origin, so they stay put when a block moves.
+    vec2 slope = turned.yz / turned.x;
+    float stride = 1.0 / abs(turned.x), anchor = float(from_axis(transport.anchor, axis).x);
+    int forward = turned.x > 0.0 ? 1 : -1, layer = forward > 0 ? 0 : size.x - 1;
+    ivec2 shift = ivec2(floor((anchor + float(layer - forward)) * slope + 0.5));
+    vec3 light = vec3(0);
+    vec4 sky = vec4(0);
+
+    for (int done = 0; done < size.x; done++, layer += forward) {
+        ivec2 aside = ivec2(floor((anchor + float(layer)) * slope + 0.5)) - shift;
+        shift += aside;
+        line += aside;
+        bvec2 wraps = notEqual(line, clamp(line, ivec2(0), size.yz - 1));
+        line -= aside * size.yz * ivec2(wraps);
+        ivec3 cell = to_axis(ivec3(layer, line), axis);
+
+        if (done == 0 || any(wraps)) {
+            int face = (axis + (done == 0 ? 0 : wraps.x ? 1 : 2)) % 3;
+            light = SWEEP == FOG_BOUNCE_SWEEP ? vec3(0) : imageLoad(inflows, inflow_texel(cell, ordinate, face, false)).rgb;
+            if (SWEEP == FOG_LAST_SWEEP) sky = imageLoad(inflows, inflow_texel(cell, ordinate, face, true));
+        }
+        vec4 extinction = load(EXTINCTION, cell);
+        float is_open = float(~floatBitsToUint(extinction.a) >> neighbour_bit(to_axis(ivec3(forward, aside), axis)) & 1);
+        light *= is_open;
+        vec3 mean = cross_cell(light, stride * extinction.rgb, stride * source_at(cell, direction));
+        imageStore(radiances, radiance_texel(cell, ordinate, false), vec4(nearest_half(mean), 0));
+        if (SWEEP == FOG_LAST_SWEEP) {
+            sky *= is_open;
+            mean = cross_cell(sky.rgb, stride * load(TRUE_EXTINCTION, cell).rgb, vec3(0));
+            imageStore(radiances, radiance_texel(cell, ordinate, true), vec4(nearest_half(mean), sky.a));
+        }
+    }
+}

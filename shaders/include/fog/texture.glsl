@@ -1,0 +1,102 @@
+// Density that has no closed form: voxels, and noise.
+#ifndef FOG_TEXTURE_GLSL
+#define FOG_TEXTURE_GLSL
+#include "fog/shapes.glsl"
+
+// fog_noise repeats after this many of its largest billows.
+const uint FOG_NOISE_PERIOD = 4; // shared
+// A brick is 8 voxels each way, and the first of the next brick's, so that it can be filtered alone.
+const uint FOG_BRICK_TEXELS = 9; // shared
+const float FOG_BRICK_VOXELS = 8.0;
+// An entry of the brick table from here up has no brick. The excess is how many entries away the nearest is.
+const uint FOG_EMPTY_BRICK = 0x80000000; // shared
+
+bool fog_is_textured(uint volume) {
+    return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].is_textured != 0;
+}
+
+bool fog_has_voxels(uint volume) {
+    return fog_has(FOG_HAS_VOXELS) && fog_textures[volume].first_entry >= 0;
+}
+
+// A point of the unit shape among the volume's bricks, in voxels.
+vec3 fog_to_voxels(uint volume, vec3 in_shape) {
+    vec3 half_size = fog_textures[volume].half_voxels;
+    return fog_textures[volume].middle_voxel + clamp(in_shape * half_size, 0.5 - half_size, half_size - 0.5);
+}
+
+uint fog_brick_entry(uint volume, vec3 voxel) {
+    ivec3 brick = ivec3(voxel / FOG_BRICK_VOXELS), counts = fog_textures[volume].brick_counts;
+    return fog_brick_table[max(fog_textures[volume].first_entry, 0) + (brick.z * counts.y + brick.y) * counts.x + brick.x];
+}
+
+float fog_voxel_density(uint volume, vec3 in_shape) {
+    vec3 voxel = fog_to_voxels(volume, in_shape);
+    uint entry = fog_brick_entry(volume, voxel);
+    if (entry >= FOG_EMPTY_BRICK) return 0.0;
+    vec3 corner = vec3(FOG_BRICK_TEXELS * (uvec3(entry, entry >> 10, entry >> 20) & 1023u));
+    return textureLod(fog_bricks, (corner + mod(voxel, FOG_BRICK_VOXELS) + 0.5) / vec3(textureSize(fog_bricks, 0)), 0.0).r;
+}
+
+// How far a ray is sure to meet no voxel. `direction` is in the unit shape, per metre.
+float fog_voxel_gap(uint volume, vec3 in_shape, vec3 direction) {
+    if (!fog_has_voxels(volume)) return 0.0;
+    vec3 voxel = fog_to_voxels(volume, in_shape), speed = abs(direction) * fog_textures[volume].half_voxels;
+    uint entry = fog_brick_entry(volume, voxel);
+    if (entry < FOG_EMPTY_BRICK) return 0.0;
+    vec3 behind = mod(voxel, FOG_BRICK_VOXELS);
+    behind = mix(behind, FOG_BRICK_VOXELS - behind, lessThan(direction, vec3(0)));
+    vec3 gaps = (FOG_BRICK_VOXELS * float(entry - FOG_EMPTY_BRICK) - behind) / max(speed, 1e-20);
+    return min(gaps.x, min(gaps.y, gaps.z));
+}
+
+// The share of a volume's density that noise leaves, from 0 to 2. `rim` goes from 0 in its middle to 1 at its reach.
+// A billow's edge is kept at least `blur` metres wide, so that whatever samples it that far apart does not show.
+float fog_billows(uint volume, vec3 from_center, float height, float rim, float blur) {
+    const vec3 FIRST_OCTAVES = vec3(0.6, 0.27, 0.13), NEXT_OCTAVES = vec3(0.085, 0.045, 0.025);
+    const float MEAN = 0.48;   // of each octave
+    const float SLOPE = 3.5;   // of their sum at its steepest, across the noise's period
+    FogProfile profile = fog_profiles[volume];
+    vec3 at = profile.noise_origin + from_center * profile.noise_frequency;
+    vec3 coarse = textureLod(fog_noise, at, 0.0).rgb - MEAN;
+    // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
+    float excess = MEAN + dot(coarse, FIRST_OCTAVES * step(vec3(1, 2, 3), vec3(profile.octaves)));
+    excess -= profile.sharpness == 0.0 ? 0.4 : 0.24 + 0.5 * rim;
+    float least_softness = 0.1;
+
+    if (fog_has(FOG_HAS_FINE_NOISE)) {
+        // The same texture again, eight times as fine, and bent by the coarse so that its repeats do not show.
+        vec3 fine = textureLod(fog_noise, 8.0 * at.yzx + 0.35 * coarse, 0.0).rgb - MEAN;
+        excess += dot(fine, NEXT_OCTAVES * step(vec3(4, 5, 6), vec3(profile.octaves)));
+        least_softness *= exp2(-0.6 * max(profile.octaves - 3.0, 0.0));
+        // Billows turned inside out are wisps. They are torn from the hollows and from below, and leave the crowns firm.
+        float exposure = profile.erosion * clamp(0.6 - 0.5 * height - 2.0 * coarse.x, 0.0, 1.0);
+        excess -= exposure * (0.04 + dot(fine, vec3(0.3, 0.2, 0.1)));
+        least_softness += 0.15 * exposure;
+        float under_base = 2.0 * profile.base - 1.0 - height;
+        if (profile.base > 0.0) excess = min(excess, 0.05 + 0.15 * excess - 1.5 * under_base);
+    }
+    float softness = min(least_softness + 2.0 * SLOPE * blur * profile.noise_frequency, 0.6);
+    float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
+    return mix(1.0, 2.0 * kept * kept, profile.noise_amount);
+}
+
+// Where a point is in a textured volume's box, as the sun sees that: from −1 to 1, with z toward the sun.
+vec3 fog_to_sun_box(uint volume, vec3 from_center) {
+    return from_center * mat3(fog.sun_axes) / fog_profiles[volume].sun_half_size;
+}
+
+ivec3 fog_sun_tile_corner(int tile) {
+    int across = fog.sun_tiles_across;
+    return fog.sun_tile_side * ivec3(tile % across, tile / across % across, tile / (across * across));
+}
+
+// The integral of a textured volume's density from a point in it toward the sun.
+float fog_amount_to_sun(uint volume, vec3 from_center) {
+    float side = float(fog.sun_tile_side);
+    vec3 texel = clamp((0.5 + 0.5 * fog_to_sun_box(volume, from_center)) * side, 0.5, side - 0.5);
+    texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
+    return textureLod(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0)), 0.0).r * fog_profiles[volume].sun_half_size.z;
+}
+
+#endif

@@ -1,0 +1,76 @@
+//! Cuts voxels into bricks that can each be filtered alone, and measures the empty space between them.
+
+use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
+use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
+use glam::IVec3;
+use half::f16;
+use rayon::prelude::*;
+
+/// The most bricks, full or empty, in a grid's box: 2048³ voxels.
+const MOST_ENTRIES: f64 = (1 << 24) as f64;
+/// Empty space is measured up to this many bricks.
+const FARTHEST: u32 = 6;
+
+/// A block and the first voxels of the next ones, with x changing fastest.
+pub(super) type Brick = [f16; FOG_BRICK_TEXELS.pow(3) as usize];
+
+pub(super) struct Bricks {
+    pub counts: IVec3,
+    /// Where the grid's first voxel is in the first brick.
+    pub first_voxel: IVec3,
+    /// For each place, its brick's number; or `FOG_EMPTY_BRICK` plus how many places away the nearest is.
+    pub table: Vec<u32>,
+    pub filled: Vec<Brick>,
+}
+
+pub(super) fn place_of(index: usize, counts: IVec3) -> IVec3 {
+    let index = index as i32;
+    IVec3::new(index % counts.x, index / counts.x % counts.y, index / counts.x / counts.y)
+}
+
+impl Bricks {
+    /// From the voxel `low` to the voxel `high`, with densities as shares of `peak`.
+    pub fn new(voxels: &Voxels, low: IVec3, high: IVec3, peak: f32) -> Result<Self, String> {
+        let (first, counts): (IVec3, IVec3) = (low >> 3, (high >> 3) - (low >> 3) + 1);
+        if counts.as_dvec3().element_product() > MOST_ENTRIES {
+            return Err("spreads over more than 2048³ voxels, which is the limit".into());
+        }
+        let entries = counts.element_product() as usize;
+        let brick = |index| cut(voxels, first + place_of(index, counts), peak).map(|brick| (index, brick));
+        let (indices, filled): (Vec<_>, Vec<_>) = (0..entries).into_par_iter().filter_map(brick).unzip();
+        if filled.len() > 2 * MOST_BLOCKS {
+            return Err(past_the_limit());
+        }
+
+        let mut gaps = vec![FARTHEST; entries];
+        indices.iter().for_each(|index| gaps[*index] = 0);
+        let mut table = Vec::from_iter(spread(gaps, counts).into_iter().map(|gap| FOG_EMPTY_BRICK + gap));
+        indices.into_iter().zip(0..).for_each(|(index, number)| table[index] = number);
+        Ok(Self { counts, first_voxel: low & 7, table, filled })
+    }
+}
+
+/// Nothing, if it would be empty.
+fn cut(voxels: &Voxels, key: IVec3, peak: f32) -> Option<Brick> {
+    let blocks: [_; 8] = std::array::from_fn(|corner| voxels.blocks.get(&(key + place_of(corner, IVec3::splat(2)))));
+    blocks.iter().flatten().next()?;
+    let brick: Brick = std::array::from_fn(|index| {
+        let place = place_of(index, IVec3::splat(FOG_BRICK_TEXELS as i32));
+        let block = blocks[(place / BLOCK_SIDE).dot(IVec3::new(1, 2, 4)) as usize];
+        f16::from_f32(block.map_or(0.0, |block| block.at(place % BLOCK_SIDE)) / peak)
+    });
+    brick.iter().any(|value| *value > f16::ZERO).then_some(brick)
+}
+
+/// The Chebyshev distance transform, one axis at a time.
+fn spread(mut gaps: Vec<u32>, counts: IVec3) -> Vec<u32> {
+    for (axis, stride) in [1, counts.x, counts.x * counts.y].into_iter().enumerate() {
+        let nearest = |index: usize| {
+            let (place, reach) = (place_of(index, counts)[axis], FARTHEST as i32);
+            let steps = (-reach).max(-place)..reach.min(counts[axis] - place);
+            steps.map(|step| gaps[(index as i32 + step * stride) as usize].max(step.unsigned_abs())).fold(FARTHEST, u32::min)
+        };
+        gaps = (0..gaps.len()).into_par_iter().map(nearest).collect();
+    }
+    gaps
+}

@@ -1,0 +1,131 @@
+//! The share of the sky's light that reaches each surface, at a fraction of the picture's resolution.
+
+use super::targets::Targets;
+use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS};
+use crate::gpu::descriptors::{Rgba16fStorage, Sampled, Uniform, bindings};
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Buffer, Commands, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once};
+use crate::lights::shadows::{SkyMaps, spiral};
+use crate::lights::{LightBindings, Lights, SkyLight};
+use crate::render::Shot;
+use crate::render::geometry::Geometry;
+use crate::render::solids::has_ground_below;
+use ash::vk;
+use glam::{UVec2, Vec3, Vec4};
+use std::sync::Arc;
+
+/// The sky's shadows are soft, so they are worked out for no more than about this many rows.
+const MOST_ROWS: u32 = 270;
+
+shader_struct! {
+    struct SkyMap {
+        across: Vec3, _after_across: u32,
+        up: Vec3, _after_up: u32,
+        toward: Vec3, _after_toward: u32,
+        light: Vec3, _padding: u32,
+        boxes: [Vec4; SKY_CASCADES as usize],
+    }
+}
+
+shader_struct! {
+    struct OcclusionPass { reaches: Vec3, spacing: u32 }
+}
+
+bindings! {
+    struct Bindings { maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled, visible: Rgba16fStorage }
+}
+
+pub(super) static PROGRAM: Program =
+    Program::new("sky occlusion", &[shader!("render/sky_occlusion.comp")], &[LightBindings::LAYOUT, Bindings::LAYOUT])
+        .push::<OcclusionPass>();
+
+/// It holds nothing unless the sky lights the scene and something can hide it.
+#[derive(Default)]
+pub(crate) struct SkyOcclusion(Option<Resources>);
+
+struct Resources {
+    maps: SkyMaps,
+    table: Buffer,
+    compare: Sampler,
+    /// Each direction's light, and the fingerprint of the sky that it is of.
+    light: Option<(u64, Vec<Vec3>)>,
+    visible: Option<Image>,
+    set: KeptSet,
+}
+
+/// Pixels between those that it is worked out for.
+pub(super) fn spacing(size: UVec2) -> u32 {
+    size.y.div_ceil(MOST_ROWS).max(2)
+}
+
+impl SkyOcclusion {
+    /// In `State::ShaderRead`.
+    pub fn image(&self) -> Option<&Image> {
+        self.0.as_ref()?.visible.as_ref()
+    }
+
+    pub fn record(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        shot: &Shot,
+        targets: &Targets,
+        lights: &Lights,
+        geometry: &Geometry,
+    ) -> Result<()> {
+        let (lights, casters) = (lights.prepared()?, geometry.object_casters());
+        let Some(sky) = lights.sky.as_ref().filter(|_| !casters.is_empty()) else {
+            self.0 = None;
+            return Ok(());
+        };
+        let (_scope, own) = (commands.scope(c"sky occlusion"), made_once(&mut self.0, || Resources::new(commands.gpu()))?);
+        let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if has_ground_below(shot) { 0.0 } else { -1.0 }));
+        own.maps.update(commands, pipelines, (geometry, casters), shot.scene.camera.position, &directions)?;
+        own.upload(commands, sky, &directions);
+
+        let spacing = spacing(shot.size);
+        let size = (shot.size + spacing - 2) / spacing + 1;
+        let info = ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size, vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED);
+        own.visible.take_if(|image| image.size() != size);
+        let visible = &*made_once(&mut own.visible, || Image::new(commands.gpu(), "visible sky", info))?;
+        let Some(shadows) = own.maps.image() else { return Ok(()) };
+        let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
+        let sky_shadows = Sampled::new(shadows, &own.compare);
+        let bindings = Bindings { maps: (&own.table).into(), sky_shadows, depth, normals, visible: visible.into() };
+        let set = own.set.get(commands.gpu(), "sky occlusion", &[shadows, visible, &targets.depth].map(Image::serial), bindings)?;
+
+        let reaches = [0, 1, 2].map(|cascade| own.maps.reaches[cascade.min(own.maps.reaches.len() - 1)]).into();
+        let bound = commands.bind(&*pipelines.compute(&PROGRAM, &[])?, &[lights.set(), set]);
+        commands.discard(&[visible], State::ShaderRead, State::ComputeStorage);
+        bound.push(&OcclusionPass { reaches, spacing }).dispatch_over(size.extend(1));
+        commands.transition(visible, State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+}
+
+impl Resources {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let compare = SamplerInfo { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..SamplerInfo::LINEAR };
+        Ok(Self {
+            maps: SkyMaps::default(),
+            table: Buffer::new(gpu, "sky maps", size_of::<SkyMap>() * SKY_DIRECTIONS as usize, vk::BufferUsageFlags::UNIFORM_BUFFER)?,
+            compare: Sampler::with(gpu, "sky shadow sampler", compare)?,
+            light: None,
+            visible: None,
+            set: KeptSet::default(),
+        })
+    }
+
+    fn upload(&mut self, commands: &Commands, sky: &SkyLight, directions: &[Vec3]) {
+        self.light.take_if(|(fingerprint, _)| *fingerprint != sky.fingerprint());
+        let (_, light) = self.light.get_or_insert_with(|| (sky.fingerprint(), sky.means_round(directions)));
+        let map = |(number, light): (usize, &Vec3)| {
+            // A direction's cascades share their axes, and differ by a scale and a shift.
+            let to_clip = |cascade: usize| self.maps.to_clip[cascade.min(self.maps.reaches.len() - 1) * directions.len() + number];
+            let [across, up, toward] = [0, 1, 2].map(|row| to_clip(0).row(row).truncate() / to_clip(0).row(0).truncate().length());
+            let boxes = std::array::from_fn(to_clip).map(|to_clip| to_clip.w_axis.with_w(to_clip.row(0).truncate().length()));
+            SkyMap { across, up, toward, light: *light, boxes, ..Default::default() }
+        };
+        commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.table, &Vec::from_iter(light.iter().enumerate().map(map))));
+    }
+}

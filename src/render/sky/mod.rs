@@ -1,0 +1,137 @@
+//! The scene's sky: what is drawn behind everything, and the light that it gives.
+
+mod atmosphere;
+mod lobes;
+mod picture;
+mod table;
+
+pub(crate) use picture::SkyPicture;
+
+use super::Shot;
+use super::solids::has_ground_below;
+use crate::gpu::constants::{SKY_ATMOSPHERE, SKY_LIGHTS, SKY_PICTURE};
+use crate::gpu::descriptors::Sampled;
+use crate::gpu::program::shader_struct;
+use crate::gpu::{Commands, Error, Image, Result, Sampler, SamplerInfo};
+use crate::lights::{SkyLight, Sun};
+use crate::scene::{Rgb, Scene};
+use ash::vk::SamplerAddressMode as Wrap;
+use glam::{UVec2, Vec3};
+use std::sync::Arc;
+use table::{Table, radiance_image};
+
+/// The radiance of the sun's disc, over its irradiance. The true 15,000 would only show as aliasing.
+const DISC: f32 = 40.0;
+
+shader_struct! {
+    pub(crate) struct SkyLook {
+        color: Vec3, atmosphere: f32,
+        to_sun: Vec3, picture_brightness: f32,
+        sun_disc: Vec3, picture_turn: f32,
+    }
+}
+
+pub(crate) struct SceneSky {
+    pub look: SkyLook,
+    /// The `SKY_` bits.
+    pub features: u32,
+    /// By the sun's height.
+    air: Option<(f32, Table, Image)>,
+    picture: Option<(Arc<SkyPicture>, Image)>,
+    /// With the look that it was made for, and whether there was ground.
+    light: Option<((SkyLook, bool), SkyLight, Image)>,
+    /// Bound in place of a flat image, and of the lobes, that the scene has no use for.
+    unused: [Image; 2],
+    /// Round the compass, but not over the poles.
+    sampler: Sampler,
+}
+
+impl SceneSky {
+    pub fn new(commands: &Commands) -> Result<Self> {
+        let unused = |info| Image::table(commands, "absent sky", info, &[0; 8]);
+        let info = SamplerInfo { wrap: [Wrap::REPEAT, Wrap::CLAMP_TO_EDGE], ..SamplerInfo::LINEAR };
+        Ok(Self {
+            look: SkyLook::default(),
+            features: 0,
+            air: None,
+            picture: None,
+            light: None,
+            unused: [unused(radiance_image(UVec2::ONE))?, unused(radiance_image(UVec2::ONE).volume(1))?],
+            sampler: Sampler::with(commands.gpu(), "sky sampler", info)?,
+        })
+    }
+
+    /// Records nothing while the sky and the sun stay the same.
+    pub fn update(&mut self, commands: &Commands, shot: &Shot) -> Result<()> {
+        let (_scope, sky, look) = (commands.scope(c"sky"), &shot.scene.sky, look_of(shot));
+        self.air.take_if(|(height, ..)| look.atmosphere == 0.0 || *height != look.to_sun.y);
+        if self.air.is_none() && look.atmosphere > 0.0 {
+            let view = atmosphere::view(look.to_sun.y);
+            self.air = Some(view.upload(commands, "sky atmosphere").map(|image| (look.to_sun.y, view, image))?);
+        }
+
+        let absent = || Error::Misuse("the sky's picture is not among the assets".into());
+        let picture = sky.picture.as_ref().map(|path| shot.assets.sky_picture(path).ok_or_else(absent)).transpose()?;
+        if self.picture.as_ref().map(|(held, _)| Arc::as_ptr(held)) != picture.map(Arc::as_ptr) {
+            self.picture = picture.map(|picture| Ok::<_, Error>((picture.clone(), picture.upload(commands)?))).transpose()?;
+            self.light = None;
+        }
+
+        let (key, scale) = ((look, has_ground_below(shot)), shot.radiance_scale());
+        self.look = look;
+        self.light.take_if(|(made_for, ..)| !sky.lights || *made_for != key);
+        if self.light.is_none() && sky.lights {
+            let light = SkyLight::new(|direction| if key.1 && direction.y < 0.0 { Vec3::ZERO } else { self.blurred(direction) / scale });
+            self.light = Some(lobes::upload(commands, &light, scale).map(|lobes| (key, light, lobes))?);
+        }
+        let present = [(SKY_ATMOSPHERE, self.air.is_some()), (SKY_PICTURE, picture.is_some()), (SKY_LIGHTS, sky.lights)];
+        self.features = present.into_iter().map(|(bit, is_present)| bit * u32::from(is_present)).sum();
+        Ok(())
+    }
+
+    pub fn light(&self) -> Option<&SkyLight> {
+        self.light.as_ref().map(|(_, light, _)| light)
+    }
+
+    /// The atmosphere, the picture and the lobes, each with its serial.
+    pub fn images(&self) -> [(Sampled, u64); 3] {
+        let [flat, layered] = &self.unused;
+        let images = [
+            self.air.as_ref().map_or(flat, |air| &air.2),
+            self.picture.as_ref().map_or(flat, |picture| &picture.1),
+            self.light.as_ref().map_or(layered, |light| &light.2),
+        ];
+        images.map(|image| (Sampled::new(image, &self.sampler), image.serial()))
+    }
+
+    /// As sky.glsl draws it, but without the sun's disc.
+    fn blurred(&self, direction: Vec3) -> Vec3 {
+        let SkyLook { color, atmosphere, to_sun, picture_brightness, picture_turn, .. } = self.look;
+        let air = self.air.as_ref().map(|(_, view, _)| view.at(atmosphere::place_in_view(direction, to_sun)));
+        let picture = self.picture.as_ref().map(|(picture, _)| picture.blurred(direction, picture_turn));
+        color + atmosphere * air.unwrap_or_default() + picture_brightness * picture.unwrap_or_default()
+    }
+}
+
+fn look_of(shot: &Shot) -> SkyLook {
+    let (sky, sun, scale) = (&shot.scene.sky, shot.scene.sun, shot.radiance_scale());
+    let atmosphere = sun.map_or(0.0, |sun| sky.atmosphere * sun.irradiance.vec().max_element() * scale);
+    let to_sun = sun.filter(|_| atmosphere > 0.0).map(|sun| -sun.direction.normalize().as_vec3());
+    SkyLook {
+        color: sky.color.vec() * scale,
+        atmosphere,
+        to_sun: to_sun.unwrap_or(Vec3::Y),
+        picture_brightness: sky.brightness * scale,
+        sun_disc: to_sun.map_or(Vec3::ZERO, |to_sun| DISC * atmosphere * atmosphere::transmittance(to_sun.y)),
+        picture_turn: (sky.rotation / 360.0).rem_euclid(1.0) as f32,
+    }
+}
+
+/// An atmosphere that lights the scene also dims and reddens its sun.
+pub(super) fn sun_at_ground(scene: &Scene) -> Option<Sun> {
+    let through_air = |sun: Sun| {
+        let clear = atmosphere::transmittance(-sun.direction.normalize().y as f32);
+        Sun { irradiance: Rgb((sun.irradiance.vec() * clear).into()), ..sun }
+    };
+    scene.sun.map(|sun| if scene.sky.lights && scene.sky.atmosphere > 0.0 { through_air(sun) } else { sun })
+}
