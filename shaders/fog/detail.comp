@@ -53,16 +53,27 @@ float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
     return reach * (0.25 * density + 0.75 * ahead) + fog_amount_to_sun(volume, from_center + reach * lights.to_sun);
 }
 
+// The indirect light's cells are larger than a billow. This swaps their mean of the first few bounces for the piece's own.
+vec3 billow_relief(FogSegment segment, FogRadiance indirect, float first_bounces) {
+    const float KAPPA = 1.0;
+    vec3 albedo = fog_scattering(segment) / max(segment.depth, 1e-30);
+    float g = fog_anisotropy(segment), phase = fog_phase(dot(direction, lights.to_sun), g * g);
+    vec3 strength = KAPPA * albedo * lights.sunlight;
+    // No more can be taken out than is there.
+    vec3 coarse = strength * indirect.first_bounces, room = min(4.0 * PI * indirect.mean / max(coarse, 1e-30), 1.0);
+    return fog_scattering(segment) * phase * room * (strength * first_bounces - coarse);
+}
+
 // One volume within a piece, as if it were alone there: the light that leaves the near end, and its optical depth.
 FogLayer light_piece(uint volume, FogChord chord, float left) {
     vec3 extinction = fog_optics[volume].extinction;
-    vec3 peak_extinction = extinction - fog_optics[volume].scattering * pow(abs(fog_optics[volume].anisotropy), 2.0);
+    vec3 peak_extinction = extinction - fog_optics[volume].scattering * fog_peak_share(fog_optics[volume].anisotropy);
     vec3 miss = chord.closest * direction - fog_shapes[volume].center;
     float step = (chord.span.y - chord.span.x) / float(TAPS), blur = 0.5 * ray_width(chord.closest + chord.span.x);
 
     // `seen` is the share of each tap's light that gets out of the piece, times its amount.
     vec3 seen = vec3(0), direct = vec3(0), with_peak = vec3(0);
-    float amount = 0.0, moment = 0.0;
+    float amount = 0.0, moment = 0.0, first_bounces = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
         float density = fog_density(volume, chord.nearest + t * chord.direction, miss + t * direction, blur);
@@ -75,6 +86,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
             float shade = amount_to_sun(volume, miss + front * direction, density, blur);
             direct += weight * exp(-shade * extinction);
             with_peak += weight * exp(-shade * peak_extinction);
+            first_bounces += fog_mean(weight) * fog_first_bounces(shade * fog_mean(extinction) + 1e-9);
         }
         seen += weight;
         moment += fog_mean(weight) * t;
@@ -86,13 +98,18 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     vec2 window = chord.closest + chord.span;
     FogSegment segment = fog_empty_segment();
     fog_add_volume(segment, direction, volume, FogIntegral(amount, middle), window);
-    vec3 source = fog_source_but_sun(segment, direction, middle, FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
+    FogRadiance indirect = fog_indirect_for(segment, direction, middle);
+    vec3 source = fog_source_but_sun(segment, direction, indirect, FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
     if (lights_have(LIGHTS_SUN) && batch.x == 0) {
         vec3 point = middle * direction;
         vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID, volume).total;
         float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, 0.0);
         vec3 share = exp(-others) / max(seen, 1e-30);
         source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
+        if (fog_has(FOG_HAS_BOUNCES)) {
+            float own = lit * exp(-fog_mean(others)) * first_bounces / max(fog_mean(seen), 1e-30);
+            source += billow_relief(segment, indirect, own);
+        }
     }
     return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
 }

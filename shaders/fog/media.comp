@@ -24,7 +24,8 @@ float coverage(uint volume, vec3 in_shape, vec3 box) {
     return min(in_box, clamp(0.5 + (radius - length(outward)) / max(blur, 1e-9), 0.0, 1.0));
 }
 
-Medium medium_at(vec3 point, vec3 box) {
+// `ceiling` is how far above the point it takes in height fog.
+Medium medium_at(vec3 point, vec3 box, float ceiling) {
     Medium medium = Medium(vec3(0), vec3(0), vec3(0), vec3(0));
     float left = 1.0;
     FogWalk walk = fog_walk(fog_volumes_toward_sun(point));
@@ -43,7 +44,7 @@ Medium medium_at(vec3 point, vec3 box) {
         medium.emission += left * density * optics.emission;
     }
     if (fog_has(FOG_HAS_HEIGHT)) {
-        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), vec2(-0.5, 0.5) * box.y).amount / box.y;
+        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), vec2(-0.5 * box.y, ceiling)).amount / box.y;
         medium.extinction += density * fog.height_extinction;
         medium.scattering += density * fog.height_scattering;
         medium.bias += density * fog.height_scattering * fog.height_anisotropy;
@@ -62,14 +63,14 @@ float sun_visibility(vec3 point, float spacing) {
     return 1.0;
 }
 
-// The mean of the sun's light over a sample's box, of which the fog's shadow darkens the far side.
-vec3 sunlight_at(vec3 point, vec3 box, Medium medium) {
+// The share of the sun's light that reaches a sample's box, whose far side its own fog darkens; and its first bounces.
+vec4 sunbeam_at(vec3 point, vec3 box, Medium medium) {
     if (is_endless(transport.block)) {
-        return lights.sunlight * exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction);
+        return vec4(exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction), 0);
     }
-    vec3 depth = fog_depth_to_sun(point);
-    vec3 across = min(medium.extinction / length(lights.to_sun / box), 2.0 * depth);
-    return lights.sunlight * sun_visibility(point, fog_mean(box)) * exp(0.5 * across - depth) * fog_mean_transmittance(across);
+    vec3 depth = fog_depth_to_sun(point), across = min(medium.extinction / length(lights.to_sun / box), 2.0 * depth);
+    vec3 beam = exp(0.5 * across - depth) * fog_mean_transmittance(across);
+    return sun_visibility(point, fog_mean(box)) * vec4(beam, fog_first_bounces(fog_mean(depth)));
 }
 
 // A lamp's 1/r² is flattened within the samples' spacing. A bump of that width puts back the light that this loses.
@@ -122,23 +123,27 @@ void main() {
 
     vec3 extinction = vec3(0), scattering = vec3(0), bias = vec3(0), even = vec3(0), sun = vec3(0), sun_bias = vec3(0);
     mat3 slopes = mat3(0);
+    float first_bounces = 0.0;
     for (int index = 0; index < count; index++) {
         vec3 place = vec3(index % samples, index / samples % samples, index / (samples * samples)) + 0.5;
         vec3 point = block.corner + vec3(cell) * block.cell + place * box;
-        if (is_endless(transport.block)) point.y = block.corner.y + (float(cell.y) + (float(index) + 0.5) * share) * block.cell.y;
-        Medium medium = medium_at(point, box);
+        // The top of the endless block also holds all the fog above it.
+        bool is_top = is_endless(transport.block) && cell.y + 1 == fog.block_side && place.y + 1.0 > float(samples);
+        Medium medium = medium_at(point, box, is_top ? VIEW_FAR : 0.5 * box.y);
         extinction += share * medium.extinction;
         if (!scatters) continue;
         scattering += share * medium.scattering;
         bias += share * medium.bias;
         if (is_first) even += share * medium.emission;
-        if (medium.scattering == vec3(0)) continue;
         if (lights_have(LIGHTS_SUN) && is_first) {
-            vec3 light = share / (4.0 * PI) * sunlight_at(point, box, medium);
+            vec4 beam = share * sunbeam_at(point, box, medium);
+            vec3 light = beam.rgb * lights.sunlight / (4.0 * PI);
+            first_bounces += beam.a;
             sun += light * medium.scattering;
             sun_bias += light * medium.bias;
         }
-        for (uint lamp = transport.batch.x; lamp < transport.batch.y && lights_have(LIGHTS_LAMPS) && !is_endless(transport.block); lamp++) {
+        if (!lights_have(LIGHTS_LAMPS) || medium.scattering == vec3(0) || is_endless(transport.block)) continue;
+        for (uint lamp = transport.batch.x; lamp < transport.batch.y; lamp++) {
             vec3 from_lamp = point - lights.lamps[lamp].position;
             vec3 light = share / (4.0 * PI) * lamplight_at(lamp, from_lamp, spacing);
             even += light * medium.scattering;
@@ -151,8 +156,9 @@ void main() {
         const uint NOT_DENORMAL = 1u << 30;
         store(EXTINCTION, cell, vec4(extinction - bias, uintBitsToFloat(closed_neighbours(cell) | NOT_DENORMAL)));
         store(SCATTERING, cell, vec4(scattering - bias, 0));
-        store(TRUE_EXTINCTION, cell, vec4(extinction, 0));
+        store(TRUE_EXTINCTION, cell, vec4(extinction, first_bounces));
         store(SUN_SOURCE, cell, fit_to_ordinates(sun, fog_mean(sun_bias) / max(fog_mean(sun), 1e-30), slopes));
+        store(WIDE_SCATTERING, cell, vec4(bias - bias * bias / max(scattering, 1e-30), 0));
         store(BOUNCE_SOURCE, cell, vec4(0));
         for (int axis = 0; axis < 3; axis++) {
             vec2 wall = wall_crossings(transport.block, cell, axis);

@@ -6,7 +6,7 @@
 #include "fog/density.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(set = 2, binding = 0, rgba16f) uniform writeonly image3D sun_depths;
+layout(set = 2, binding = 0, r16f) uniform writeonly image3D sun_depths;
 
 const float MOST_TAPS = 3.0; // from one texel to the next
 
@@ -21,7 +21,7 @@ void main() {
 
     for (int z = side - 1; z >= 0; z--) {
         for (float tap = 0.5; tap < taps; tap++) {
-            vec3 in_box = (vec3(beam, float(z) + tap / taps) + 0.5) * texel - half_size;
+            vec3 in_box = (vec3(beam, float(z) + tap / taps) + 0.5) * texel - half_size + fog_textures[volume].sun_center;
             amount += fog_density_at(volume, mat3(fog.sun_axes) * in_box, 0.0) * texel.z / taps;
         }
         // In half lengths of the box, which half floats hold at any scale.

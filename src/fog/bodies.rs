@@ -14,6 +14,7 @@ pub(super) struct Body<'a> {
     pub placement: DAffine3,
     /// The radius of a sphere round it.
     pub reach: f64,
+    pub bounds: Bounds,
 }
 
 impl<'a> Body<'a> {
@@ -27,12 +28,23 @@ impl<'a> Body<'a> {
         let pose = DAffine3::from_rotation_translation(turn, volume.center + volume.motion.offset(time));
         let Some(grid) = voxels.filter(|_| volume.shape == VolumeShape::Grid) else {
             let placement = pose * DAffine3::from_scale(volume.half_size());
-            return Ok(Self { volume, voxels, placement, reach: volume.reach() });
+            return Ok(Self::placed(volume, voxels, placement, volume.reach()));
         };
         let placement = pose * DAffine3::from_scale(DVec3::splat(volume.scale.unwrap_or(1.0))) * grid.summary.placement;
         let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[y, z]| DVec3::new(1.0, y, z));
         let reach = corners.map(|corner| (placement.matrix3 * corner).length()).into_iter().fold(0.0, f64::max);
-        Ok(Self { volume, voxels, placement, reach })
+        Ok(Self::placed(volume, voxels, placement, reach))
+    }
+
+    fn placed(volume: &'a Volume, voxels: Option<&'a HeldGrid>, placement: DAffine3, reach: f64) -> Self {
+        let body = Self { volume, voxels, placement, reach, bounds: Bounds::EMPTY };
+        let mut bounds = body.extent_along(DMat3::IDENTITY).transformed(&DAffine3::from_translation(body.center()));
+        // Nothing is left under the flat base of an upright cloud.
+        if let Some(noise) = volume.noise.filter(|noise| noise.amount == 1.0 && voxels.is_none()) {
+            let is_upright = placement.matrix3.y_axis.normalize().y > 0.999_999;
+            bounds.low.y += 2.0 * bounds.half_size().y * f64::from(u8::from(is_upright)) * f64::from(noise.base - 0.05).max(0.0);
+        }
+        Self { bounds, ..body }
     }
 
     pub fn center(&self) -> DVec3 {
@@ -44,14 +56,13 @@ impl<'a> Body<'a> {
     }
 
     /// How far it reaches from its centre along each of three axes.
-    pub fn half_size_along(&self, axes: DMat3) -> DVec3 {
+    pub fn extent_along(&self, axes: DMat3) -> Bounds {
         let rows = self.placement.matrix3.transpose() * axes;
+        if let Some(grid) = self.voxels.filter(|grid| !grid.hull.is_empty()) {
+            return Bounds::of(grid.hull.iter().map(|corner| rows.transpose() * *corner));
+        }
         let reach = |row: DVec3| if self.is_rounded() { row.length() } else { row.abs().element_sum() };
-        DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis))
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        Bounds::round(self.center(), self.half_size_along(DMat3::IDENTITY))
+        Bounds::round(DVec3::ZERO, DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis)))
     }
 
     /// Its lengths along its own axes.

@@ -1,8 +1,9 @@
 //! The sizes of the fog's grids, and the spacing of the froxels' slices as fog/grid.glsl has it.
 
 use super::bodies::Body;
+use super::indirect::Block;
 use super::layout::FogFrame;
-use super::{FogQuality, Frame, VolumeMode};
+use super::{FogQuality, Frame, Volume, VolumeMode};
 use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
 use crate::view::View;
@@ -27,8 +28,8 @@ impl FogQuality {
         let ([spacing, slices, shadow_taps], [detail_spacing, sun_side], [block_side, most_bounces], coarseness) = match self {
             Self::Low => ([16, 48, 2], [4, 56], [12, 16], 2.0),
             Self::Medium => ([8, 64, 4], [2, 128], [32, 48], 1.0),
-            Self::High => ([6, 96, 6], [2, 176], [40, 64], 0.75),
-            Self::Ultra => ([4, 128, 8], [1, 224], [48, 96], 0.5),
+            Self::High => ([6, 96, 6], [2, 176], [38, 64], 0.75),
+            Self::Ultra => ([4, 128, 8], [1, 224], [42, 96], 0.5),
         };
         Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, block_side, most_bounces, coarseness }
     }
@@ -57,13 +58,15 @@ pub(crate) struct GridShape {
 }
 
 impl GridShape {
-    pub(super) fn of(frame: &Frame, bodies: &[Body], view: &View, focus: f32, lights: &PreparedLights, blocks: usize) -> Self {
-        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, block_side, most_bounces, .. } = frame.quality.fineness();
+    pub(super) fn of(frame: &Frame, bodies: &[Body], view: &View, focus: f32, lights: &PreparedLights, blocks: &[Block]) -> Self {
+        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } = frame.quality.fineness();
         let farthest = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
         let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
         let has_detail = textured.clone().any(|volume| volume.mode == VolumeMode::Add);
-        let sun_tiles = if lights.packed.features & LIGHTS_SUN == 0 { 0 } else { textured.count() as u32 };
+        let sun_tiles = if lights.packed.features & LIGHTS_SUN == 0 { 0 } else { textured.clone().count() as u32 };
+        let is_intricate = |volume: &Volume| volume.noise.is_none_or(|noise| noise.octaves > 3);
+        let sun_side = if textured.clone().any(is_intricate) { sun_side * 7 / 4 } else { sun_side };
         let across = ((sun_tiles as f32).cbrt() as u32).max(1);
         Self {
             spacing,
@@ -77,9 +80,9 @@ impl GridShape {
             detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(has_detail),
             sun_tile_side: if sun_tiles == 0 { 0 } else { ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8) },
             sun_tiles: UVec3::new(across, across, sun_tiles.div_ceil(across * across)),
-            block_side,
+            block_side: blocks.first().map_or(0, |block| block.size.y),
             // In fours, so that the grids are seldom made anew.
-            blocks: if blocks > 1 { blocks.next_multiple_of(4) } else { blocks } as u32,
+            blocks: if blocks.len() > 1 { blocks.len().next_multiple_of(4) } else { blocks.len() } as u32,
             most_bounces,
         }
     }

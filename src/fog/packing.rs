@@ -79,7 +79,7 @@ impl Packer {
             octaves: noise.octaves as f32,
             erosion: noise.erosion,
             base: noise.base,
-            sun_half_size: body.half_size_along(self.sun_axes).as_vec3(),
+            sun_half_size: body.extent_along(self.sun_axes).half_size().as_vec3(),
             sun_tile,
         }
     }
@@ -103,6 +103,7 @@ impl Packer {
             middle_voxel: body.voxels.map_or(Vec3::ZERO, |grid| grid.first_voxel.as_vec3()) + half_voxels - 0.5,
             first_entry: body.voxels.map_or(-1, |grid| grid.first_entry as i32),
             half_voxels,
+            sun_center: body.extent_along(self.sun_axes).center().as_vec3(),
             step: (step * self.coarseness) as f32,
             brick_counts: body.voxels.map(|grid| grid.brick_counts).unwrap_or_default(),
             ..Default::default()

@@ -42,7 +42,7 @@ impl World {
         let plan = || indirect::plan(frame, &bodies, view.eye, !lamps.is_empty(), fineness.block_side);
         let blocks = if has_indirect { plan() } else { Vec::new() };
         let focus = grid_shape::focus(frame, &bodies, view, lamps, lights.caster_distances);
-        let grid = GridShape::of(frame, &bodies, view, focus, lights, blocks.len());
+        let grid = GridShape::of(frame, &bodies, view, focus, lights, &blocks);
 
         let to_sun = lights.packed.block.to_sun;
         let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);

@@ -40,7 +40,7 @@ impl Requirements {
     /// The features to enable.
     pub fn features() -> Features {
         Features {
-            core: vk::PhysicalDeviceFeatures::default().sampler_anisotropy(true).depth_clamp(true),
+            core: vk::PhysicalDeviceFeatures::default().sampler_anisotropy(true).depth_clamp(true).shader_storage_image_extended_formats(true),
             dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true),
             synchronization2: vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true),
         }
@@ -80,6 +80,7 @@ fn shortfalls(
         ("Vulkan 1.2", properties.api_version >= Requirements::API_VERSION),
         ("samplerAnisotropy", features.sampler_anisotropy == vk::TRUE),
         ("depthClamp", features.depth_clamp == vk::TRUE),
+        ("shaderStorageImageExtendedFormats", features.shader_storage_image_extended_formats == vk::TRUE),
         ("D32_SFLOAT depth attachments", depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)),
         ("uniform buffers of 64 KiB", limits.max_uniform_buffer_range >= 1 << 16),
         ("8 storage buffers and 8 storage images a stage", storage >= Requirements::STORAGE_DESCRIPTORS),
@@ -96,7 +97,7 @@ mod tests {
     #[test]
     fn an_old_device_is_told_all_that_it_lacks() {
         let properties = vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_1);
-        let features = vk::PhysicalDeviceFeatures::default().depth_clamp(true);
+        let features = vk::PhysicalDeviceFeatures::default().depth_clamp(true).shader_storage_image_extended_formats(true);
         let extension = vk::ExtensionProperties::default().extension_name(ash::khr::synchronization2::NAME).unwrap();
         let missing =
             shortfalls(&properties, &features, &[extension], vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);

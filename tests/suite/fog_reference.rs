@@ -1,8 +1,9 @@
 //! Single scattering on the CPU, by small steps through the density itself. It shares no closed form with the GPU.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use std::f64::consts::PI;
-use tilemist::scene::{ObjectShape, Rgb, Scene, Volume, VolumeMode, VolumeShape, rotation};
+use tilemist::fog::noise_at;
+use tilemist::scene::{Noise, ObjectShape, Rgb, Scene, Volume, VolumeMode, VolumeShape, rotation};
 
 /// Test scenes have no volume, and no box, farther from the eye than this.
 const REACH: f64 = 30.0;
@@ -32,13 +33,36 @@ pub fn density(volume: &Volume, point: DVec3) -> f64 {
     let (unit, across) = (local / half, (local / half).with_y(0.0).length());
     let (inside, radius) = match volume.shape {
         VolumeShape::Sphere | VolumeShape::Ellipsoid => (unit.length() < 1.0, unit.length() * reach),
-        VolumeShape::Box => (unit.abs().max_element() < 1.0, local.length()),
+        VolumeShape::Box | VolumeShape::Grid => (unit.abs().max_element() < 1.0, local.length()),
         VolumeShape::Cylinder => (unit.y.abs() < 1.0 && across < 1.0, local.length()),
         VolumeShape::Cone => (unit.y > -1.0 && across < (1.0 - unit.y) / 2.0, local.length()),
     };
     let falloff = |radius: f64, core: f64| 1.0 / (1.0 + (radius / core).powi(2));
+    let rim = volume.core.map(|_| (radius / reach).powi(2) as f32);
+    let billows = volume.noise.filter(|_| inside).map_or(1.0, |noise| billows(&noise, point, unit.y as f32, rim));
     f64::from(inside)
+        * f64::from(billows)
         * volume.core.map_or(1.0, |core| (falloff(radius, core) - falloff(reach, core)) / (1.0 - falloff(reach, core)))
+}
+
+/// The noise's definition, with no blur. `height` is in the unit shape.
+fn billows(noise: &Noise, point: DVec3, height: f32, rim: Option<f32>) -> f32 {
+    let octaves = |first: f32, weights: [f32; 3]| {
+        Vec3::select((first + Vec3::new(0.0, 1.0, 2.0)).cmple(Vec3::splat(noise.octaves as f32)), weights.into(), Vec3::ZERO)
+    };
+    let at = (point / noise.size).as_vec3();
+    let coarse = noise_at(at) - 0.48;
+    let fine = noise_at(8.0 * at.yzx() + 1.4 * coarse) - 0.48;
+    let exposure = noise.erosion * (0.6 - 0.5 * height - 2.0 * coarse.x).clamp(0.0, 1.0);
+    let mut excess = 0.48 + coarse.dot(octaves(1.0, [0.6, 0.27, 0.13])) + fine.dot(octaves(4.0, [0.085, 0.045, 0.025]))
+        - rim.map_or(0.4, |rim| 0.24 + 0.5 * rim)
+        - exposure * (0.04 + fine.dot(Vec3::new(0.3, 0.2, 0.1)));
+    if noise.base > 0.0 {
+        excess = excess.min(0.05 + 0.15 * excess - 1.5 * (2.0 * noise.base - 1.0 - height));
+    }
+    let softness = 0.1 * (-0.6 * noise.octaves.saturating_sub(3) as f32).exp2() + 0.15 * exposure;
+    let edge = ((excess - 0.05) / softness + 0.3).clamp(0.0, 1.0);
+    1.0 + noise.amount * (2.0 * (edge * edge * (3.0 - 2.0 * edge)).powi(2) - 1.0)
 }
 
 struct Medium {
@@ -105,10 +129,10 @@ impl Reference<'_> {
         Some((normal, sources.map(|toward| self.hit(point, toward).is_none_or(|hit| hit.0 > 1.0)).collect()))
     }
 
-    /// The direction to each light, and what arrives from it.
-    fn incoming(&self, point: DVec3, jitter: f64) -> Vec<(DVec3, DVec3)> {
-        let sun = self.0.sun.map(|sun| (-sun.direction.normalize(), self.end(REACH / 2.0), rgb(sun.irradiance)));
-        let lamps = self.0.lights.iter().map(|lamp| {
+    /// The direction and the distance to each light that no surface hides, and what would arrive from it in clear air.
+    pub fn unblocked(&self, point: DVec3, to_sun: f64) -> impl Iterator<Item = (DVec3, f64, DVec3)> {
+        let sun = self.0.sun.map(|sun| (-sun.direction.normalize(), to_sun, rgb(sun.irradiance)));
+        let lamps = self.0.lights.iter().map(move |lamp| {
             let (toward, distance) = (lamp.position - point).normalize_and_length();
             let cone = lamp.cone().zip(lamp.direction).map_or(1.0, |((inner, outer), axis)| {
                 let [inner, outer] = [inner, outer].map(|angle| f64::from(angle).to_radians().cos());
@@ -117,9 +141,13 @@ impl Reference<'_> {
             let window = lamp.range.map_or(1.0, |range| (1.0 - (distance / f64::from(range)).powi(4)).max(0.0));
             (toward, distance, rgb(lamp.intensity) * cone * window / distance.max(lamp.radius.into()).powi(2))
         });
-        let unblocked = sun.into_iter().chain(lamps).filter(|(toward, distance, light)| {
+        sun.into_iter().chain(lamps).filter(move |(toward, distance, light)| {
             *light != DVec3::ZERO && self.hit(point, *toward).is_none_or(|hit| hit.0 > *distance)
-        });
+        })
+    }
+
+    /// The direction to each light, and what arrives from it.
+    fn incoming(&self, point: DVec3, jitter: f64) -> Vec<(DVec3, DVec3)> {
         let dimmed = |(toward, distance, light): (DVec3, f64, DVec3)| {
             let depth = |(start, step): (f64, f64)| {
                 step * self
@@ -129,7 +157,7 @@ impl Reference<'_> {
             };
             (toward, light * (-steps(LIGHT_STEPS, REACH / 2.0, distance).map(depth).sum::<DVec3>()).exp())
         };
-        unblocked.map(dimmed).collect()
+        self.unblocked(point, self.end(REACH / 2.0)).map(dimmed).collect()
     }
 
     pub fn radiance(&self, direction: DVec3) -> Vec3 {

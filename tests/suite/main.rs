@@ -17,10 +17,12 @@ mod frames;
 mod hosted_fog;
 mod import;
 mod index_map;
+mod light_transport;
 mod manual;
 mod mips;
 mod models;
 mod outputs;
+mod path_tracer;
 mod photos;
 mod readers;
 #[cfg(target_os = "linux")]
@@ -33,5 +35,6 @@ mod shadows;
 mod soak;
 mod support;
 mod tiled_forms;
+mod vdb;
 #[cfg(target_os = "linux")]
 mod window;

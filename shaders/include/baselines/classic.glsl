@@ -13,7 +13,8 @@ FogClassic fog_classic(vec3 direction, float distance, bool with_volumes) {
     FogRay ray = FogRay(vec3(0), direction);
     FogSegment haze = fog_empty_segment();
     if (fog_has(FOG_HAS_HEIGHT)) fog_add_height(haze, direction, fog_height_integral(ray, vec2(0, distance)), vec2(0));
-    vec3 behind = (fog_unshadowed_source(haze, direction, haze.moments.y / max(haze.moments.x, 1e-30)) + haze.toward_sun * lights.sunlight) * fog_mean_transmittance(haze.depth);
+    FogRadiance indirect = fog_indirect_for(haze, direction, haze.moments.y / max(haze.moments.x, 1e-30));
+    vec3 behind = (fog_unshadowed_source(haze, indirect) + haze.toward_sun * lights.sunlight) * fog_mean_transmittance(haze.depth);
     vec3 depth = vec3(0), source = vec3(0);
 
     for (FogWalk walk = fog_walk(uvec2(FOG_NEARER_SETS + uint(fog_slice_at(distance)))); with_volumes && fog_next(walk);) {

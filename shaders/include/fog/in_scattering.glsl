@@ -107,8 +107,8 @@ vec2 fog_window(FogSegment segment) {
 }
 
 // All that a segment sends toward the eye but for the sun's light, before it absorbs any of that itself.
-vec3 fog_source_but_sun(FogSegment segment, vec3 direction, float seen_at, FogLights lit_by) {
-    vec3 source = lit_by.batch.x == 0 ? fog_unshadowed_source(segment, direction, seen_at) : vec3(0);
+vec3 fog_source_but_sun(FogSegment segment, vec3 direction, FogRadiance indirect, FogLights lit_by) {
+    vec3 source = lit_by.batch.x == 0 ? fog_unshadowed_source(segment, indirect) : vec3(0);
     if (!lights_have(LIGHTS_LAMPS) || !fog_scatters(segment)) return source;
     for (FogWalk walk = fog_walk(lit_by.lamp_sets); fog_next_lamp(walk, lit_by.batch);) {
         source += fog_lamp_in_scattering(segment, walk.member, direction, fog_window(segment));
@@ -122,7 +122,7 @@ vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, flo
     vec2 window = fog_window(segment);
     float middle = segment.moments.y / segment.moments.x;
     float seen_at = max(middle + fog_mean_seen_place(fog_mean(segment.depth)) * (window.y - window.x), segment.span.x);
-    vec3 source = fog_source_but_sun(segment, direction, seen_at, lit_by);
+    vec3 source = fog_source_but_sun(segment, direction, fog_indirect_for(segment, direction, seen_at), lit_by);
     if (lights_have(LIGHTS_SUN) && lit_by.batch.x == 0) source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
     return max(source, 0.0) * fog_mean_transmittance(segment.depth);
 }

@@ -11,7 +11,17 @@ const uint FOG_RADIANCE_PLANES = 0;
 const uint FOG_IRRADIANCE_PLANES = 3;
 // For the way to the next cell along x, y and z: 1 if a wall crosses it, and then the first and the last place that one does.
 const uint FOG_WALL_PLANES = 9;
-const uint FOG_INDIRECT_PLANES = 12; // shared
+// Two planes. The second moments of luminance over direction, without their trace: xx, yy, xy, xz and yz. Then the
+// cell's mean of fog_first_bounces.
+const uint FOG_CURVATURE_PLANES = 12;
+const uint FOG_INDIRECT_PLANES = 14; // shared
+
+// Roughly, the sunlight that has scattered only a few times behind an optical depth. Unlike the rest of the indirect
+// light, it changes from one billow to the next.
+float fog_first_bounces(float depth_to_sun) {
+    const float FALLOFF = 0.4;
+    return exp(-FALLOFF * depth_to_sun) - exp(-depth_to_sun);
+}
 
 // `cell` is in cells, whose centres are at whole numbers.
 vec4 fog_indirect_plane(int block, uint plane, vec3 cell) {
@@ -41,18 +51,27 @@ float fog_block_weight(int block, vec3 point) {
     return smoothstep(0.0, 1.0, min(inside.x, min(inside.y, inside.z)));
 }
 
-// The light that fog at a point scatters in a direction. `bias` is its scattering times its anisotropy.
-vec3 fog_indirect_source(vec3 point, vec3 toward, vec3 scattering, vec3 bias) {
-    mat3x4 radiance = mat3x4(0);
+// The radiance that travels in one direction, as its first three orders of spherical harmonics.
+struct FogRadiance {
+    vec3 mean, slope, curvature;
+    float first_bounces;
+};
+
+FogRadiance fog_indirect_radiance(vec3 point, vec3 toward) {
+    mat3x4 linear = mat3x4(0);
+    mat2x4 rest = mat2x4(0);
     float left = 1.0;
     for (int block = fog.block_count - 1; block >= 0 && left > 0.0; block--) {
         float weight = left * fog_block_weight(block, point);
         if (weight <= 0.0) continue;
         vec3 cell = fog_cell_at(block, point);
-        for (int color = 0; color < 3; color++) radiance[color] += weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+        for (int color = 0; color < 3; color++) linear[color] += weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+        for (int part = 0; part < 2; part++) rest[part] += weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
         left -= weight;
     }
-    return max(scattering * (vec4(1, 0, 0, 0) * radiance) + bias * (vec4(0, toward) * radiance), 0.0);
+    vec3 mean = vec4(1, 0, 0, 0) * linear, squares = toward * toward;
+    float curvature = dot(rest[0], vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz)) + 2.0 * rest[1].x * toward.y * toward.z;
+    return FogRadiance(mean, vec4(0, toward) * linear, curvature * mean / max(fog_mean(mean), 1e-20), rest[1].y);
 }
 
 // For a surface: irradiance / π from the fog, and in alpha the share of the sky's light that the fog lets through.

@@ -25,7 +25,7 @@ FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 se
 // The light that the segment scatters and emits toward the eye, before it absorbs any of that itself.
 vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLights lit_by) {
     bool is_first = lit_by.batch.x == 0;
-    vec3 point = distance * direction, source = is_first ? fog_unshadowed_source(segment, direction, distance) : vec3(0);
+    vec3 point = distance * direction, source = is_first ? fog_unshadowed_source(segment, fog_indirect_for(segment, direction, distance)) : vec3(0);
     if (!fog_scatters(segment)) return source;
     if (lights_have(LIGHTS_SUN) && is_first) {
         float lit = fog_sun_visibility(point, point, distance, 1, 0.0);

@@ -119,28 +119,39 @@ vec3 fog_scattering_toward(FogSegment segment, float cosine) {
     return sum + (segment.volume_scattering - greatest) * fog_phase(cosine, g.x) + greatest * fog_phase(cosine, g.y);
 }
 
+float fog_peak_share(float g) {
+    return max(g * g * abs(g), 1e-3);
+}
+
 // Sunlight that has only been scattered forward still forms a halo round the sun, which is too narrow for the
-// indirect light's mean and slope to hold. This is the share of the beam that is in the halo or still direct.
+// indirect light to hold. This is the share of the beam that is in the halo or still direct: each bounce keeps g³
+// of the third order of spherical harmonics, which is the first that is not held.
 vec3 fog_with_peak(FogSegment segment, vec3 depth_to_sun) {
     float g = fog_anisotropy(segment);
-    return exp(-depth_to_sun * (1.0 - g * g * fog_scattering(segment) / max(segment.depth, 1e-30)));
+    return exp(-depth_to_sun * (1.0 - fog_peak_share(g) * fog_scattering(segment) / max(segment.depth, 1e-30)));
 }
 
 // The share of the sun's light that the segment sends to the eye, given the shares of the beam that reach it.
-// The halo scatters as two bounces do, less the mean and the slope that the indirect light has already.
+// The halo scatters as two bounces do, less the three orders that the indirect light has already.
 vec3 fog_sun_response(FogSegment segment, vec3 direction, vec3 direct, vec3 with_peak) {
     vec3 response = segment.toward_sun * direct;
     if (!fog_has(FOG_HAS_BOUNCES)) return response;
-    float g = fog_anisotropy(segment), g2 = max(g * g, 1e-3), cosine = dot(direction, lights.to_sun);
-    float halo = (fog_phase(cosine, g2) - (1.0 + 3.0 * g2 * cosine) / (4.0 * PI)) / g2;
+    float g = fog_anisotropy(segment), g2 = g * g, cosine = dot(direction, lights.to_sun);
+    float held = (1.0 + 3.0 * g2 * cosine + 2.5 * g2 * g2 * (3.0 * cosine * cosine - 1.0)) / (4.0 * PI);
+    float halo = (fog_phase(cosine, g2) - held) / fog_peak_share(g);
     return response + fog_scattering(segment) * halo * (with_peak - direct);
 }
 
-// What needs no shadow map: emission, ambient light and indirect light.
-vec3 fog_unshadowed_source(FogSegment segment, vec3 direction, float distance) {
-    vec3 source = segment.emission + fog_scattering(segment) * lights.ambient;
-    if (!fog_has(FOG_HAS_INDIRECT) || !fog_scatters(segment)) return source;
-    return source + fog_indirect_source(distance * direction, -direction, fog_scattering(segment), fog_bias(segment));
+FogRadiance fog_indirect_for(FogSegment segment, vec3 direction, float distance) {
+    if (!fog_has(FOG_HAS_INDIRECT) || !fog_scatters(segment)) return FogRadiance(vec3(0), vec3(0), vec3(0), 0.0);
+    return fog_indirect_radiance(distance * direction, -direction);
+}
+
+// What needs no shadow map: emission, ambient light and indirect light. Henyey-Greenstein scatters order l by gˡ.
+vec3 fog_unshadowed_source(FogSegment segment, FogRadiance indirect) {
+    vec3 scattered = fog_scattering(segment) * indirect.mean;
+    scattered += fog_bias(segment) * (indirect.slope + fog_anisotropy(segment) * indirect.curvature);
+    return segment.emission + fog_scattering(segment) * lights.ambient + max(scattered, 0.0);
 }
 
 #endif

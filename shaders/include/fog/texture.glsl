@@ -83,7 +83,7 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
 
 // Where a point is in a textured volume's box, as the sun sees that: from −1 to 1, with z toward the sun.
 vec3 fog_to_sun_box(uint volume, vec3 from_center) {
-    return from_center * mat3(fog.sun_axes) / fog_profiles[volume].sun_half_size;
+    return (from_center * mat3(fog.sun_axes) - fog_textures[volume].sun_center) / fog_profiles[volume].sun_half_size;
 }
 
 ivec3 fog_sun_tile_corner(int tile) {
@@ -94,7 +94,8 @@ ivec3 fog_sun_tile_corner(int tile) {
 // The integral of a textured volume's density from a point in it toward the sun.
 float fog_amount_to_sun(uint volume, vec3 from_center) {
     float side = float(fog.sun_tile_side);
-    vec3 texel = clamp((0.5 + 0.5 * fog_to_sun_box(volume, from_center)) * side, 0.5, side - 0.5);
+    vec3 in_box = fog_to_sun_box(volume, from_center), texel = clamp((0.5 + 0.5 * in_box) * side, 0.5, side - 0.5);
+    if (max(abs(in_box.x), abs(in_box.y)) > 1.0) return 0.0;
     texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
     return textureLod(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0)), 0.0).r * fog_profiles[volume].sun_half_size.z;
 }

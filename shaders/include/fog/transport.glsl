@@ -5,7 +5,7 @@
 #include "common.glsl"
 #include "fog/indirect.glsl"
 
-// The corners of an icosahedron, which alone carry the middle bounces, and then those of a dodecahedron.
+// The corners of an icosahedron, and then those of a dodecahedron.
 const uint FOG_FEW_ORDINATES = 12; // shared
 const uint FOG_ORDINATES = 32; // shared
 
@@ -20,7 +20,7 @@ layout(constant_id = 2) const uint SWEEP = FOG_LAST_SWEEP;
 // That is the transport approximation, and the first two planes are in its terms.
 const int EXTINCTION = 0;        // and in alpha, a bit for each neighbour that no light comes from
 const int SCATTERING = 1;
-const int TRUE_EXTINCTION = 2;
+const int TRUE_EXTINCTION = 2;   // and in alpha, the mean of fog_first_bounces
 const int SUN_SOURCE = 3;        // to be multiplied by the phase function whose anisotropy is in alpha
 const int EVEN_SOURCE = 4;
 const int SOURCE_SLOPES = 5;     // three planes, for x, y and z
@@ -28,7 +28,9 @@ const int FIRST_RADIANCE = 8;    // the mean radiance after the first sweep,
 const int RADIANCE = 9;          // the present guess at that of all the bounces,
 const int OLD_RADIANCE = 10;     // and the guess before
 const int BOUNCE_SOURCE = 11;
-const uint FOG_CELL_PLANES = 12; // shared
+// The last sweep goes by the finer delta-Eddington approximation, in which this much more scattering counts.
+const int WIDE_SCATTERING = 12;
+const uint FOG_CELL_PLANES = 13; // shared
 
 // Where a wall crosses the way from one cell's centre to the next is rounded outward to steps of one in this many.
 const float FOG_WALL_STEPS = 30.0; // shared
@@ -59,6 +61,8 @@ layout(push_constant) uniform TransportStep {
     float relaxation; // the two weights of a Chebyshev step
     float momentum;
     uint scatters;    // 0 where only the sky's direct light is wanted
+    uint ordinates;   // how many this sweep has: all, or the few
+    uint is_last_bounce;
 } transport;
 
 ivec3 block_size(int block) {

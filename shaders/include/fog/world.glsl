@@ -82,6 +82,7 @@ struct FogTexture {
     vec3 half_voxels;
     float step;         // in metres, that resolves it
     ivec3 brick_counts;
+    vec3 sun_center;    // of its box as the sun sees it, along the sun's axes
 };
 
 // A box of cells that holds indirect light. Its weight rises from 0 at the fade's bounds to 1 a fade's width inside.

@@ -5,7 +5,7 @@ use super::{DensityGrid, DensitySource, Summary};
 use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
 use crate::gpu::{Buffer, Commands, Error, Image, ImageInfo, Result, State};
 use ash::vk;
-use glam::{IVec3, UVec3};
+use glam::{DVec3, IVec3, UVec3};
 use half::f16;
 
 /// 1 GiB.
@@ -25,6 +25,8 @@ pub(crate) struct HeldGrid {
     pub first_entry: u32,
     pub brick_counts: IVec3,
     pub first_voxel: IVec3,
+    /// Points of the unit cube that all of its density is between.
+    pub hull: Vec<DVec3>,
 }
 
 impl DensityAtlas {
@@ -49,7 +51,7 @@ impl DensityAtlas {
         let (mut table, mut held, mut first_brick) = (Vec::new(), Vec::new(), 0);
         for DensityGrid { source, bricks, summary } in grids {
             let (first_entry, brick_counts, first_voxel) = (table.len() as u32, bricks.counts, bricks.first_voxel);
-            held.push(HeldGrid { source: source.clone(), summary: *summary, first_entry, brick_counts, first_voxel });
+            held.push(HeldGrid { source: source.clone(), summary: *summary, first_entry, brick_counts, first_voxel, hull: bricks.hull(summary.size) });
             let placed = |number| place_of(first_brick + number, counts.as_ivec3()).dot(IVec3::new(1, 1 << 10, 1 << 20));
             table.extend(bricks.table.iter().map(|&entry| if entry < FOG_EMPTY_BRICK { placed(entry as usize) as u32 } else { entry }));
             first_brick += bricks.filled.len();

@@ -2,7 +2,8 @@
 
 use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
 use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
-use glam::IVec3;
+use glam::{DVec3, IVec3};
+use std::collections::BTreeMap;
 use half::f16;
 use rayon::prelude::*;
 
@@ -47,6 +48,23 @@ impl Bricks {
         let mut table = Vec::from_iter(spread(gaps, counts).into_iter().map(|gap| FOG_EMPTY_BRICK + gap));
         indices.into_iter().zip(0..).for_each(|(index, number)| table[index] = number);
         Ok(Self { counts, first_voxel: low & 7, table, filled })
+    }
+
+    /// The corners of a few boxes that hold all the bricks, in the unit cube round `size` voxels.
+    pub fn hull(&self, size: IVec3) -> Vec<DVec3> {
+        const MOST_ACROSS: i32 = 24;
+        let coarseness = (self.counts + MOST_ACROSS - 1) / MOST_ACROSS;
+        // Only the lowest and the highest corner of each column can be on the hull.
+        let mut columns = BTreeMap::new();
+        for (index, _) in self.table.iter().enumerate().filter(|(_, entry)| **entry < FOG_EMPTY_BRICK) {
+            let first = place_of(index, self.counts) / coarseness;
+            for corner in (0..8).map(|corner| (first + place_of(corner, IVec3::splat(2))) * coarseness * BLOCK_SIDE) {
+                let ends = columns.entry((corner.x, corner.z)).or_insert([corner.y; 2]);
+                *ends = [ends[0].min(corner.y), ends[1].max(corner.y)];
+            }
+        }
+        let corners = columns.into_iter().flat_map(|((x, z), ends)| ends.map(|y| IVec3::new(x, y, z) - self.first_voxel));
+        corners.map(|voxel| ((2 * voxel + 1).as_dvec3() / size.as_dvec3() - 1.0).clamp(DVec3::NEG_ONE, DVec3::ONE)).collect()
     }
 }
 

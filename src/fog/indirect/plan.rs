@@ -23,9 +23,13 @@ const OUTER_MARGIN: f64 = 0.8;
 pub(crate) fn plan(frame: &Frame, bodies: &[Body], eye: DVec3, has_lamps: bool, side: u32) -> Vec<Block> {
     let floors = frame.solids.and_then(|solids| solids.floor_heights());
     let (floor, walls) = (floors.map(|[lowest, _]| lowest), frame.solids.and_then(|solids| solids.wall_bounds()));
-    let column = frame.height.map(|height| Block::endless(height_range(&height, floor), side));
     let groups = groups(bodies);
     let all = groups.iter().map(|group| group.bounds).reduce(Bounds::with);
+    let is_hilly = floors.is_some_and(|[lowest, highest]| lowest < highest);
+    let has_nest = walls.is_some() || has_lamps || is_hilly || groups.len() > 1;
+    // The few blocks of an open sky get the cells that a nest would have had.
+    let side = if has_nest { side } else { side * 3 / 2 };
+    let column = frame.height.map(|height| Block::endless(height_range(&height, floor), side));
 
     let mut blocks = Vec::new();
     if let Some(all) = all.filter(|_| groups.len() == 1 && column.is_none() && floor.is_none() && walls.is_none()) {
@@ -36,8 +40,7 @@ pub(crate) fn plan(frame: &Frame, bodies: &[Body], eye: DVec3, has_lamps: bool, 
         let dense = groups.iter().filter(|group| group.thickness > DENSE || groups.len() == 1).take(room);
         blocks.extend(dense.map(|group| with_margin(group.bounds, GROUP_MARGIN, side, floor)));
     }
-    let is_hilly = floors.is_some_and(|[lowest, highest]| lowest < highest);
-    if walls.is_some() || has_lamps || is_hilly || groups.len() > 1 {
+    if has_nest {
         blocks.extend(nest(frame, all, column.as_ref(), eye, side, floor));
     }
     blocks.sort_by(|a, b| b.cell.element_product().total_cmp(&a.cell.element_product()));
@@ -72,7 +75,7 @@ fn groups(bodies: &[Body]) -> Vec<Group> {
     let length = |bounds: &Bounds| bounds.half_size().max_element();
     let mut groups: Vec<(Group, f64)> = Vec::new();
     for body in bodies.iter().filter(|body| body.volume.mode != VolumeMode::Carve) {
-        let (bounds, thickness) = (body.bounds(), thickness::of_body(body));
+        let (bounds, thickness) = (body.bounds, thickness::of_body(body));
         let fits = |(group, shortest): &&mut (Group, f64)| {
             group.bounds.meets(&bounds) && length(&group.bounds.with(bounds)) < MOST_GROWTH * shortest.min(length(&bounds))
         };

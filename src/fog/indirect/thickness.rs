@@ -14,7 +14,7 @@ pub(super) fn of_body(body: &Body) -> f64 {
 /// Sets its samples and its spectral radius.
 pub(super) fn measure(block: &mut Block, frame: &Frame, bodies: &[Body]) {
     let (bounds, size) = (block.bounds(), block.cell * block.size.as_dvec3());
-    let inside = Vec::from_iter(bodies.iter().filter(|body| !block.is_endless() && body.bounds().meets(&bounds)));
+    let inside = Vec::from_iter(bodies.iter().filter(|body| !block.is_endless() && body.bounds.meets(&bounds)));
     let mut media = Vec::new();
     for body in &inside {
         let (own, volume) = (body.size().min(DVec3::splat(size.max_element())), body.volume);

@@ -21,7 +21,8 @@ shader_struct! {
     struct TransportStep {
         batch: UVec2, block: u32, other: i32,
         anchor: IVec3, samples: u32,
-        relaxation: f32, momentum: f32, scatters: u32,
+        relaxation: f32, momentum: f32, scatters: u32, ordinates: u32,
+        is_last_bounce: u32,
     }
 }
 
@@ -127,11 +128,15 @@ impl IndirectLight {
         for batch in world.lamp_work.batches(samples.pow(3)).into_iter().take(if scatters { usize::MAX } else { 1 }) {
             self.run(pass, &MEDIA, FOG_LAST_SWEEP, TransportStep { batch, ..step }, size)?;
         }
-        let bounces = chebyshev(block.spectral_radius, world.grid.most_bounces).filter(|_| scatters);
-        for (index, (relaxation, momentum)) in bounces.enumerate() {
-            let (sweep, count) = if index == 0 { (FOG_FIRST_SWEEP, FOG_ORDINATES) } else { (FOG_BOUNCE_SWEEP, FOG_FEW_ORDINATES) };
+        // With few ordinates, the glow round a lamp would have rays, and a layer would leak too much from its faces.
+        let few_will_do = pass.lights.packed.lamps.is_empty() && !block.is_endless();
+        let usual = if few_will_do { FOG_FEW_ORDINATES } else { FOG_ORDINATES };
+        let bounces = Vec::from_iter(chebyshev(block.spectral_radius, world.grid.most_bounces).filter(|_| scatters));
+        for (index, &(relaxation, momentum)) in bounces.iter().enumerate() {
+            let is_last_bounce = (index + 1 == bounces.len()).into();
+            let (sweep, count) = if index == 0 { (FOG_FIRST_SWEEP, FOG_ORDINATES) } else { (FOG_BOUNCE_SWEEP, usual) };
             self.run(pass, &SWEEP, sweep, step, lines(count))?;
-            self.run(pass, &SCATTER, sweep, TransportStep { relaxation, momentum, ..step }, size)?;
+            self.run(pass, &SCATTER, sweep, TransportStep { relaxation, momentum, ordinates: count, is_last_bounce, ..step }, size)?;
         }
         self.run(pass, &SWEEP, FOG_LAST_SWEEP, step, lines(FOG_ORDINATES))?;
         self.run(pass, &GATHER, FOG_LAST_SWEEP, step, size)?;

@@ -2,7 +2,7 @@
 
 use super::pass::{Pass, fog_program, volume_image};
 use crate::fog::grid_shape::GridShape;
-use crate::gpu::descriptors::{Rgba16fStorage, bindings};
+use crate::gpu::descriptors::{R16fStorage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
 use ash::vk::Format;
@@ -10,7 +10,7 @@ use glam::UVec3;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 bindings! {
-    struct Bindings { sun_depths: Rgba16fStorage }
+    struct Bindings { sun_depths: R16fStorage }
 }
 
 pub(super) static PROGRAM: Program = fog_program!("fog sun depth", ["fog/sun_depth.comp"], Bindings);
@@ -26,7 +26,7 @@ pub(crate) struct SunDepth {
 impl SunDepth {
     pub fn new(commands: &Commands, grid: &GridShape) -> Result<Self> {
         let size = grid.sun_tiles * grid.sun_tile_side;
-        let image = volume_image(commands.gpu(), "fog sun depths", Format::R16G16B16A16_SFLOAT, size)?;
+        let image = volume_image(commands.gpu(), "fog sun depths", Format::R16_SFLOAT, size)?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
         let set = DescriptorSet::new(commands.gpu(), "fog sun depth", Bindings { sun_depths: (&image).into() })?;
         Ok(Self { image, set, held: AtomicU64::default() })
