@@ -32,11 +32,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let stride = SIZE.x / picture.get(1).map_or(Ok(SPARSE), |width| width.parse())?;
     let (size, tracer) = (SIZE / stride, path_tracer::Tracer::new(&scene));
     let pixels = Vec::from_iter(tilemist::tiles::Grid::cells(size).map(|cell| cell * stride + stride / 2));
-    let trace = |(seed, pixel): (usize, &UVec2)| tracer.radiance(view.direction(pixel.as_vec2() + 0.5).into(), paths, seed as u64);
+    let trace = |(seed, pixel): (usize, &UVec2)| {
+        tracer.radiance(view.direction(pixel.as_vec2() + 0.5).into(), paths, seed as u64)
+    };
     let truth: Vec<_> = pixels.par_iter().enumerate().map(trace).map(levels).collect();
 
     let (mut queue, mut headless) = (Queue::open(&Instance::new(&[], None)?, None, None, None)?, Headless::default());
-    let (assets, methods) = (Assets::load(&scene)?, [Froxel, PointSampled, RayMarch, Distance, Vertex, FogMap, Particles]);
+    let (assets, methods) =
+        (Assets::load(&scene)?, [Froxel, PointSampled, RayMarch, Distance, Vertex, FogMap, Particles]);
     for method in methods.into_iter().take(if picture.is_empty() { methods.len() } else { 1 }) {
         scene.fog.method = method;
         let drawn = headless.radiance(&mut queue, &Shot { scene: &scene, assets: &assets, time: 0.0, size: SIZE })?;
@@ -47,7 +50,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mean = errors.iter().map(|error| f64::from(*error)).sum::<f64>() / errors.len() as f64;
         println!("{:14}mean {mean:5.2}   95th percentile {:3}", format!("{method:?}"), errors[errors.len() * 95 / 100]);
         if let Some(path) = picture.first() {
-            let side_by_side = |x: u32, y: u32| [&truth, &drawn][(x / size.x) as usize][(y * size.x + x % size.x) as usize].into();
+            let side_by_side =
+                |x: u32, y: u32| [&truth, &drawn][(x / size.x) as usize][(y * size.x + x % size.x) as usize].into();
             image::RgbImage::from_fn(2 * size.x, size.y, side_by_side).save(path)?;
         }
     }

@@ -68,4 +68,3 @@ impl Bounds {
         [w + x, w - x, w + y, w - y].iter().all(|side| side.dot(center) + side.truncate().abs().dot(half_size) >= 0.0)
     }
 }
-

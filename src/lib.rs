@@ -17,12 +17,12 @@
 
 #[cfg(feature = "baselines")]
 pub mod baselines;
+pub mod bounds;
 #[cfg(feature = "formats")]
 pub mod builtin;
 pub mod color;
 #[cfg(feature = "formats")]
 pub mod files;
-pub mod bounds;
 mod fingerprint;
 pub mod fog;
 pub mod gpu;

@@ -68,9 +68,9 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
                 ("Rgba8", vk::Format::R8G8B8A8_UNORM),
                 ("Rgba16f", vk::Format::R16G16B16A16_SFLOAT),
                 ("Rgba32f", vk::Format::R32G32B32A32_SFLOAT),
-("Rgba32ui", vk::Format::R32G32B32A32_UINT),
-("R16f", vk::Format::R16_SFLOAT),
-("R32ui", vk::Format::R32_UINT),
+                ("Rgba32ui", vk::Format::R32G32B32A32_UINT),
+                ("R16f", vk::Format::R16_SFLOAT),
+                ("R32ui", vk::Format::R32_UINT),
             ];
             assert!(
                 formats.contains(&(&format!("{:?}", image.fmt), *format)),

@@ -55,10 +55,9 @@ float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
 
 // The indirect light's cells are larger than a billow. This swaps their mean of the first few bounces for the piece's own.
 vec3 billow_relief(FogSegment segment, FogRadiance indirect, float first_bounces) {
-    const float KAPPA = 1.0;
     vec3 albedo = fog_scattering(segment) / max(segment.depth, 1e-30);
     float g = fog_anisotropy(segment), phase = fog_phase(dot(direction, lights.to_sun), g * g);
-    vec3 strength = KAPPA * albedo * lights.sunlight;
+    vec3 strength = albedo * lights.sunlight;
     // No more can be taken out than is there.
     vec3 coarse = strength * indirect.first_bounces, room = min(4.0 * PI * indirect.mean / max(coarse, 1e-30), 1.0);
     return fog_scattering(segment) * phase * room * (strength * first_bounces - coarse);

@@ -72,7 +72,7 @@ vec3 from_lamps(Surface surface) {
     return light;
 }
 
-// From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own.
+// From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own and face its way.
 vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
     const float LEAST_WEIGHT = 0.01, ON_PLANE = 0.15; // the latter in texels' widths
     vec2 across = fract(vec2(pixel) / float(spacing));
@@ -82,8 +82,10 @@ vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
         ivec2 other = min(texel * spacing, viewer.size - 1);
         vec3 ray = view_ray(vec2(other) + 0.5), point = normalize(ray) * view_distance(texelFetch(depth, other, 0).r, ray);
         float off_plane = dot(point - surface.position, surface.face) / (float(spacing) * viewer.pixel_angle * distance);
+        float facing = max(dot(unpack_normal(texelFetch(normals, other, 0).zw), surface.face), LEAST_WEIGHT);
+        float likeness = facing * facing / (ON_PLANE * ON_PLANE + min(off_plane * off_plane, 1e12));
         vec2 weights = mix(1.0 - across, across, vec2(step)) + LEAST_WEIGHT;
-        sum += weights.x * weights.y / (ON_PLANE * ON_PLANE + min(off_plane * off_plane, 1e12)) * texelFetch(visible_sky, texel, 0);
+        sum += weights.x * weights.y * likeness * texelFetch(visible_sky, texel, 0);
     }
     return sum.rgb / sum.a;
 }

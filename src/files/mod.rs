@@ -21,10 +21,10 @@ pub use pictures::{
     MOST_PIXELS, MOST_SIDE, decode_picture, is_picture, read_color_picture, read_picture, write_picture,
 };
 pub(crate) use pictures::{is_readable_picture, picture_size};
-pub use vdb::read_vdb;
 pub use reading::{MOST_TEXT_BYTES, read_text};
 pub(crate) use reading::{list_files, read_bytes, read_own_bytes, read_text_within, to_text};
 pub(crate) use toml_text::parse_toml;
+pub use vdb::read_vdb;
 
 use crate::builtin;
 use std::fmt::Display;

@@ -42,7 +42,8 @@ impl<'a> Body<'a> {
         // Nothing is left under the flat base of an upright cloud.
         if let Some(noise) = volume.noise.filter(|noise| noise.amount == 1.0 && voxels.is_none()) {
             let is_upright = placement.matrix3.y_axis.normalize().y > 0.999_999;
-            bounds.low.y += 2.0 * bounds.half_size().y * f64::from(u8::from(is_upright)) * f64::from(noise.base - 0.05).max(0.0);
+            bounds.low.y +=
+                2.0 * bounds.half_size().y * f64::from(u8::from(is_upright)) * f64::from(noise.base - 0.05).max(0.0);
         }
         Self { bounds, ..body }
     }

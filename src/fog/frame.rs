@@ -71,8 +71,9 @@ impl Frame<'_> {
         self.height.iter().try_for_each(HeightFog::check).map_err(|fault| fault.under("height"))?;
         each("volumes", self.volumes, MOST_VOLUMES, Volume::check)?;
         let textures = BTreeSet::from_iter(self.volumes.iter().filter_map(Volume::density_source));
-        let too_many =
-            format_args!("use more than {MOST_DENSITY_TEXTURES} different density textures and grids, which is the limit");
+        let too_many = format_args!(
+            "use more than {MOST_DENSITY_TEXTURES} different density textures and grids, which is the limit"
+        );
         require(textures.len() <= MOST_DENSITY_TEXTURES, "volumes", too_many)
     }
 }

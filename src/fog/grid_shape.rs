@@ -25,12 +25,13 @@ pub(super) struct Fineness {
 
 impl FogQuality {
     pub(super) fn fineness(self) -> Fineness {
-        let ([spacing, slices, shadow_taps], [detail_spacing, sun_side], [block_side, most_bounces], coarseness) = match self {
-            Self::Low => ([16, 48, 2], [4, 56], [12, 16], 2.0),
-            Self::Medium => ([8, 64, 4], [2, 128], [32, 48], 1.0),
-            Self::High => ([6, 96, 6], [2, 176], [38, 64], 0.75),
-            Self::Ultra => ([4, 128, 8], [1, 224], [42, 96], 0.5),
-        };
+        let ([spacing, slices, shadow_taps], [detail_spacing, sun_side], [block_side, most_bounces], coarseness) =
+            match self {
+                Self::Low => ([16, 48, 2], [4, 56], [12, 16], 2.0),
+                Self::Medium => ([8, 64, 4], [2, 128], [32, 48], 1.0),
+                Self::High => ([6, 96, 6], [2, 176], [38, 64], 0.75),
+                Self::Ultra => ([4, 128, 8], [1, 224], [42, 96], 0.5),
+            };
         Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, block_side, most_bounces, coarseness }
     }
 }
@@ -58,8 +59,16 @@ pub(crate) struct GridShape {
 }
 
 impl GridShape {
-    pub(super) fn of(frame: &Frame, bodies: &[Body], view: &View, focus: f32, lights: &PreparedLights, blocks: &[Block]) -> Self {
-        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } = frame.quality.fineness();
+    pub(super) fn of(
+        frame: &Frame,
+        bodies: &[Body],
+        view: &View,
+        focus: f32,
+        lights: &PreparedLights,
+        blocks: &[Block],
+    ) -> Self {
+        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } =
+            frame.quality.fineness();
         let farthest = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
         let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
@@ -78,7 +87,11 @@ impl GridShape {
             has_media: frame.has_media(),
             detail_spacing,
             detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(has_detail),
-            sun_tile_side: if sun_tiles == 0 { 0 } else { ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8) },
+            sun_tile_side: if sun_tiles == 0 {
+                0
+            } else {
+                ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8)
+            },
             sun_tiles: UVec3::new(across, across, sun_tiles.div_ceil(across * across)),
             block_side: blocks.first().map_or(0, |block| block.size.y),
             // In fours, so that the grids are seldom made anew.
@@ -153,7 +166,13 @@ fn visibility(frame: &Frame, bodies: &[Body], view: &View) -> f32 {
 }
 
 /// Slices are not wasted on clear or even air, as between a high camera and the mist below it.
-pub(super) fn focus(frame: &Frame, bodies: &[Body], view: &View, lamps: &[crate::lights::Lamp], casters: Option<[f32; 2]>) -> f32 {
+pub(super) fn focus(
+    frame: &Frame,
+    bodies: &[Body],
+    view: &View,
+    lamps: &[crate::lights::Lamp],
+    casters: Option<[f32; 2]>,
+) -> f32 {
     /// Metres into the fog, which suits things of a person's size. Smaller fog gets less.
     const INSIDE_FOG: f32 = 16.0;
     let (volumes, free_path) = (volume_distances(bodies, view), mean_free_path(frame, view));

@@ -260,7 +260,9 @@ impl Volume {
         within("center", self.center, PLACES)?;
         within("rotation", self.rotation, PLACES)?;
         within("size", self.size, LENGTHS)?;
-        for (key, length) in [("radius", self.radius), ("height", self.height), ("core", self.core), ("scale", self.scale)] {
+        for (key, length) in
+            [("radius", self.radius), ("height", self.height), ("core", self.core), ("scale", self.scale)]
+        {
             within(key, length, LENGTHS)?;
         }
         check_optics(self.extinction.unwrap_or_default(), self.albedo, self.anisotropy, self.emission)?;

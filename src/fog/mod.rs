@@ -7,8 +7,8 @@ mod batches;
 mod bodies;
 mod density;
 mod frame;
-mod indirect;
 mod grid_shape;
+mod indirect;
 mod layout;
 mod media;
 mod packing;
@@ -17,12 +17,12 @@ mod solids;
 pub(crate) mod stages;
 mod world;
 
+pub use density::{DensityGrid, DensitySource, Summary, noise::noise_at};
 pub use frame::{Attachments, FogQuality, Frame, MOST_DENSITY_TEXTURES, MOST_VOLUMES};
 #[cfg(test)]
 pub(crate) use layout::FogBlock;
 pub(crate) use layout::{FogBindings, LampBatch};
 pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
-pub use density::{DensityGrid, DensitySource, Summary, noise::noise_at};
 pub use solids::Solids;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};

@@ -29,10 +29,17 @@ pub(super) struct Packer {
 
 impl Packer {
     pub fn pack(&self, body: &Body, sun_tile: u32) -> PackedVolume {
-        let (shape, optics, profile, texture) = (self.shape(body), self.optics(body), self.profile(body, sun_tile), self.texture(body));
+        let (shape, optics, profile, texture) =
+            (self.shape(body), self.optics(body), self.profile(body, sun_tile), self.texture(body));
         let anywhere = FogShape { center: Vec3::ZERO, ..shape };
         let parts = [bytes_of(&anywhere), bytes_of(&optics), bytes_of(&profile), bytes_of(&texture)];
-        PackedVolume { shape, optics, profile, texture, fingerprint: hash_of((parts, hash_of_numbers(body.center().to_array()))) }
+        PackedVolume {
+            shape,
+            optics,
+            profile,
+            texture,
+            fingerprint: hash_of((parts, hash_of_numbers(body.center().to_array()))),
+        }
     }
 
     fn shape(&self, body: &Body) -> FogShape {

@@ -1,7 +1,7 @@
 //! The fog's resources that do not depend on the size of the picture.
 
-use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
 use super::density::{DensityAtlas, DensityGrid, noise};
+use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
 use super::world::World;
 use crate::gpu::constants::FOG_MOST_VOLUMES;
 use crate::gpu::{Buffer, Commands, Image, Result, Sampler, SamplerInfo, State};

@@ -36,7 +36,8 @@ pub(crate) struct World {
 
 impl World {
     pub(super) fn new(frame: &Frame, view: &View, lights: &PreparedLights, grids: &[HeldGrid]) -> Result<Self> {
-        let bodies = frame.volumes.iter().map(|volume| Body::new(volume, frame.time, grids)).collect::<Result<Vec<_>>>()?;
+        let bodies =
+            frame.volumes.iter().map(|volume| Body::new(volume, frame.time, grids)).collect::<Result<Vec<_>>>()?;
         let (lamps, fineness) = (&lights.packed.lamps, frame.quality.fineness());
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
         let plan = || indirect::plan(frame, &bodies, view.eye, !lamps.is_empty(), fineness.block_side);
@@ -56,7 +57,8 @@ impl World {
         let mut volumes = Vec::from_iter(bodies.iter().scan(0, numbered));
         let textured = volumes.iter().filter(|volume| volume.shape.is_textured != 0).map(|volume| volume.fingerprint);
         let shade_fingerprint = hash_of((Vec::from_iter(textured), hash_of_numbers(to_sun.to_array())));
-        let light_fingerprint = light_fingerprint(frame, lights, volumes.iter().map(|volume| volume.fingerprint), &blocks);
+        let light_fingerprint =
+            light_fingerprint(frame, lights, volumes.iter().map(|volume| volume.fingerprint), &blocks);
         // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
         volumes.sort_by_key(|volume| (volume.optics.carving == 0.0, volume.shape.center.length().to_bits()));
         let shapes = Vec::from_iter(volumes.iter().map(|volume| volume.shape));
@@ -92,7 +94,8 @@ impl World {
 
 fn features(frame: &Frame, lamps: usize, has_indirect: bool) -> u32 {
     let any = |holds: fn(&Volume) -> bool| frame.volumes.iter().any(holds);
-    let is_fine = |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
+    let is_fine =
+        |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
     let present = [
         (FOG_HAS_HEIGHT, frame.height.is_some()),
         (FOG_HAS_VOLUMES, !frame.volumes.is_empty()),
@@ -112,7 +115,12 @@ fn features(frame: &Frame, lamps: usize, has_indirect: bool) -> u32 {
 }
 
 /// Nothing, where there are shadow maps of geometry that the host has not described.
-fn light_fingerprint(frame: &Frame, lights: &PreparedLights, volumes: impl Iterator<Item = u64>, blocks: &[Block]) -> Option<u64> {
+fn light_fingerprint(
+    frame: &Frame,
+    lights: &PreparedLights,
+    volumes: impl Iterator<Item = u64>,
+    blocks: &[Block],
+) -> Option<u64> {
     let has_shadow_maps = lights.packed.block.cascade_count > 0 || !lights.packed.faces.is_empty();
     let geometry = frame.solids.map(|solids| solids.revision()).or((!has_shadow_maps).then_some(0))?;
     let height = frame.height.map(|HeightFog { base, scale_height, extinction, albedo, anisotropy, emission }| {

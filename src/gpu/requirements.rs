@@ -40,7 +40,10 @@ impl Requirements {
     /// The features to enable.
     pub fn features() -> Features {
         Features {
-            core: vk::PhysicalDeviceFeatures::default().sampler_anisotropy(true).depth_clamp(true).shader_storage_image_extended_formats(true),
+            core: vk::PhysicalDeviceFeatures::default()
+                .sampler_anisotropy(true)
+                .depth_clamp(true)
+                .shader_storage_image_extended_formats(true),
             dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true),
             synchronization2: vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true),
         }
@@ -97,7 +100,8 @@ mod tests {
     #[test]
     fn an_old_device_is_told_all_that_it_lacks() {
         let properties = vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_1);
-        let features = vk::PhysicalDeviceFeatures::default().depth_clamp(true).shader_storage_image_extended_formats(true);
+        let features =
+            vk::PhysicalDeviceFeatures::default().depth_clamp(true).shader_storage_image_extended_formats(true);
         let extension = vk::ExtensionProperties::default().extension_name(ash::khr::synchronization2::NAME).unwrap();
         let missing =
             shortfalls(&properties, &features, &[extension], vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);

@@ -69,10 +69,18 @@ impl Packed {
     pub(super) fn fingerprint(&self, frame: &Frame, view: &View) -> u64 {
         let of_lamp = |(lamp, light): (&Lamp, &Light)| {
             let anywhere = Lamp { position: Vec3::ZERO, ..*lamp };
-            hash_of((bytemuck::bytes_of(&anywhere), hash_of_numbers(light.placed(view, frame.time).position.to_array())))
+            hash_of((
+                bytemuck::bytes_of(&anywhere),
+                hash_of_numbers(light.placed(view, frame.time).position.to_array()),
+            ))
         };
-        let sun = [self.block.to_sun, self.block.sunlight, Vec3::splat(frame.radiance_scale)].map(|vector| hash_of_numbers(vector.to_array()));
-        hash_of((Vec::from_iter(self.lamps.iter().zip(frame.lamps).map(of_lamp)), sun, frame.sky.map(SkyLight::fingerprint)))
+        let sun = [self.block.to_sun, self.block.sunlight, Vec3::splat(frame.radiance_scale)]
+            .map(|vector| hash_of_numbers(vector.to_array()));
+        hash_of((
+            Vec::from_iter(self.lamps.iter().zip(frame.lamps).map(of_lamp)),
+            sun,
+            frame.sky.map(SkyLight::fingerprint),
+        ))
     }
 }
 

@@ -20,7 +20,8 @@ impl SkyLight {
     /// where endless ground hides the sky. What is below zero or not finite counts as zero.
     pub fn new(radiance: impl Fn(Vec3) -> Vec3) -> Self {
         let sample = |index: u32| {
-            let place = (UVec2::new(index % Self::SAMPLES.x, index / Self::SAMPLES.x).as_vec2() + 0.5) / Self::SAMPLES.as_vec2();
+            let place = (UVec2::new(index % Self::SAMPLES.x, index / Self::SAMPLES.x).as_vec2() + 0.5)
+                / Self::SAMPLES.as_vec2();
             let (height, (sine, cosine)) = (1.0 - 2.0 * place.y, (TAU * place.x).sin_cos());
             let direction = (Vec3::new(sine, 0.0, cosine) * (1.0 - height * height).sqrt()).with_y(height);
             (direction, Some(radiance(direction)).filter(|light| light.is_finite()).unwrap_or_default().max(Vec3::ZERO))

@@ -26,5 +26,9 @@ pub(crate) fn programs() -> Vec<&'static crate::gpu::program::Program> {
 #[cfg(test)]
 pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 3] = {
     use crate::gpu::program::ShaderStruct;
-    [("Material", materials::MaterialParameters::LAYOUT), ("SkyLook", sky::SkyLook::LAYOUT), ("Instance", geometry::Instance::LAYOUT)]
+    [
+        ("Material", materials::MaterialParameters::LAYOUT),
+        ("SkyLook", sky::SkyLook::LAYOUT),
+        ("Instance", geometry::Instance::LAYOUT),
+    ]
 };

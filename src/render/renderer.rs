@@ -9,10 +9,11 @@ use super::passes::lights::SceneLights;
 use super::passes::overlay::{Overlays, Subjects};
 use super::passes::probe::{PendingProbe, Probe};
 use super::passes::sky_occlusion::SkyOcclusion;
-use super::sky::SceneSky;
 use super::passes::surfaces::Surfaces;
 use super::passes::targets::Targets;
 use super::passes::tone_map::ToneMapping;
+use super::sky::SceneSky;
+use crate::fog::FogQuality;
 use crate::gpu::{Commands, Image, Output, Pipelines, Result};
 use crate::view::ViewBuffer;
 use glam::UVec2;
@@ -59,8 +60,20 @@ impl Renderer {
     /// recorded so far.
     pub fn frame(&mut self, commands: &Commands, picture: &Shot, output: Output) -> Result<()> {
         let _scope = commands.scope(c"frame");
-        let Self { pipelines, targets, view, materials, geometry, sky, lights, fog, sky_occlusion, lighting, tone_mapping, overlays } =
-            self;
+        let Self {
+            pipelines,
+            targets,
+            view,
+            materials,
+            geometry,
+            sky,
+            lights,
+            fog,
+            sky_occlusion,
+            lighting,
+            tone_mapping,
+            overlays,
+        } = self;
         commands.check_owns(&view.buffer)?;
         let shot = &picture.rendered();
         let targets = Targets::fitted(targets, commands.gpu(), shot.size)?;
@@ -82,6 +95,11 @@ impl Renderer {
     /// Caps the anisotropy of tile sets other than pixel art, for a device on which it is too slow. 16 lifts the cap.
     pub fn limit_anisotropy(&mut self, most: f32) {
         self.materials.most_tile_anisotropy = most.max(1.0);
+    }
+
+    /// For a device on which it is too slow, draws fog that has bounced or sky light at this quality and not the scene's.
+    pub fn limit_indirect_light(&mut self, quality: Option<FogQuality>) {
+        self.fog.quality = quality;
     }
 
     /// The last frame before tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in

@@ -17,7 +17,10 @@ pub(super) struct SceneSolids<'a> {
 impl<'a> SceneSolids<'a> {
     /// `casters` are those of all but the terrain.
     pub fn new(shot: &'a Shot, casters: &[Caster]) -> Self {
-        let hills = shot.scene.hills().map(|hills| hash_of_numbers([hills.height, hills.width, hills.clearing, hills.seed.into()]));
+        let hills = shot
+            .scene
+            .hills()
+            .map(|hills| hash_of_numbers([hills.height, hills.width, hills.clearing, hills.seed.into()]));
         let ids = casters.iter().map(|caster| caster.id).fold(0, u64::wrapping_add);
         let bounds = casters.iter().map(|caster| caster.bounds).reduce(Bounds::with);
         Self { shot, revision: hash_of((ids, hills, has_ground_below(shot))), bounds }
@@ -34,8 +37,14 @@ impl<'a> SceneSolids<'a> {
             let (mesh, placement) = (&model.meshes[*mesh], object.placement() * *transform);
             let material = object.materials.get(&model.materials[mesh.material].name).or(object.material.as_ref());
             if self.is_opaque(material) && mesh.bounds.transformed(&placement).meets(within) {
-                let corners = Vec::from_iter(mesh.vertices.iter().map(|vertex| placement.transform_point3(vertex.position.into())));
-                mesh.indices.as_chunks().0.iter().for_each(|triangle| visit(triangle.map(|index| corners[index as usize])));
+                let corners = Vec::from_iter(
+                    mesh.vertices.iter().map(|vertex| placement.transform_point3(vertex.position.into())),
+                );
+                mesh.indices
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .for_each(|triangle| visit(triangle.map(|index| corners[index as usize])));
             }
         }
     }
@@ -68,7 +77,8 @@ impl Solids for SceneSolids<'_> {
 
     fn triangles(&self, within: &Bounds, visit: &mut dyn FnMut([DVec3; 3])) {
         let scene = self.shot.scene;
-        let is_solid_box = |object: &&Object| object.shape == ObjectShape::Box && self.is_opaque(object.material.as_ref());
+        let is_solid_box =
+            |object: &&Object| object.shape == ObjectShape::Box && self.is_opaque(object.material.as_ref());
         let dungeon = DungeonPlan::of(scene, self.shot.assets).zip(self.bounds);
         let stone = dungeon.iter().flat_map(|(dungeon, raised)| dungeon.stone_in(raised));
         for placement in scene.objects.iter().filter(is_solid_box).map(Object::placement).chain(stone) {

@@ -14,7 +14,8 @@ mod terrain;
 
 pub use crate::baselines::{DistanceCurve, DistanceFog, FogMethod};
 pub use crate::fog::{
-    DensitySource, DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume, VolumeMode, VolumeShape,
+    DensitySource, DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume,
+    VolumeMode, VolumeShape,
 };
 pub use crate::lights::{Light, MOST_LIGHTS, Sun};
 pub use crate::values::{MOST_DISTANCE, Motion, Rgb, rotation};
@@ -151,16 +152,22 @@ impl Scene {
         let emissions =
             self.fog.volumes.iter().map(|volume| volume.emission).chain(self.fog.height.map(|fog| fog.emission));
         let picture = Rgb([if self.sky.picture.is_some() { self.sky.brightness } else { 0.0 }; 3]);
-        let colors = [self.sky.color, self.sky.ambient, picture].into_iter().chain(self.fog.distance.color).chain(emissions);
+        let colors =
+            [self.sky.color, self.sky.ambient, picture].into_iter().chain(self.fog.distance.color).chain(emissions);
         colors.map(Rgb::vec).chain(sun).chain(lamps).chain(glows).map(|light| light.max_element()).fold(0.0, f32::max)
     }
 
     fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let densities = self.fog.volumes.iter_mut().flat_map(|volume| volume.density.iter_mut().map(|sheet| &mut sheet.file).chain(&mut volume.file));
+        let densities = self
+            .fog
+            .volumes
+            .iter_mut()
+            .flat_map(|volume| volume.density.iter_mut().map(|sheet| &mut sheet.file).chain(&mut volume.file));
         self.materials
             .values_mut()
             .flat_map(Material::files_mut)
-            .chain(densities).chain(&mut self.sky.picture)
+            .chain(densities)
+            .chain(&mut self.sky.picture)
             .chain(self.objects.iter_mut().flat_map(|object| &mut object.file))
     }
 }

@@ -48,17 +48,23 @@ pub fn density(volume: &Volume, point: DVec3) -> f64 {
 /// The noise's definition, with no blur. `height` is in the unit shape.
 fn billows(noise: &Noise, point: DVec3, height: f32, rim: Option<f32>) -> f32 {
     let octaves = |first: f32, weights: [f32; 3]| {
-        Vec3::select((first + Vec3::new(0.0, 1.0, 2.0)).cmple(Vec3::splat(noise.octaves as f32)), weights.into(), Vec3::ZERO)
+        Vec3::select(
+            (first + Vec3::new(0.0, 1.0, 2.0)).cmple(Vec3::splat(noise.octaves as f32)),
+            weights.into(),
+            Vec3::ZERO,
+        )
     };
     let at = (point / noise.size).as_vec3();
     let coarse = noise_at(at) - 0.48;
     let fine = noise_at(8.0 * at.yzx() + 1.4 * coarse) - 0.48;
+    let wisps = noise_at(Vec3::new(4.0, 7.0, 4.0) * at.zyx() + 2.0 * coarse) - 0.48;
+    let first = if noise.octaves > 3 { [0.4, 0.28, 0.19] } else { [0.6, 0.27, 0.13] };
     let exposure = noise.erosion * (0.6 - 0.5 * height - 2.0 * coarse.x).clamp(0.0, 1.0);
-    let mut excess = 0.48 + coarse.dot(octaves(1.0, [0.6, 0.27, 0.13])) + fine.dot(octaves(4.0, [0.085, 0.045, 0.025]))
+    let mut excess = 0.48 + coarse.dot(octaves(1.0, first)) + fine.dot(octaves(4.0, [0.115, 0.06, 0.03]))
         - rim.map_or(0.4, |rim| 0.24 + 0.5 * rim)
-        - exposure * (0.04 + fine.dot(Vec3::new(0.3, 0.2, 0.1)));
+        - exposure * (0.04 + wisps.dot(Vec3::new(0.2, 0.2, 0.15)));
     if noise.base > 0.0 {
-        excess = excess.min(0.05 + 0.15 * excess - 1.5 * (2.0 * noise.base - 1.0 - height));
+        excess = excess.min(0.05 + 0.25 * excess - (2.0 * noise.base - 1.0 - height));
     }
     let softness = 0.1 * (-0.6 * noise.octaves.saturating_sub(3) as f32).exp2() + 0.15 * exposure;
     let edge = ((excess - 0.05) / softness + 0.3).clamp(0.0, 1.0);

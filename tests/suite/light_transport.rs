@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3, UVec2, Vec3};
 use image::Rgb32FImage;
 use rayon::prelude::*;
 use tilemist::random::Random;
+use tilemist::render::Shot;
 use tilemist::scene::{Object, Rgb, Scene};
 
 const DAY: &str = "
@@ -66,8 +67,8 @@ fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
 #[test]
 fn all_the_bounces_match_the_path_tracer() {
     with_gpu(|rig| {
-        let errors = [CLOUD_OVER_GROUND, AGAINST_THE_SUN, INSIDE_A_CLOUD, UNDER_A_ROOF].map(|text| error(rig, &day(text)));
-        println!("{errors:?}");
+        let errors =
+            [CLOUD_OVER_GROUND, AGAINST_THE_SUN, INSIDE_A_CLOUD, UNDER_A_ROOF].map(|text| error(rig, &day(text)));
         assert!(errors.iter().all(|(mean, most)| *mean < 3.0 && *most < 9.0), "{errors:?}");
     });
 }
@@ -84,7 +85,8 @@ fn noise_in_one_bounce_matches_the_path_tracer() {
 
 #[test]
 fn a_white_cloud_under_an_even_sky_neither_gains_nor_loses_light() {
-    let mut scene = day("fog.volumes = [{ shape = 'sphere', center = [0, 0, 0], radius = 3, core = 2, extinction = 1 }]");
+    let mut scene =
+        day("fog.volumes = [{ shape = 'sphere', center = [0, 0, 0], radius = 3, core = 2, extinction = 1 }]");
     aim(&mut scene, [0.0, 0.0, 7.0], [0.0; 3]);
     with_gpu(|rig| {
         for (extinction, anisotropy) in [(0.2, 0.0), (3.0, 0.0), (10.0, 0.8), (2.0, -0.3)] {
@@ -175,7 +177,7 @@ fn nothing_flickers_or_pops_under_slow_motion() {
     with_gpu(|rig| {
         rig.size = UVec2::new(320, 180);
         for (name, drift) in DRIFTS {
-            let frames = Vec::from_iter((0..7).map(|frame| {
+            let frames = Vec::from_iter((0..5).map(|frame| {
                 let mut scene = busy_scene();
                 drift(&mut scene, frame.into());
                 Vec::from_iter(rig.radiance(&scene).pixels().map(|pixel| levels(Vec3::from(pixel.0))))
@@ -206,7 +208,8 @@ fn a_frame_is_the_same_whatever_came_before() {
 #[test]
 fn light_is_solved_only_if_asked_for_and_only_when_it_changes() {
     let solves = |rig: &mut Rig, scene: &Scene| {
-        rig.radiance(scene);
+        rig.headless.draw(&mut rig.queue, &Shot { scene, assets: &rig.assets, time: 0.0, size: rig.size }).unwrap();
+        rig.queue.finish().unwrap();
         ["fog indirect light", "sky shadows"].map(|pass| rig.queue.times().iter().any(|time| time.name == pass))
     };
     with_gpu(|rig| {

@@ -49,7 +49,8 @@ impl Path {
 
     fn scattered(&mut self, direction: DVec3, g: f64) -> DVec3 {
         let even = 2.0 * self.chance() - 1.0;
-        let cosine = if g.abs() < 1e-3 { even } else { (1.0 + g * g - ((1.0 - g * g) / (1.0 + g * even)).powi(2)) / (2.0 * g) };
+        let cosine =
+            if g.abs() < 1e-3 { even } else { (1.0 + g * g - ((1.0 - g * g) / (1.0 + g * even)).powi(2)) / (2.0 * g) };
         self.round(direction, cosine)
     }
 }
@@ -62,11 +63,19 @@ impl<'a> Cloud<'a> {
         };
         let voxels = tilemist::files::read_vdb(file, volume.grid.as_deref()).unwrap();
         let scale = DVec3::splat(volume.scale.unwrap_or(1.0));
-        let to_world = glam::DAffine3::from_scale_rotation_translation(scale, rotation(volume.rotation), volume.center) * voxels.placement;
+        let to_world = glam::DAffine3::from_scale_rotation_translation(scale, rotation(volume.rotation), volume.center)
+            * voxels.placement;
         let corners = voxels.blocks.keys().flat_map(|key| [8 * key - 1, 8 * key + 8]).map(|voxel| voxel.as_dvec3());
         let bounds = tilemist::bounds::Bounds::of(corners).transformed(&to_world);
-        let peak = voxels.blocks.values().flat_map(|block| Block::places().map(|place| block.at(place))).fold(0.0, f32::max);
-        Self { volume, center: bounds.center(), reach: bounds.half_size().length(), peak: peak.into(), voxels: Some((voxels, to_world.inverse())) }
+        let peak =
+            voxels.blocks.values().flat_map(|block| Block::places().map(|place| block.at(place))).fold(0.0, f32::max);
+        Self {
+            volume,
+            center: bounds.center(),
+            reach: bounds.half_size().length(),
+            peak: peak.into(),
+            voxels: Some((voxels, to_world.inverse())),
+        }
     }
 
     fn density(&self, point: DVec3) -> f64 {
@@ -79,7 +88,8 @@ impl<'a> Cloud<'a> {
     /// By delta tracking.
     fn collision(&self, path: &mut Path, origin: DVec3, direction: DVec3, end: f64) -> Option<Collision> {
         let (closest, extinction) = ((self.center - origin).dot(direction), path.of(self.volume.extinction?));
-        let half_chord = (self.reach.powi(2) - (self.center - origin).cross(direction).length_squared()).max(0.0).sqrt();
+        let half_chord =
+            (self.reach.powi(2) - (self.center - origin).cross(direction).length_squared()).max(0.0).sqrt();
         let mut along = (closest - half_chord).max(0.0);
         loop {
             along -= path.chance().ln() / (self.peak * extinction);
@@ -113,7 +123,8 @@ impl<'a> Tracer<'a> {
             let (extinction, rate) = (path.of(fog.extinction), direction.y / fog.scale_height);
             let level = -path.chance().ln() / (extinction * ((fog.base - origin.y) / fog.scale_height).exp());
             let along = if rate == 0.0 { level } else { -(-rate * level).ln_1p() / rate };
-            (along < end).then(|| (along, path.of(fog.albedo), fog.anisotropy.into(), path.of(fog.emission) / extinction))
+            (along < end)
+                .then(|| (along, path.of(fog.albedo), fog.anisotropy.into(), path.of(fog.emission) / extinction))
         });
         for cloud in &self.clouds {
             nearest = cloud.collision(path, origin, direction, nearest.map_or(end, |nearest| nearest.0)).or(nearest);
@@ -125,7 +136,8 @@ impl<'a> Tracer<'a> {
     fn direct(&self, path: &mut Path, point: DVec3, weight: impl Fn(DVec3) -> f64) -> f64 {
         let mut sum = 0.0;
         for (toward, distance, light) in Reference(self.scene).unblocked(point, f64::MAX) {
-            sum += f64::from(self.collision(path, point, toward, distance).is_none()) * light[path.color] * weight(toward);
+            sum +=
+                f64::from(self.collision(path, point, toward, distance).is_none()) * light[path.color] * weight(toward);
         }
         sum
     }
@@ -138,7 +150,9 @@ impl<'a> Tracer<'a> {
             match (self.collision(path, point, direction, hit.map_or(f64::MAX, |hit| hit.0)), hit) {
                 (Some((along, albedo, g, emitted)), _) if bounce == 0 || fog.multiple_scattering => {
                     point += along * direction;
-                    let phase = |toward: DVec3| (1.0 - g * g) / (4.0 * PI * (1.0 + g * g - 2.0 * g * toward.dot(direction)).powf(1.5));
+                    let phase = |toward: DVec3| {
+                        (1.0 - g * g) / (4.0 * PI * (1.0 + g * g - 2.0 * g * toward.dot(direction)).powf(1.5))
+                    };
                     light += throughput * (emitted + albedo * self.direct(path, point, phase));
                     throughput *= albedo;
                     direction = path.scattered(direction, g);

@@ -53,14 +53,17 @@ float fog_voxel_gap(uint volume, vec3 in_shape, vec3 direction) {
 // The share of a volume's density that noise leaves, from 0 to 2. `rim` goes from 0 in its middle to 1 at its reach.
 // A billow's edge is kept at least `blur` metres wide, so that whatever samples it that far apart does not show.
 float fog_billows(uint volume, vec3 from_center, float height, float rim, float blur) {
-    const vec3 FIRST_OCTAVES = vec3(0.6, 0.27, 0.13), NEXT_OCTAVES = vec3(0.085, 0.045, 0.025);
+    const vec3 FIRST_OCTAVES = vec3(0.6, 0.27, 0.13);
+    // With more octaves, each is about 0.6 of the last, so that small billows stand out on the large.
+    const vec3 FIRST_OF_MANY = vec3(0.4, 0.28, 0.19), NEXT_OCTAVES = vec3(0.115, 0.06, 0.03);
     const float MEAN = 0.48;   // of each octave
     const float SLOPE = 3.5;   // of their sum at its steepest, across the noise's period
     FogProfile profile = fog_profiles[volume];
     vec3 at = profile.noise_origin + from_center * profile.noise_frequency;
     vec3 coarse = textureLod(fog_noise, at, 0.0).rgb - MEAN;
     // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
-    float excess = MEAN + dot(coarse, FIRST_OCTAVES * step(vec3(1, 2, 3), vec3(profile.octaves)));
+    vec3 weights = profile.octaves > 3.0 ? FIRST_OF_MANY : FIRST_OCTAVES * step(vec3(1, 2, 3), vec3(profile.octaves));
+    float excess = MEAN + dot(coarse, weights);
     excess -= profile.sharpness == 0.0 ? 0.4 : 0.24 + 0.5 * rim;
     float least_softness = 0.1;
 
@@ -71,10 +74,11 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
         least_softness *= exp2(-0.6 * max(profile.octaves - 3.0, 0.0));
         // Billows turned inside out are wisps. They are torn from the hollows and from below, and leave the crowns firm.
         float exposure = profile.erosion * clamp(0.6 - 0.5 * height - 2.0 * coarse.x, 0.0, 1.0);
-        excess -= exposure * (0.04 + dot(fine, vec3(0.3, 0.2, 0.1)));
+        vec3 wisps = textureLod(fog_noise, vec3(4, 7, 4) * at.zyx + 0.5 * coarse, 0.0).rgb - MEAN;
+        excess -= exposure * (0.04 + dot(wisps, vec3(0.2, 0.2, 0.15)));
         least_softness += 0.15 * exposure;
         float under_base = 2.0 * profile.base - 1.0 - height;
-        if (profile.base > 0.0) excess = min(excess, 0.05 + 0.15 * excess - 1.5 * under_base);
+        if (profile.base > 0.0) excess = min(excess, 0.05 + 0.25 * excess - under_base);
     }
     float softness = min(least_softness + 2.0 * SLOPE * blur * profile.noise_frequency, 0.6);
     float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);

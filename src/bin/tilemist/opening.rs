@@ -128,7 +128,8 @@ fn cloud_in_the_sky(path: &Path) -> Result<Opened> {
     let mut scene = Scene::builtin(OPEN_SKY)?;
     (scene.fog.volumes, scene.path) = (vec![Volume::grid(path.to_owned(), Rgb::WHITE)], Vec::new());
     let assets = Assets::load(&scene)?;
-    let grid = assets.density_grid(&DensitySource::Grid(path.to_owned(), None)).context("the cloud was not loaded")?.summary();
+    let grid =
+        assets.density_grid(&DensitySource::Grid(path.to_owned(), None)).context("the cloud was not loaded")?.summary();
     if grid.mean == 0.0 {
         return Err(files::Error::new(path, "holds no density above zero").into());
     }

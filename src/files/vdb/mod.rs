@@ -71,7 +71,11 @@ fn entries(file: &[u8]) -> Read<Vec<Entry<'_>>> {
         let is_passable = has_offsets || entry.holds_floats();
         if !has_offsets && is_passable {
             let (mut rest, compression, _) = entry.head()?;
-            entry.parent.is_empty().then(|| tree::read(&mut rest, compression, entry.tree_type.ends_with(AS_HALF))).transpose()?;
+            entry
+                .parent
+                .is_empty()
+                .then(|| tree::read(&mut rest, compression, entry.tree_type.ends_with(AS_HALF)))
+                .transpose()?;
             input = rest;
         }
         entries.push(entry);
@@ -111,7 +115,10 @@ impl<'a> Entry<'a> {
         let mut input = Input(self.contents);
         let compression = input.get()?;
         if input.metadata()?.contains(&("class".into(), b"level set")) {
-            return Err(format!("holds {:?} as a level set, which is a surface: convert it to a fog volume", self.name()));
+            return Err(format!(
+                "holds {:?} as a level set, which is a surface: convert it to a fog volume",
+                self.name()
+            ));
         }
         let placement = transform(&mut input)?;
         if !placement.is_finite() || !placement.matrix3.determinant().is_normal() {

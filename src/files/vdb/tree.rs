@@ -45,7 +45,8 @@ impl Tree {
         let (count, child_side) = (1 << (3 * bits), 1 << below.iter().sum::<u32>());
         let (children, active) = (input.mask(count)?, input.mask(count)?);
         for (value, index) in packing.values(input, active)?.into_iter().zip(0..) {
-            let place = origin + (IVec3::new(index >> (2 * bits), index >> bits, index) & ((1 << bits) - 1)) * child_side;
+            let place =
+                origin + (IVec3::new(index >> (2 * bits), index >> bits, index) & ((1 << bits) - 1)) * child_side;
             if children.has(index as usize) {
                 self.add_node(input, packing, place, below)?;
             } else {

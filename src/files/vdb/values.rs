@@ -42,8 +42,12 @@ impl Packing {
     fn numbers(&self, input: &mut Input, count: usize) -> Read<Vec<f32>> {
         Ok(match (self.is_half, count) {
             (true, 0) => Vec::new(),
-            (true, _) => self.bytes(input, 2 * count)?.as_chunks().0.iter().map(|two| f16::from_le_bytes(*two).into()).collect(),
-            (false, _) => self.bytes(input, 4 * count)?.as_chunks().0.iter().map(|four| f32::from_le_bytes(*four)).collect(),
+            (true, _) => {
+                self.bytes(input, 2 * count)?.as_chunks().0.iter().map(|two| f16::from_le_bytes(*two).into()).collect()
+            }
+            (false, _) => {
+                self.bytes(input, 4 * count)?.as_chunks().0.iter().map(|four| f32::from_le_bytes(*four)).collect()
+            }
         })
     }
 

@@ -33,7 +33,9 @@ impl DensityAtlas {
     pub fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
         let total: usize = grids.iter().map(|grid| grid.bricks.filled.len()).sum();
         if total > MOST_BRICKS {
-            return Err(Error::Unsupported("the volumes' voxels need more than 1 GiB together, which is the limit".into()));
+            return Err(Error::Unsupported(
+                "the volumes' voxels need more than 1 GiB together, which is the limit".into(),
+            ));
         }
         let across = ((total as f64).cbrt().ceil() as usize).max(1);
         let counts = UVec3::new(across as u32, across as u32, total.div_ceil(across * across).max(1) as u32);
@@ -43,7 +45,8 @@ impl DensityAtlas {
         for (number, brick) in grids.iter().flat_map(|grid| &grid.bricks.filled).enumerate() {
             let corner = place_of(number, counts.as_ivec3()).as_usizevec3() * side;
             for (row, values) in brick.chunks(side).enumerate() {
-                let start = ((corner.z + row / side) * size.y as usize + corner.y + row % side) * size.x as usize + corner.x;
+                let start =
+                    ((corner.z + row / side) * size.y as usize + corner.y + row % side) * size.x as usize + corner.x;
                 texels[start..start + side].copy_from_slice(values);
             }
         }
@@ -51,18 +54,38 @@ impl DensityAtlas {
         let (mut table, mut held, mut first_brick) = (Vec::new(), Vec::new(), 0);
         for DensityGrid { source, bricks, summary } in grids {
             let (first_entry, brick_counts, first_voxel) = (table.len() as u32, bricks.counts, bricks.first_voxel);
-            held.push(HeldGrid { source: source.clone(), summary: *summary, first_entry, brick_counts, first_voxel, hull: bricks.hull(summary.size) });
-            let placed = |number| place_of(first_brick + number, counts.as_ivec3()).dot(IVec3::new(1, 1 << 10, 1 << 20));
-            table.extend(bricks.table.iter().map(|&entry| if entry < FOG_EMPTY_BRICK { placed(entry as usize) as u32 } else { entry }));
+            held.push(HeldGrid {
+                source: source.clone(),
+                summary: *summary,
+                first_entry,
+                brick_counts,
+                first_voxel,
+                hull: bricks.hull(summary.size),
+            });
+            let placed =
+                |number| place_of(first_brick + number, counts.as_ivec3()).dot(IVec3::new(1, 1 << 10, 1 << 20));
+            table.extend(
+                bricks
+                    .table
+                    .iter()
+                    .map(|&entry| if entry < FOG_EMPTY_BRICK { placed(entry as usize) as u32 } else { entry }),
+            );
             first_brick += bricks.filled.len();
         }
         // Vulkan has no empty buffers.
         table.push(FOG_EMPTY_BRICK);
 
-        let info = ImageInfo::flat(vk::Format::R16_SFLOAT, size.truncate(), vk::ImageUsageFlags::SAMPLED).volume(size.z);
+        let info =
+            ImageInfo::flat(vk::Format::R16_SFLOAT, size.truncate(), vk::ImageUsageFlags::SAMPLED).volume(size.z);
         Ok(Self {
             bricks: Image::table(commands, "fog density bricks", info, bytemuck::cast_slice(&texels))?,
-            table: Buffer::filled(commands, "fog brick table", &table, vk::BufferUsageFlags::STORAGE_BUFFER, State::ShaderRead)?,
+            table: Buffer::filled(
+                commands,
+                "fog brick table",
+                &table,
+                vk::BufferUsageFlags::STORAGE_BUFFER,
+                State::ShaderRead,
+            )?,
             grids: held,
         })
     }

@@ -3,9 +3,9 @@
 use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
 use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
 use glam::{DVec3, IVec3};
-use std::collections::BTreeMap;
 use half::f16;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// The most bricks, full or empty, in a grid's box: 2048³ voxels.
 const MOST_ENTRIES: f64 = (1 << 24) as f64;
@@ -63,8 +63,11 @@ impl Bricks {
                 *ends = [ends[0].min(corner.y), ends[1].max(corner.y)];
             }
         }
-        let corners = columns.into_iter().flat_map(|((x, z), ends)| ends.map(|y| IVec3::new(x, y, z) - self.first_voxel));
-        corners.map(|voxel| ((2 * voxel + 1).as_dvec3() / size.as_dvec3() - 1.0).clamp(DVec3::NEG_ONE, DVec3::ONE)).collect()
+        let corners =
+            columns.into_iter().flat_map(|((x, z), ends)| ends.map(|y| IVec3::new(x, y, z) - self.first_voxel));
+        corners
+            .map(|voxel| ((2 * voxel + 1).as_dvec3() / size.as_dvec3() - 1.0).clamp(DVec3::NEG_ONE, DVec3::ONE))
+            .collect()
     }
 }
 
@@ -86,7 +89,9 @@ fn spread(mut gaps: Vec<u32>, counts: IVec3) -> Vec<u32> {
         let nearest = |index: usize| {
             let (place, reach) = (place_of(index, counts)[axis], FARTHEST as i32);
             let steps = (-reach).max(-place)..reach.min(counts[axis] - place);
-            steps.map(|step| gaps[(index as i32 + step * stride) as usize].max(step.unsigned_abs())).fold(FARTHEST, u32::min)
+            steps
+                .map(|step| gaps[(index as i32 + step * stride) as usize].max(step.unsigned_abs()))
+                .fold(FARTHEST, u32::min)
         };
         gaps = (0..gaps.len()).into_par_iter().map(nearest).collect();
     }

@@ -75,10 +75,16 @@ impl DensityGrid {
     }
 
     /// From a sheet of slices in memory, which volumes will name as `source`.
-    pub fn from_sheet(source: &DensityTexture, sheet: &image::ImageBuffer<image::Luma<u16>, Vec<u16>>) -> Result<Self, String> {
+    pub fn from_sheet(
+        source: &DensityTexture,
+        sheet: &image::ImageBuffer<image::Luma<u16>, Vec<u16>>,
+    ) -> Result<Self, String> {
         let (whole, counts) = (UVec2::from(sheet.dimensions()), UVec2::from(source.slices).max(UVec2::ONE));
         if whole % counts != UVec2::ZERO || whole.min_element() == 0 {
-            return Err(format!("is {}x{}, which does not divide into {}x{} slices", whole.x, whole.y, counts.x, counts.y));
+            return Err(format!(
+                "is {}x{}, which does not divide into {}x{} slices",
+                whole.x, whole.y, counts.x, counts.y
+            ));
         }
         // Slices run from the bottom up, each seen from above.
         let (slice, across) = ((whole / counts).as_ivec2(), counts.x as i32);
@@ -119,7 +125,8 @@ impl DensityGrid {
         let (bricks, size) = (Bricks::new(voxels, low, high, peak)?, high - low + 1);
         let to_index = DAffine3::from_translation(low.as_dvec3().midpoint(high.as_dvec3()))
             * DAffine3::from_scale(size.as_dvec3() / DVec3::splat(2.0));
-        let summary = Summary { placement: voxels.placement * to_index, size, peak, mean: (sum / count.max(1.0)) as f32 };
+        let summary =
+            Summary { placement: voxels.placement * to_index, size, peak, mean: (sum / count.max(1.0)) as f32 };
         Ok(Self { source: source.clone(), bricks, summary })
     }
 }

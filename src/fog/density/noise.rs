@@ -38,7 +38,8 @@ fn billows() -> Vec<[f16; 4]> {
     let side = NOISE_SIDE as i32;
     let texel = |index: i32| {
         let at = (IVec3::new(index % side, index / side % side, index / side / side).as_vec3() + 0.5) / side as f32;
-        let [first, second, third] = octaves.each_ref().map(|(cells, points)| nearness(at * *cells as f32, *cells, points));
+        let [first, second, third] =
+            octaves.each_ref().map(|(cells, points)| nearness(at * *cells as f32, *cells, points));
         [first, second, third, 0.0].map(f16::from_f32)
     };
     (0..side.pow(3)).into_par_iter().map(texel).collect()

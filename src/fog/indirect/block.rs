@@ -77,7 +77,11 @@ impl Block {
     }
 
     pub fn packed(&self, eye: DVec3) -> FogBlock {
-        let corner = if self.is_endless() { DVec3::Y * (self.corner.y - eye.y) - self.cell.with_y(0.0) / 2.0 } else { self.corner - eye };
+        let corner = if self.is_endless() {
+            DVec3::Y * (self.corner.y - eye.y) - self.cell.with_y(0.0) / 2.0
+        } else {
+            self.corner - eye
+        };
         FogBlock {
             corner: corner.as_vec3(),
             has_walls: self.has_walls.into(),

@@ -15,7 +15,11 @@ pub(crate) fn ordinates(sky: Option<&SkyLight>, radiance_scale: f32) -> Vec<FogO
         let first = Vec3::new((1.0 - height * height).sqrt(), height, 0.0);
         (0..5).map(move |index| Quat::from_rotation_y(YAW + TAU * (index as f32 + phase) / 5.0) * first)
     };
-    let upper = [Vec3::Y].into_iter().chain(ring(0.447_213_6, 0.0)).chain(ring(0.794_654_5, 0.5)).chain(ring(0.187_592_47, 0.5));
+    let upper = [Vec3::Y]
+        .into_iter()
+        .chain(ring(0.447_213_6, 0.0))
+        .chain(ring(0.794_654_5, 0.5))
+        .chain(ring(0.187_592_47, 0.5));
     let directions = Vec::from_iter(upper.flat_map(|direction| [direction, -direction]));
     let from_sky = sky.map(|sky| sky.means_round(&Vec::from_iter(directions.iter().map(|direction| -*direction))));
     let ordinate = |(index, direction): (usize, Vec3)| FogOrdinate {

@@ -57,7 +57,9 @@ fn height_range(height: &HeightFog, floor: Option<f64>) -> [f64; 2] {
     const DEEPEST: f64 = 24.0;
     const THINNEST: f64 = 0.02;
     let extinction = height.extinction.vec().as_dvec3();
-    let under = |depth: f64, extinction: f64| height.base + height.scale_height * (extinction.max(1e-12) * height.scale_height / depth).ln();
+    let under = |depth: f64, extinction: f64| {
+        height.base + height.scale_height * (extinction.max(1e-12) * height.scale_height / depth).ln()
+    };
     let bottom = under(DEEPEST, extinction.element_sum() / 3.0).max(floor.unwrap_or(f64::MIN));
     [bottom, under(THINNEST, extinction.max_element()).max(bottom + 3.0 * height.scale_height)]
 }
@@ -77,7 +79,8 @@ fn groups(bodies: &[Body]) -> Vec<Group> {
     for body in bodies.iter().filter(|body| body.volume.mode != VolumeMode::Carve) {
         let (bounds, thickness) = (body.bounds, thickness::of_body(body));
         let fits = |(group, shortest): &&mut (Group, f64)| {
-            group.bounds.meets(&bounds) && length(&group.bounds.with(bounds)) < MOST_GROWTH * shortest.min(length(&bounds))
+            group.bounds.meets(&bounds)
+                && length(&group.bounds.with(bounds)) < MOST_GROWTH * shortest.min(length(&bounds))
         };
         match groups.iter_mut().find(fits) {
             Some((group, shortest)) => {
@@ -99,7 +102,8 @@ fn fitted(mut bounds: Bounds, side: u32, floor: Option<f64>) -> Block {
     bounds.low.y = bounds.low.y.max(floor.unwrap_or(f64::MIN));
     bounds.high.y = bounds.high.y.max(bounds.low.y + least_height);
     // One cell is spare, for the block to snap by. The nudge keeps a round size off the edge of a step.
-    let cell = (2.0 * bounds.half_size() / f64::from(side - 1)).map(|cell| ((cell.log2() * STEPS + 0.01).ceil() / STEPS).exp2());
+    let cell = (2.0 * bounds.half_size() / f64::from(side - 1))
+        .map(|cell| ((cell.log2() * STEPS + 0.01).ceil() / STEPS).exp2());
     Block::round(bounds.center(), cell, side, 1.0, floor)
 }
 
@@ -111,16 +115,28 @@ fn with_margin(bounds: Bounds, share: f64, side: u32, floor: Option<f64>) -> Blo
     fitted(outer, side, floor).fading(outer, margin / 2.0, floor)
 }
 
-fn nest(frame: &Frame, volumes: Option<Bounds>, column: Option<&Block>, eye: DVec3, side: u32, floor: Option<f64>) -> Vec<Block> {
+fn nest(
+    frame: &Frame,
+    volumes: Option<Bounds>,
+    column: Option<&Block>,
+    eye: DVec3,
+    side: u32,
+    floor: Option<f64>,
+) -> Vec<Block> {
     /// The cells that a nested block moves by, and that its light fades over.
     const STEP: f64 = 2.0;
     const FADE: f64 = 3.0;
+    /// Nine tenths of what shows of height fog is within this many free paths, which the finest block should hold.
+    const SEEN_DEPTH: f64 = 2.3;
+    /// Smaller fog than this, in metres, gets smaller cells.
+    const PERSONS_FOG: f64 = 8.0;
     let free_path = frame.height.map(|height| {
         let density = ((height.base - floor.unwrap_or(height.base)) / height.scale_height).min(0.0).exp();
         (f64::from(height.extinction.vec().max_element()) * density).recip()
     });
-    let fog_size = volumes.map_or(0.0, |bounds| 2.0 * bounds.half_size().max_element()).max(free_path.unwrap_or(0.0));
-    let finest = FINEST_CELL * (fog_size / 8.0).log2().floor().exp2().clamp(1e-5, 1.0) * 32.0 / f64::from(side);
+    let volumes_size = volumes.map_or(0.0, |bounds| 2.0 * bounds.half_size().max_element());
+    let fog_size = volumes_size.max(SEEN_DEPTH * free_path.unwrap_or(0.0));
+    let finest = FINEST_CELL * (fog_size / PERSONS_FOG).log2().floor().exp2().clamp(1e-5, 1.0) * 32.0 / f64::from(side);
     // Height fog hides the blocks whose cells would be too thick for it.
     let widths = (0..MOST_NESTED).map(|level| (level, finest * NEST_RATIO.powi(level)));
     let seen = widths.filter(|(level, width)| *level < 2 || free_path.is_none_or(|free_path| 2.0 * width < free_path));

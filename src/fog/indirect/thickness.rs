@@ -18,7 +18,8 @@ pub(super) fn measure(block: &mut Block, frame: &Frame, bodies: &[Body]) {
     let mut media = Vec::new();
     for body in &inside {
         let (own, volume) = (body.size().min(DVec3::splat(size.max_element())), body.volume);
-        let overlapping = inside.iter().filter(|other| other.center().distance(body.center()) < other.size().min_element() / 2.0);
+        let overlapping =
+            inside.iter().filter(|other| other.center().distance(body.center()) < other.size().min_element() / 2.0);
         let extinction = overlapping.map(|other| other.extinction() * other.usual_density() as f32).sum::<Vec3>();
         // A volume that is smaller than a cell is spread over all of it.
         let dilution = (own / block.cell).min(DVec3::ONE).element_product() as f32;
@@ -31,11 +32,13 @@ pub(super) fn measure(block: &mut Block, frame: &Frame, bodies: &[Body]) {
     }
 
     let radius_of = |&(extinction, albedo, g, size): &(Vec3, Vec3, f32, DVec3)| {
-        let channels = (0..3).map(|channel| spectral_radius(extinction[channel].into(), albedo[channel].into(), g.into(), size));
+        let channels =
+            (0..3).map(|channel| spectral_radius(extinction[channel].into(), albedo[channel].into(), g.into(), size));
         channels.fold(0.0, f64::max)
     };
     block.spectral_radius = media.iter().map(radius_of).fold(0.0, f64::max);
-    let depth = media.iter().map(|medium| f64::from(medium.0.max_element())).fold(0.0, f64::max) * block.cell.min_element();
+    let depth =
+        media.iter().map(|medium| f64::from(medium.0.max_element())).fold(0.0, f64::max) * block.cell.min_element();
     block.samples = if block.is_endless() || depth > 0.1 { 2 } else { 1 };
 }
 

@@ -13,7 +13,8 @@ pub(crate) fn solids_in(block: &Block, solids: Option<&dyn Solids>) -> Vec<u32> 
     let side = block.size.y;
     let ground = solids.filter(|solids| solids.floor_heights().is_some());
     let first_open = |column: u32| {
-        let center = block.corner.xz() + block.cell.xz() * (DVec2::new((column % side).into(), (column / side).into()) + 0.5);
+        let center =
+            block.corner.xz() + block.cell.xz() * (DVec2::new((column % side).into(), (column / side).into()) + 0.5);
         let cells_down = |ground: &dyn Solids| ((ground.floor_at(center) - block.corner.y) / block.cell.y - 0.5).ceil();
         if block.is_endless() { 0 } else { ground.map_or(-1.0, cells_down).clamp(-1.0, side.into()) as i32 as u32 }
     };
@@ -22,7 +23,8 @@ pub(crate) fn solids_in(block: &Block, solids: Option<&dyn Solids>) -> Vec<u32> 
         let mut walls = Walls { side: side as i32, ways: vec![[None; 3]; side.pow(3) as usize] };
         solids.triangles(&block.bounds(), &mut |triangle| {
             // The nudge keeps walls at round coordinates from lying exactly on a way.
-            let in_cells = triangle.map(|corner| (corner - block.corner) / block.cell - 0.5 + DVec3::new(1.3e-6, 0.7e-6, 1.1e-6));
+            let in_cells =
+                triangle.map(|corner| (corner - block.corner) / block.cell - 0.5 + DVec3::new(1.3e-6, 0.7e-6, 1.1e-6));
             (0..3).for_each(|axis| walls.add(in_cells, axis));
         });
         (0..3).for_each(|axis| walls.keep_thin(axis));
@@ -36,7 +38,8 @@ type Crossing = Option<[f32; 2]>;
 
 /// Each way has five bits for its first crossing and five for its last, both rounded outward.
 fn packed(ways: &[Crossing; 3]) -> u32 {
-    let bits = |[first, last]: [f32; 2]| (first * FOG_WALL_STEPS) as u32 | ((last * FOG_WALL_STEPS).ceil() as u32 + 1) << 5;
+    let bits =
+        |[first, last]: [f32; 2]| (first * FOG_WALL_STEPS) as u32 | ((last * FOG_WALL_STEPS).ceil() as u32 + 1) << 5;
     (0..3).map(|axis| ways[axis].map_or(0, bits) << (10 * axis)).sum()
 }
 
@@ -49,7 +52,8 @@ struct Walls {
 
 impl Walls {
     fn number(&self, cell: IVec3) -> Option<usize> {
-        (cell.min_element() >= 0 && cell.max_element() < self.side).then(|| ((cell.z * self.side + cell.y) * self.side + cell.x) as usize)
+        (cell.min_element() >= 0 && cell.max_element() < self.side)
+            .then(|| ((cell.z * self.side + cell.y) * self.side + cell.x) as usize)
     }
 
     fn way(&self, cell: IVec3, axis: usize) -> Crossing {
@@ -74,7 +78,9 @@ impl Walls {
         }
         for (u, v) in (low.x as i32..=high.x as i32).flat_map(|u| (low.y as i32..=high.y as i32).map(move |v| (u, v))) {
             let way = DVec2::new(u.into(), v.into());
-            let weights = DVec3::new((b - way).perp_dot(c - way), (c - way).perp_dot(a - way), (a - way).perp_dot(b - way)) / area;
+            let weights =
+                DVec3::new((b - way).perp_dot(c - way), (c - way).perp_dot(a - way), (a - way).perp_dot(b - way))
+                    / area;
             let place = weights.dot(triangle.map(|corner| corner[axis]).into());
             if weights.min_element() >= ON_EDGE && (0.0..last).contains(&place) {
                 let (mut cell, along) = (IVec3::ZERO, place.fract() as f32);
@@ -91,7 +97,10 @@ impl Walls {
         /// In cells. A thicker wall is nearer to one cell than to none.
         const THIN: f32 = 0.5;
         let (old, along, side) = (self.clone(), IVec3::AXES[axis], self.side);
-        let depths = |cell| Some([1.0 - old.way(cell - along, axis)?[1], old.way(cell, axis)?[0]]).filter(|[back, ahead]| back + ahead < THIN);
+        let depths = |cell| {
+            Some([1.0 - old.way(cell - along, axis)?[1], old.way(cell, axis)?[0]])
+                .filter(|[back, ahead]| back + ahead < THIN)
+        };
         let moved = |cell| {
             let out = depths(cell).map(|[back, ahead]| if back < ahead { -along } else { along });
             out.filter(|out| depths(cell + out).is_none() && old.number(cell + out).is_some())
@@ -100,10 +109,15 @@ impl Walls {
             let Some(out) = moved(cell) else { continue };
             let [opened, shut] = if out == along { [cell, cell - along] } else { [cell - along, cell] };
             self.set(opened, axis, None);
-            self.set(shut, axis, old.way(shut, axis).map(|[first, last]| if out == along { [first, 1.0] } else { [0.0, last] }));
+            self.set(
+                shut,
+                axis,
+                old.way(shut, axis).map(|[first, last]| if out == along { [first, 1.0] } else { [0.0, last] }),
+            );
             for (other, sign) in [1, 2].into_iter().flat_map(|turn| [-1, 1].map(|sign| ((axis + turn) % 3, sign))) {
                 let beside = cell + sign * IVec3::AXES[other];
-                let is_joined = moved(beside).map_or(old.way(beside.min(beside + out), axis).is_none(), |its| its == out);
+                let is_joined =
+                    moved(beside).map_or(old.way(beside.min(beside + out), axis).is_none(), |its| its == out);
                 let shut = (!is_joined).then(|| old.way(cell.min(beside), other).unwrap_or([0.5; 2]));
                 self.set(cell.min(beside), other, old.way(cell.min(beside) + out, other).or(shut));
             }

@@ -39,7 +39,8 @@ bindings! {
 
 pub(super) static MEDIA: Program = fog_program!("fog media", ["fog/media.comp"], Bindings).push::<TransportStep>();
 pub(super) static SWEEP: Program = fog_program!("fog sweep", ["fog/sweep.comp"], Bindings).push::<TransportStep>();
-pub(super) static SCATTER: Program = fog_program!("fog scatter", ["fog/scatter.comp"], Bindings).push::<TransportStep>();
+pub(super) static SCATTER: Program =
+    fog_program!("fog scatter", ["fog/scatter.comp"], Bindings).push::<TransportStep>();
 pub(super) static GATHER: Program = fog_program!("fog gather", ["fog/gather.comp"], Bindings).push::<TransportStep>();
 pub(super) static INFLOW: Program = fog_program!("fog inflow", ["fog/inflow.comp"], Bindings).push::<TransportStep>();
 
@@ -57,7 +58,9 @@ pub(crate) struct IndirectLight {
 impl IndirectLight {
     pub fn new(commands: &Commands, grid: &GridShape) -> Result<Self> {
         let (gpu, side, blocks) = (commands.gpu(), grid.block_side, grid.blocks);
-        let image = |name, format, across, deep| volume_image(gpu, name, format, UVec3::new(across * side, side, deep) * blocks.min(1));
+        let image = |name, format, across, deep| {
+            volume_image(gpu, name, format, UVec3::new(across * side, side, deep) * blocks.min(1))
+        };
         let half = Format::R16G16B16A16_SFLOAT;
         let scratch = [
             image("fog cells", Format::R32G32B32A32_SFLOAT, FOG_CELL_PLANES, side)?,
@@ -67,7 +70,12 @@ impl IndirectLight {
         let image = image("fog indirect light", half, FOG_INDIRECT_PLANES, blocks * side)?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
         scratch.iter().for_each(|image| commands.clear_image(image, State::Undefined, State::ComputeStorage));
-        let ordinates = Buffer::new(gpu, "fog ordinates", size_of::<FogOrdinate>() * FOG_ORDINATES as usize, Usage::UNIFORM_BUFFER)?;
+        let ordinates = Buffer::new(
+            gpu,
+            "fog ordinates",
+            size_of::<FogOrdinate>() * FOG_ORDINATES as usize,
+            Usage::UNIFORM_BUFFER,
+        )?;
         let solids = Buffer::new(gpu, "fog solids", 4 * blocks as usize * words_of_block(side), Usage::STORAGE_BUFFER)?;
         let bindings = Bindings {
             ordinates: (&ordinates).into(),
@@ -115,9 +123,17 @@ impl IndirectLight {
 
     fn solve(&self, pass: &mut Pass, number: usize) -> Result<()> {
         let (world, _scope) = (pass.world, pass.commands.scope(c"fog block"));
-        let (block, scatters, side) = (&world.blocks[number], world.features & FOG_HAS_BOUNCES != 0, world.grid.block_side);
+        let (block, scatters, side) =
+            (&world.blocks[number], world.features & FOG_HAS_BOUNCES != 0, world.grid.block_side);
         let Block { anchor, samples, size, .. } = *block;
-        let step = TransportStep { block: number as u32, other: -1, anchor, samples, scatters: scatters.into(), ..Default::default() };
+        let step = TransportStep {
+            block: number as u32,
+            other: -1,
+            anchor,
+            samples,
+            scatters: scatters.into(),
+            ..Default::default()
+        };
         let (lines, faces) = (|count| UVec3::new(side, side, count), UVec3::new(side, side, 3 * FOG_ORDINATES));
 
         if number == 0 {
@@ -136,13 +152,20 @@ impl IndirectLight {
             let is_last_bounce = (index + 1 == bounces.len()).into();
             let (sweep, count) = if index == 0 { (FOG_FIRST_SWEEP, FOG_ORDINATES) } else { (FOG_BOUNCE_SWEEP, usual) };
             self.run(pass, &SWEEP, sweep, step, lines(count))?;
-            self.run(pass, &SCATTER, sweep, TransportStep { relaxation, momentum, ordinates: count, is_last_bounce, ..step }, size)?;
+            self.run(
+                pass,
+                &SCATTER,
+                sweep,
+                TransportStep { relaxation, momentum, ordinates: count, is_last_bounce, ..step },
+                size,
+            )?;
         }
         self.run(pass, &SWEEP, FOG_LAST_SWEEP, step, lines(FOG_ORDINATES))?;
         self.run(pass, &GATHER, FOG_LAST_SWEEP, step, size)?;
 
         for (finer, other) in world.blocks.iter().enumerate().skip(number + 1) {
-            let is_overridden = world.blocks[number + 1..finer].iter().any(|between| between.bounds().holds(&other.bounds()));
+            let is_overridden =
+                world.blocks[number + 1..finer].iter().any(|between| between.bounds().holds(&other.bounds()));
             if block.bounds().meets(&other.bounds()) && !is_overridden {
                 let step = TransportStep { block: finer as u32, other: number as i32, ..step };
                 self.run(pass, &INFLOW, FOG_LAST_SWEEP, step, faces)?;

@@ -32,12 +32,7 @@ impl Integration {
         images.iter().for_each(|image| commands.clear_image(image, State::Undefined, State::ShaderRead));
         let [froxel_light, froxel_opacity] = lighting.images.each_ref().map(Into::into);
         let [light_from_eye, opacity_from_eye] = images.each_ref().map(Into::into);
-        let bindings = Bindings {
-            froxel_light,
-            froxel_opacity,
-            light_from_eye,
-            opacity_from_eye,
-        };
+        let bindings = Bindings { froxel_light, froxel_opacity, light_from_eye, opacity_from_eye };
         Ok(Self { set: DescriptorSet::new(commands.gpu(), "fog integration", bindings)?, images })
     }
 

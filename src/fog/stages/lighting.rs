@@ -34,12 +34,8 @@ impl FroxelLighting {
     pub fn new(gpu: &Arc<Gpu>, grid: &GridShape, paths: &Paths) -> Result<Self> {
         let images = [froxel_image(gpu, "froxel light", grid)?, froxel_image(gpu, "froxel opacity", grid)?];
         let [froxel_light, froxel_opacity] = images.each_ref().map(Into::into);
-        let bindings = LightingBindings {
-            paths: (&paths.paths).into(),
-            jobs: (&paths.jobs).into(),
-            froxel_light,
-            froxel_opacity,
-        };
+        let bindings =
+            LightingBindings { paths: (&paths.paths).into(), jobs: (&paths.jobs).into(), froxel_light, froxel_opacity };
         Ok(Self { set: DescriptorSet::new(gpu, "fog froxel lighting", bindings)?, images })
     }
 

@@ -15,10 +15,10 @@ pub(crate) use lighting::LightingBindings;
 pub(crate) use pass::{Pass, fog_program};
 pub(crate) use resolve::PictureBindings;
 
-use super::{Attachments, Solids};
 use super::grid_shape::GridShape;
 use super::layout::FogBindings;
 use super::shared::Shared;
+use super::{Attachments, Solids};
 use crate::gpu::descriptors::Sampled;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Result};
 use std::sync::Arc;
@@ -74,13 +74,27 @@ impl Stages {
             fog_bricks: Sampled::new(&shared.atlas.bricks, &shared.clamped),
             fog_noise: Sampled::new(&shared.noise, &shared.repeating),
             fog_sun_depths: Sampled::new(&sun_depth.image, &shared.clamped),
-fog_indirect: Sampled::new(&indirect.image, &shared.clamped),
+            fog_indirect: Sampled::new(&indirect.image, &shared.clamped),
             fog_grid_light,
             fog_grid_opacity,
             fog_detail: Sampled::new(&detail.image, &shared.exact),
         };
         let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());
-        Ok(Self { culling, sun_depth, indirect, detail, volume_radiance, paths, lighting, integration, resolve, fog_set, scene_depth, grid, view })
+        Ok(Self {
+            culling,
+            sun_depth,
+            indirect,
+            detail,
+            volume_radiance,
+            paths,
+            lighting,
+            integration,
+            resolve,
+            fog_set,
+            scene_depth,
+            grid,
+            view,
+        })
     }
 
     pub(super) fn serves(&self, grid: &GridShape, view: &Arc<Buffer>) -> bool {
@@ -110,7 +124,14 @@ fog_indirect: Sampled::new(&indirect.image, &shared.clamped),
 
 #[cfg(test)]
 pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
-    &culling::PROGRAM, &sun_depth::PROGRAM, &indirect::MEDIA, &indirect::SWEEP, &indirect::SCATTER, &indirect::GATHER, &indirect::INFLOW, &detail::PROGRAM,
+    &culling::PROGRAM,
+    &sun_depth::PROGRAM,
+    &indirect::MEDIA,
+    &indirect::SWEEP,
+    &indirect::SCATTER,
+    &indirect::GATHER,
+    &indirect::INFLOW,
+    &detail::PROGRAM,
     &volume_radiance::PROGRAM,
     &paths::PROGRAM,
     &lighting::PROGRAM,

@@ -1,6 +1,6 @@
 //! Shadow maps for every point and spot light, in one image. The more faces there are, the smaller each is.
 
-use super::{Casters};
+use super::Casters;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Pipelines, Result, State, Target, made_once};
 use crate::lights::packing::{cube_axes, spot_axes};

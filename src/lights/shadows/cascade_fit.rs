@@ -4,7 +4,7 @@
 //! steps of many whole texels, so shadows do not shimmer. Where its casters fill only a part of it, or a long lens
 //! sees only a part, it shrinks to that part and is the sharper.
 
-use super::{Caster};
+use super::Caster;
 use crate::bounds::Bounds;
 use crate::gpu::constants::LIGHTS_MOST_CASCADES;
 use crate::view::View;

@@ -51,8 +51,7 @@ impl SunCascades {
             return Ok(());
         };
         let _scope = commands.scope(c"sun shadows");
-        let (reaches, pipeline) =
-            (reaches(casters.all(), view), casters.pipeline(pipelines, Depth::Caster(FORMAT))?);
+        let (reaches, pipeline) = (reaches(casters.all(), view), casters.pipeline(pipelines, Depth::Caster(FORMAT))?);
         // A few spare layers are kept, so that walking to and fro does not make a new image each time.
         self.map.take_if(|map| !(reaches.len()..reaches.len() + 3).contains(&map.layers.len()));
         let Map { image, layers } = made_once(&mut self.map, || Map::new(commands, reaches.len() as u32))?;

@@ -1,8 +1,8 @@
 //! What the shadow maps need to know of the things that are drawn into them.
 
-use crate::gpu::{Commands, Depth, Pipeline, Pipelines, Result};
 use crate::bounds::Bounds;
 use crate::fingerprint::hash_of_numbers;
+use crate::gpu::{Commands, Depth, Pipeline, Pipelines, Result};
 use glam::{DVec3, Mat4};
 use std::ops::Range;
 use std::sync::Arc;
@@ -38,4 +38,3 @@ pub(crate) trait Casters {
             .fold(hash_of_numbers(self.anchor().to_array()), |sum, index| sum.wrapping_add(self.all()[*index].id))
     }
 }
-

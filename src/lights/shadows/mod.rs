@@ -9,5 +9,5 @@ mod sky_maps;
 
 pub(crate) use atlas::LampAtlas;
 pub(crate) use cascades::SunCascades;
-pub(crate) use sky_maps::{SkyMaps, spiral};
 pub(crate) use casters::{Caster, Casters};
+pub(crate) use sky_maps::{SkyMaps, spiral};

@@ -67,14 +67,18 @@ impl SkyMaps {
         let Atlas { image, layers, maps } = made_once(&mut self.atlas, || Atlas::new(commands, reaches.len() as u32))?;
         self.to_clip.clear();
 
-        for (((reach, maps), view), layer) in reaches.iter().zip(maps.chunks_mut(directions.len())).zip(&*layers).zip(0..) {
+        for (((reach, maps), view), layer) in
+            reaches.iter().zip(maps.chunks_mut(directions.len())).zip(&*layers).zip(0..)
+        {
             let mut changed = Vec::new();
             for ((map, direction), number) in maps.iter_mut().zip(directions).zip(0..) {
                 let asked = (Fit::ball(eye, direction.as_dvec3(), *reach), casters.revision());
                 if map.asked.replace(asked) != Some(asked) {
                     let (fit, chosen) = asked.0.with_casters(own, 0.0);
                     let contents = Some((fit, casters.fingerprint(&chosen)));
-                    changed.extend((std::mem::replace(&mut map.drawn, contents) != contents).then_some((number, fit, chosen)));
+                    changed.extend(
+                        (std::mem::replace(&mut map.drawn, contents) != contents).then_some((number, fit, chosen)),
+                    );
                 }
                 self.to_clip.push(map.drawn.unwrap_or(asked).0.to_clip(eye));
             }
@@ -83,14 +87,20 @@ impl SkyMaps {
             }
             let part = image.info().whole().base_array_layer(layer).layer_count(1);
             commands.transition_part(image, part, State::ShaderRead, State::DepthTarget);
-            commands.render(Target { size: image.size(), colors: &[], depth: Some(view.raw()), load: Load::Keep }, || {
-                for (number, fit, chosen) in &changed {
-                    let (corner, size) = (UVec2::new(number % SKY_MAPS_ACROSS, number / SKY_MAPS_ACROSS), UVec2::splat(SKY_MAP_TEXELS));
-                    commands.set_viewport(corner * size, size);
-                    commands.clear_depth(corner * size, size);
-                    casters.draw(commands, &pipeline, fit.to_clip(casters.anchor()), chosen);
-                }
-            });
+            commands.render(
+                Target { size: image.size(), colors: &[], depth: Some(view.raw()), load: Load::Keep },
+                || {
+                    for (number, fit, chosen) in &changed {
+                        let (corner, size) = (
+                            UVec2::new(number % SKY_MAPS_ACROSS, number / SKY_MAPS_ACROSS),
+                            UVec2::splat(SKY_MAP_TEXELS),
+                        );
+                        commands.set_viewport(corner * size, size);
+                        commands.clear_depth(corner * size, size);
+                        casters.draw(commands, &pipeline, fit.to_clip(casters.anchor()), chosen);
+                    }
+                },
+            );
             commands.transition_part(image, part, State::DepthTarget, State::ShaderRead);
         }
         self.reaches = reaches.into_iter().map(|reach| reach as f32).collect();
@@ -102,7 +112,11 @@ impl SkyMaps {
 impl Atlas {
     fn new(commands: &Commands, cascades: u32) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        let flat = ImageInfo::flat(FORMAT, UVec2::new(SKY_MAPS_ACROSS, SKY_DIRECTIONS / SKY_MAPS_ACROSS) * SKY_MAP_TEXELS, usage);
+        let flat = ImageInfo::flat(
+            FORMAT,
+            UVec2::new(SKY_MAPS_ACROSS, SKY_DIRECTIONS / SKY_MAPS_ACROSS) * SKY_MAP_TEXELS,
+            usage,
+        );
         let image = Image::new(commands.gpu(), "sky shadows", flat.array(cascades))?;
         commands.discard(&[&image], State::Undefined, State::ShaderRead);
         let layer = |index| image.partial_view("sky cascade", flat, flat.whole().base_array_layer(index));
@@ -117,7 +131,8 @@ fn reaches(casters: &[Caster], eye: DVec3) -> (Vec<f64>, bool) {
     for Caster { bounds, .. } in casters {
         let [near, far] = bounds.distances(eye);
         // Only something both small and close calls for a finer cascade than usual.
-        (nearest, farthest) = (nearest.min(near.max(USUAL_FIRST_REACH.min(32.0 * bounds.half_size().length()))), farthest.max(far));
+        (nearest, farthest) =
+            (nearest.min(near.max(USUAL_FIRST_REACH.min(32.0 * bounds.half_size().length()))), farthest.max(far));
     }
     let rung = |distance: f64| (distance.max(1e-4) / USUAL_FIRST_REACH).log(RATIO).ceil() as i32;
     let rungs = rung(nearest).min(rung(farthest))..rung(farthest) + 1;

@@ -74,13 +74,17 @@ impl<'a> DungeonPlan<'a> {
 
     /// The walls and the ceilings of the cells within some bounds, each from the unit cube to the world.
     pub(crate) fn stone_in(&self, bounds: &Bounds) -> impl Iterator<Item = DAffine3> {
-        let [first, end] = [bounds.low, bounds.high].map(|corner| (corner.xz() / self.material.size).round().as_i64vec2());
+        let [first, end] =
+            [bounds.low, bounds.high].map(|corner| (corner.xz() / self.material.size).round().as_i64vec2());
         let (height, whole) = (self.dungeon.height, Area { low: Vec2::ZERO, high: Vec2::ONE });
-        let cells = Grid::cells((end - first).min(I64Vec2::splat(64)).as_uvec2()).map(move |step| first + step.as_i64vec2());
+        let cells =
+            Grid::cells((end - first).min(I64Vec2::splat(64)).as_uvec2()).map(move |step| first + step.as_i64vec2());
         cells.flat_map(move |cell| {
-            let walls = self.plan.room(cell, self.material.seed).walls.iter().map(move |wall| (*wall, -0.5, height + 0.5));
+            let walls =
+                self.plan.room(cell, self.material.seed).walls.iter().map(move |wall| (*wall, -0.5, height + 0.5));
             walls.chain([(whole, height, height + 1.0)]).map(move |(area, bottom, top)| {
-                let (low, high) = (self.on_floor(cell, area.low).with_y(bottom), self.on_floor(cell, area.high).with_y(top));
+                let (low, high) =
+                    (self.on_floor(cell, area.low).with_y(bottom), self.on_floor(cell, area.high).with_y(top));
                 DAffine3::from_scale_rotation_translation(high - low, DQuat::IDENTITY, low.midpoint(high))
             })
         })

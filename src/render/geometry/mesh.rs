@@ -1,7 +1,7 @@
 //! Triangle meshes on the GPU.
 
-use crate::gpu::{Bound, Buffer, Commands, Result, State};
 use crate::bounds::Bounds;
+use crate::gpu::{Bound, Buffer, Commands, Result, State};
 use crate::render::vertex::Vertex;
 use ash::vk;
 use glam::{Vec2, Vec3};

@@ -3,9 +3,9 @@
 use super::instances::{Draw, Instance, Piece, Placed};
 use super::mesh::Mesh;
 use super::meshes::Meshes;
-use crate::gpu::{Error, Result};
-use crate::lights::shadows::{Caster};
 use crate::fingerprint::{hash_of, hash_of_numbers};
+use crate::gpu::{Error, Result};
+use crate::lights::shadows::Caster;
 use crate::render::Shot;
 use crate::render::materials::Materials;
 use crate::scene::{Mapping, Object, ObjectShape};

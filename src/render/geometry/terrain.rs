@@ -4,10 +4,10 @@
 
 use super::instances::{Instance, Piece, Placed};
 use super::mesh::Mesh;
-use crate::gpu::{Buffer, Commands, Result, State};
-use crate::lights::shadows::{Caster};
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
+use crate::gpu::{Buffer, Commands, Result, State};
+use crate::lights::shadows::Caster;
 use crate::render::vertex::Vertex;
 use crate::scene::{Hills, Mapping};
 use crate::tiles::Grid;

@@ -2,7 +2,7 @@
 
 use super::targets::Targets;
 use crate::baselines::{FlatSurfaces, FogBaselines, FogMethod, Panels};
-use crate::fog::{Attachments, DensityGrid, Fog, Frame};
+use crate::fog::{Attachments, DensityGrid, Fog, FogQuality, Frame};
 use crate::gpu::{Commands, Image, Result, State, made_once};
 use crate::lights::Lights;
 use crate::render::Shot;
@@ -14,6 +14,8 @@ use std::sync::Arc;
 /// It holds nothing for a scene with no fog.
 #[derive(Default)]
 pub(crate) struct SceneFog {
+    /// Takes the place of the scene's own, where that has indirect light.
+    pub quality: Option<FogQuality>,
     attached: Option<Attached>,
     baselines: FogBaselines,
     panels: Option<Panels>,
@@ -31,15 +33,26 @@ impl SceneFog {
         self.attached.as_ref().map(|attached| &attached.fog)
     }
 
-    pub fn prepare(&mut self, commands: &Commands, shot: &Shot, targets: &Targets, lights: &Lights, geometry: &Geometry) -> Result<()> {
+    pub fn prepare(
+        &mut self,
+        commands: &Commands,
+        shot: &Shot,
+        targets: &Targets,
+        lights: &Lights,
+        geometry: &Geometry,
+    ) -> Result<()> {
         if !needs_fog(shot.scene) {
-            *self = Self::default();
+            *self = Self { quality: self.quality, ..Self::default() };
             return Ok(());
         }
         let grids = &shot.assets.density_grids;
         self.attached.take_if(|held| !held.grids.iter().map(Arc::as_ptr).eq(grids.iter().map(Arc::as_ptr)));
         let Attached { fog, target, .. } = made_once(&mut self.attached, || {
-            Ok(Attached { fog: Fog::new(commands, &Vec::from_iter(grids.iter().map(Arc::as_ref)))?, grids: grids.clone(), target: None })
+            Ok(Attached {
+                fog: Fog::new(commands, &Vec::from_iter(grids.iter().map(Arc::as_ref)))?,
+                grids: grids.clone(),
+                target: None,
+            })
         })?;
         if target.replace(targets.radiance.serial()) != Some(targets.radiance.serial()) {
             let images = Attachments {
@@ -51,7 +64,10 @@ impl SceneFog {
             unsafe { fog.attach(images) };
         }
         let solids = SceneSolids::new(shot, geometry.object_casters());
-        fog.prepare(commands, lights, &Frame { volumes: &shot.volumes(), solids: Some(&solids), ..shot.scene.fog.at(shot.time) })
+        let frame = Frame { volumes: &shot.volumes(), solids: Some(&solids), ..shot.scene.fog.at(shot.time) };
+        let is_costly = frame.multiple_scattering || shot.scene.sky.lights;
+        let quality = self.quality.filter(|_| is_costly).unwrap_or(frame.quality);
+        fog.prepare(commands, lights, &Frame { quality, ..frame })
     }
 
     /// Takes `radiance` from `State::ComputeStorage` to `State::ShaderRead`. `shot` is that of the whole picture.

@@ -1,14 +1,14 @@
 //! The lighting pass: one compute shader turns the surfaces, and the sky behind them, into radiance.
 
+use super::sky_occlusion::{self, SkyOcclusion};
 use super::targets::Targets;
 use crate::fog::{Fog, FogBindings};
+use crate::gpu::constants::SKY_OCCLUDED;
 use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Commands, KeptSet, Pipelines, Result, State};
 use crate::lights::{LightBindings, Lights};
 use crate::render::sky::{SceneSky, SkyLook};
-use crate::gpu::constants::SKY_OCCLUDED;
-use super::sky_occlusion::{self, SkyOcclusion};
 use glam::UVec2;
 
 shader_struct! {
@@ -50,7 +50,8 @@ impl Lighting {
         // Any image may stand in for one that is never read.
         let visible = occlusion.image().unwrap_or(&targets.colors);
         let (visible_sky, radiance) = (Sampled::new(visible, &targets.exact), (&targets.radiance).into());
-        let bindings = LightingBindings { depth, colors, normals, radiance, visible_sky, sky_atmosphere, sky_picture, sky_lobes };
+        let bindings =
+            LightingBindings { depth, colors, normals, radiance, visible_sky, sky_atmosphere, sky_picture, sky_lobes };
         let serials = [targets.depth.serial(), visible.serial(), first, second, third];
         let mut sets = vec![lights.set()];
         sets.extend(fog.map(Fog::descriptor_set).transpose()?);
@@ -60,7 +61,8 @@ impl Lighting {
             None => vec![UVec2::new(0, lights.packed.block.lamp_count)],
         };
 
-        let (size, sky_features) = (targets.depth.size(), sky.features + SKY_OCCLUDED * u32::from(occlusion.image().is_some()));
+        let (size, sky_features) =
+            (targets.depth.size(), sky.features + SKY_OCCLUDED * u32::from(occlusion.image().is_some()));
         let push = LightingPass { sky: sky.look, spacing: sky_occlusion::spacing(size), ..Default::default() };
         let constants = [fog.map_or(0, Fog::features), lights.packed.features, sky_features];
         let pipeline = pipelines.compute(if fog.is_some() { &IN_FOG } else { &IN_CLEAR_AIR }, &constants)?;

@@ -5,13 +5,20 @@ pub(super) mod lighting;
 pub(super) mod lights;
 pub(super) mod overlay;
 pub(super) mod probe;
-pub(super) mod surfaces;
 pub(super) mod sky_occlusion;
+pub(super) mod surfaces;
 pub(super) mod targets;
 pub(super) mod tone_map;
 
 #[cfg(test)]
 pub(super) fn programs() -> Vec<&'static crate::gpu::program::Program> {
-    let others = [&lighting::IN_CLEAR_AIR, &lighting::IN_FOG, &sky_occlusion::PROGRAM, &tone_map::PROGRAM, &overlay::INSET, &overlay::FROXELS];
+    let others = [
+        &lighting::IN_CLEAR_AIR,
+        &lighting::IN_FOG,
+        &sky_occlusion::PROGRAM,
+        &tone_map::PROGRAM,
+        &overlay::INSET,
+        &overlay::FROXELS,
+    ];
     [&surfaces::GROUND, &surfaces::MESH, &surfaces::TERRAIN].into_iter().flatten().chain(others).collect()
 }

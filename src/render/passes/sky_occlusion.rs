@@ -4,7 +4,9 @@ use super::targets::Targets;
 use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS};
 use crate::gpu::descriptors::{Rgba16fStorage, Sampled, Uniform, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Commands, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once};
+use crate::gpu::{
+    Buffer, Commands, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once,
+};
 use crate::lights::shadows::{SkyMaps, spiral};
 use crate::lights::{LightBindings, Lights, SkyLight};
 use crate::render::Shot;
@@ -78,21 +80,31 @@ impl SkyOcclusion {
             self.0 = None;
             return Ok(());
         };
-        let (_scope, own) = (commands.scope(c"sky occlusion"), made_once(&mut self.0, || Resources::new(commands.gpu()))?);
+        let (_scope, own) =
+            (commands.scope(c"sky occlusion"), made_once(&mut self.0, || Resources::new(commands.gpu()))?);
         let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if has_ground_below(shot) { 0.0 } else { -1.0 }));
         own.maps.update(commands, pipelines, (geometry, casters), shot.scene.camera.position, &directions)?;
         own.upload(commands, sky, &directions);
 
         let spacing = spacing(shot.size);
         let size = (shot.size + spacing - 2) / spacing + 1;
-        let info = ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size, vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED);
+        let info = ImageInfo::flat(
+            vk::Format::R16G16B16A16_SFLOAT,
+            size,
+            vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED,
+        );
         own.visible.take_if(|image| image.size() != size);
         let visible = &*made_once(&mut own.visible, || Image::new(commands.gpu(), "visible sky", info))?;
         let Some(shadows) = own.maps.image() else { return Ok(()) };
         let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
         let sky_shadows = Sampled::new(shadows, &own.compare);
         let bindings = Bindings { maps: (&own.table).into(), sky_shadows, depth, normals, visible: visible.into() };
-        let set = own.set.get(commands.gpu(), "sky occlusion", &[shadows, visible, &targets.depth].map(Image::serial), bindings)?;
+        let set = own.set.get(
+            commands.gpu(),
+            "sky occlusion",
+            &[shadows, visible, &targets.depth].map(Image::serial),
+            bindings,
+        )?;
 
         let reaches = [0, 1, 2].map(|cascade| own.maps.reaches[cascade.min(own.maps.reaches.len() - 1)]).into();
         let bound = commands.bind(&*pipelines.compute(&PROGRAM, &[])?, &[lights.set(), set]);
@@ -108,7 +120,12 @@ impl Resources {
         let compare = SamplerInfo { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..SamplerInfo::LINEAR };
         Ok(Self {
             maps: SkyMaps::default(),
-            table: Buffer::new(gpu, "sky maps", size_of::<SkyMap>() * SKY_DIRECTIONS as usize, vk::BufferUsageFlags::UNIFORM_BUFFER)?,
+            table: Buffer::new(
+                gpu,
+                "sky maps",
+                size_of::<SkyMap>() * SKY_DIRECTIONS as usize,
+                vk::BufferUsageFlags::UNIFORM_BUFFER,
+            )?,
             compare: Sampler::with(gpu, "sky shadow sampler", compare)?,
             light: None,
             visible: None,
@@ -121,11 +138,17 @@ impl Resources {
         let (_, light) = self.light.get_or_insert_with(|| (sky.fingerprint(), sky.means_round(directions)));
         let map = |(number, light): (usize, &Vec3)| {
             // A direction's cascades share their axes, and differ by a scale and a shift.
-            let to_clip = |cascade: usize| self.maps.to_clip[cascade.min(self.maps.reaches.len() - 1) * directions.len() + number];
-            let [across, up, toward] = [0, 1, 2].map(|row| to_clip(0).row(row).truncate() / to_clip(0).row(0).truncate().length());
-            let boxes = std::array::from_fn(to_clip).map(|to_clip| to_clip.w_axis.with_w(to_clip.row(0).truncate().length()));
+            let to_clip = |cascade: usize| {
+                self.maps.to_clip[cascade.min(self.maps.reaches.len() - 1) * directions.len() + number]
+            };
+            let [across, up, toward] =
+                [0, 1, 2].map(|row| to_clip(0).row(row).truncate() / to_clip(0).row(0).truncate().length());
+            let boxes =
+                std::array::from_fn(to_clip).map(|to_clip| to_clip.w_axis.with_w(to_clip.row(0).truncate().length()));
             SkyMap { across, up, toward, light: *light, boxes, ..Default::default() }
         };
-        commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.table, &Vec::from_iter(light.iter().enumerate().map(map))));
+        commands.rewriting(State::ShaderRead, || {
+            commands.update_buffer(&self.table, &Vec::from_iter(light.iter().enumerate().map(map)))
+        });
     }
 }

@@ -1,4 +1,4 @@
-//! An Earth-like atmosphere: air, dust and ozone in shells round a planet, lit by a sun of irradiance 1.
+//! An Earth-like atmosphere: air, dust and ozone in shells round a planet, lit by a sun whose irradiance is 1 when it is overhead.
 //!
 //! Light that scatters once is marched. All further bounces are taken to have no direction, and each to be the same
 //! share of the last, so that they sum as a geometric series. Lengths are in kilometres.
@@ -10,23 +10,30 @@ use std::sync::LazyLock;
 
 const GROUND: f32 = 6360.0;
 const THICKNESS: f32 = 80.0;
-const GROUND_ALBEDO: f32 = 0.2;
+const GROUND_ALBEDO: f32 = 0.3;
 /// Scattering at sea level, and the height over which it falls by a factor of e.
-const AIR: (Vec3, f32) = (Vec3::new(0.0058, 0.0135, 0.0331), 8.0);
-const DUST: (Vec3, f32) = (Vec3::splat(0.007), 1.2);
+const AIR: (Vec3, f32) = (Vec3::new(0.0058, 0.0138, 0.029), 8.0);
+const DUST: (Vec3, f32) = (Vec3::splat(0.012), 1.2);
 const DUST_ANISOTROPY: f32 = 0.78;
 /// Absorption in the middle of its layer, and that layer's height and half width. Ozone takes the yellow from a low
 /// sun's light, without which the sky would be green.
-const OZONE: (Vec3, f32, f32) = (Vec3::new(0.0016, 0.0024, 0.0001), 25.0, 15.0);
+const OZONE: (Vec3, f32, f32) = (Vec3::new(0.0018, 0.003, 0.0), 25.0, 15.0);
 const EYE: Vec3 = Vec3::new(0.0, GROUND + 0.1, 0.0);
 
 /// By how high the sun is and how high the place, as `table_place` has them.
-static TO_SUN: LazyLock<Table> = LazyLock::new(|| Table::new(UVec2::new(128, 24), |place| beam(point_at(place), sun_at(place))));
-static BOUNCES: LazyLock<Table> = LazyLock::new(|| Table::new(UVec2::new(32, 8), |place| bounces(point_at(place), sun_at(place))));
+static TO_SUN: LazyLock<Table> =
+    LazyLock::new(|| Table::new(UVec2::new(128, 24), |place| beam(point_at(place), sun_at(place))));
+static BOUNCES: LazyLock<Table> =
+    LazyLock::new(|| Table::new(UVec2::new(32, 8), |place| bounces(point_at(place), sun_at(place))));
 
-/// The share of the sun's light that reaches the ground. `height` is the sine of its elevation.
+/// The sun's light at the ground. `height` is the sine of its elevation.
 pub(super) fn transmittance(height: f32) -> Vec3 {
-    TO_SUN.at(table_place(EYE, Vec3::Y * height))
+    TO_SUN.at(table_place(EYE, Vec3::Y * height)) / daylight()
+}
+
+/// What is left of an overhead sun at the ground. As a camera does, we take that for white.
+fn daylight() -> Vec3 {
+    TO_SUN.at(table_place(EYE, Vec3::Y))
 }
 
 /// The upper half of the sky, on one side of the sun. `place_in_view` is its layout.
@@ -42,7 +49,7 @@ pub(super) fn view(sun_height: f32) -> Table {
             let place = table_place(point, to_sun);
             (air * air_phase + dust * dust_phase) * TO_SUN.at(place) + (air + dust) * BOUNCES.at(place)
         };
-        march(EYE, direction, 24, source).0
+        march(EYE, direction, 24, source).0 / daylight()
     })
 }
 
@@ -76,7 +83,8 @@ fn distance_to_ground(point: Vec3, direction: Vec3) -> Option<f32> {
 /// The light gathered along a ray, and its transmittance. `source` gets a point, and the air's and the dust's scattering.
 fn march(start: Vec3, direction: Vec3, steps: u32, source: impl Fn(Vec3, Vec3, Vec3) -> Vec3) -> (Vec3, Vec3) {
     let (top, miss) = (GROUND + THICKNESS, start.cross(direction).length());
-    let length = distance_to_ground(start, direction).unwrap_or(((top - miss) * (top + miss)).sqrt() - start.dot(direction));
+    let length =
+        distance_to_ground(start, direction).unwrap_or(((top - miss) * (top + miss)).sqrt() - start.dot(direction));
     let (mut light, mut clear) = (Vec3::ZERO, Vec3::ONE);
     for step in 0..steps {
         // Steps lengthen, as the air thins.
@@ -93,7 +101,11 @@ fn march(start: Vec3, direction: Vec3, steps: u32, source: impl Fn(Vec3, Vec3, V
 }
 
 fn beam(point: Vec3, to_sun: Vec3) -> Vec3 {
-    if distance_to_ground(point, to_sun).is_some() { Vec3::ZERO } else { march(point, to_sun, 40, |_, _, _| Vec3::ZERO).1 }
+    if distance_to_ground(point, to_sun).is_some() {
+        Vec3::ZERO
+    } else {
+        march(point, to_sun, 40, |_, _, _| Vec3::ZERO).1
+    }
 }
 
 /// The mean radiance at a point of all light that has scattered at least once.

@@ -73,7 +73,8 @@ impl SceneSky {
         let absent = || Error::Misuse("the sky's picture is not among the assets".into());
         let picture = sky.picture.as_ref().map(|path| shot.assets.sky_picture(path).ok_or_else(absent)).transpose()?;
         if self.picture.as_ref().map(|(held, _)| Arc::as_ptr(held)) != picture.map(Arc::as_ptr) {
-            self.picture = picture.map(|picture| Ok::<_, Error>((picture.clone(), picture.upload(commands)?))).transpose()?;
+            self.picture =
+                picture.map(|picture| Ok::<_, Error>((picture.clone(), picture.upload(commands)?))).transpose()?;
             self.light = None;
         }
 
@@ -81,10 +82,14 @@ impl SceneSky {
         self.look = look;
         self.light.take_if(|(made_for, ..)| !sky.lights || *made_for != key);
         if self.light.is_none() && sky.lights {
-            let light = SkyLight::new(|direction| if key.1 && direction.y < 0.0 { Vec3::ZERO } else { self.blurred(direction) / scale });
+            let light =
+                SkyLight::new(
+                    |direction| if key.1 && direction.y < 0.0 { Vec3::ZERO } else { self.blurred(direction) / scale },
+                );
             self.light = Some(lobes::upload(commands, &light, scale).map(|lobes| (key, light, lobes))?);
         }
-        let present = [(SKY_ATMOSPHERE, self.air.is_some()), (SKY_PICTURE, picture.is_some()), (SKY_LIGHTS, sky.lights)];
+        let present =
+            [(SKY_ATMOSPHERE, self.air.is_some()), (SKY_PICTURE, picture.is_some()), (SKY_LIGHTS, sky.lights)];
         self.features = present.into_iter().map(|(bit, is_present)| bit * u32::from(is_present)).sum();
         Ok(())
     }

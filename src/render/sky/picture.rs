@@ -22,11 +22,18 @@ pub(crate) struct SkyPicture {
 impl SkyPicture {
     pub fn open(path: &Path) -> files::Result<Self> {
         let picture = files::read_color_picture(path)?;
-        let (size, is_linear) = (UVec2::new(picture.width(), picture.height()), matches!(picture.color(), ColorType::Rgb32F | ColorType::Rgba32F));
+        let (size, is_linear) = (
+            UVec2::new(picture.width(), picture.height()),
+            matches!(picture.color(), ColorType::Rgb32F | ColorType::Rgba32F),
+        );
         if size.x.abs_diff(2 * size.y) > size.y / 8 {
-            return Err(Error::new(path, format!("is {}x{}, but an equirectangular sky is twice as wide as it is high", size.x, size.y)));
+            return Err(Error::new(
+                path,
+                format!("is {}x{}, but an equirectangular sky is twice as wide as it is high", size.x, size.y),
+            ));
         }
-        let decode = |value: f32| if is_linear { value } else { crate::color::to_linear((255.0 * value).round() as u8) };
+        let decode =
+            |value: f32| if is_linear { value } else { crate::color::to_linear((255.0 * value).round() as u8) };
         let sound = |value: f32| if value.is_finite() { decode(value).max(0.0) } else { 0.0 };
         let radiance = Vec::from_iter(picture.into_rgb32f().pixels().map(|pixel| Vec3::from(pixel.0.map(sound))));
         Ok(Self { size, bins: binned(&radiance, size), texels: to_halves(radiance.into_iter()) })
@@ -53,7 +60,8 @@ fn binned(radiance: &[Vec3], size: UVec2) -> Vec<Vec3> {
         let (area, height) = (PI * (y as f32 + 0.5) / fine.y as f32).sin_cos();
         let row = (((0.5 - 0.5 * height) * BINS.y as f32) as u32).min(BINS.y - 1);
         for x in 0..fine.x {
-            sums[(row * BINS.x + x * BINS.x / fine.x) as usize] += area * radiance[(y / parts * size.x + x / parts) as usize].extend(1.0);
+            sums[(row * BINS.x + x * BINS.x / fine.x) as usize] +=
+                area * radiance[(y / parts * size.x + x / parts) as usize].extend(1.0);
         }
     }
     sums.into_iter().map(|sum| sum.truncate() / sum.w).collect()

@@ -30,7 +30,12 @@ impl Table {
     }
 
     pub fn upload(&self, commands: &Commands, name: &str) -> Result<Image> {
-        Image::table(commands, name, radiance_image(self.size), bytemuck::cast_slice(&to_halves(self.values.iter().copied())))
+        Image::table(
+            commands,
+            name,
+            radiance_image(self.size),
+            bytemuck::cast_slice(&to_halves(self.values.iter().copied())),
+        )
     }
 }
 

@@ -18,6 +18,7 @@ use tilemist::scene::{FogMethod, Layout, Scene};
 use tilemist::tiles::TileSet;
 use tilemist::wang::IndexMap;
 
+const FULL_HD: UVec2 = UVec2::new(1920, 1080);
 const WARM_UP_ROUNDS: usize = 2;
 const ROUNDS: std::ops::RangeInclusive<usize> = 7..=101;
 /// A group stops after this long, once it has had its least number of rounds.
@@ -39,7 +40,7 @@ const INDEX_MAP: &[&str] = &["wang index map"];
 const FRAME: &[&str] = &["frame"];
 
 /// The first case of each group is the one that the others are given as ratios of.
-const CASES: [Case; 13] = [
+const CASES: [Case; 16] = [
     Case { name: "material/wang", scopes: SURFACES, prepare: |_, size| frames(scenes::material(Layout::Wang)?, size) },
     Case { name: "material/hex", scopes: SURFACES, prepare: |_, size| frames(scenes::material(Layout::Hex)?, size) },
     Case {
@@ -56,6 +57,17 @@ const CASES: [Case; 13] = [
     Case { name: "fog/ray-march", scopes: FOG, prepare: |_, size| frames(scenes::fog(FogMethod::RayMarch)?, size) },
     Case { name: "scale/1x", scopes: FOG, prepare: |_, size| frames(scenes::scale(1)?, size) },
     Case { name: "scale/10x", scopes: FOG, prepare: |_, size| frames(scenes::scale(10)?, size) },
+    Case { name: "light/direct", scopes: FRAME, prepare: |_, _| animated(scenes::one_bounce()?, FULL_HD, walk) },
+    Case {
+        name: "light/still",
+        scopes: FRAME,
+        prepare: |_, _| animated(Scene::builtin(DEFAULT_SCENE)?, FULL_HD, walk),
+    },
+    Case {
+        name: "light/moving",
+        scopes: FRAME,
+        prepare: |_, _| animated(Scene::builtin(DEFAULT_SCENE)?, FULL_HD, walk_as_day_passes),
+    },
     Case { name: "index-map/million", scopes: INDEX_MAP, prepare: |queue, _| index_map(queue, 1) },
     Case { name: "index-map/still", scopes: INDEX_MAP, prepare: |queue, _| index_map(queue, 0) },
     Case {
@@ -64,16 +76,34 @@ const CASES: [Case; 13] = [
         prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, (size / 2).max(UVec2::ONE)),
     },
     Case { name: "pixels/4x", scopes: FRAME, prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, size) },
-    Case {
-        name: "default/1080p",
-        scopes: FRAME,
-        prepare: |_, _| frames(Scene::builtin(DEFAULT_SCENE)?, UVec2::new(1920, 1080)),
-    },
+    Case { name: "default/1080p", scopes: FRAME, prepare: |_, _| frames(Scene::builtin(DEFAULT_SCENE)?, FULL_HD) },
 ];
 
+/// Changes a scene from one frame to the next, and returns the seconds that pass in it.
+type Step = fn(&mut Scene) -> f64;
+
 fn frames(scene: Scene, size: UVec2) -> Result<Work> {
-    let (assets, mut headless) = (Assets::load(&scene)?, Headless::default());
-    Ok(Box::new(move |queue| Ok(headless.draw(queue, &Shot { scene: &scene, assets: &assets, time: 0.0, size })?)))
+    animated(scene, size, |_| 0.0)
+}
+
+fn animated(mut scene: Scene, size: UVec2, step: Step) -> Result<Work> {
+    let (assets, mut headless, mut time) = (Assets::load(&scene)?, Headless::default(), 0.0);
+    Ok(Box::new(move |queue| {
+        time += step(&mut scene);
+        Ok(headless.draw(queue, &Shot { scene: &scene, assets: &assets, time, size })?)
+    }))
+}
+
+/// At 3 m a second, and 60 frames.
+fn walk(scene: &mut Scene) -> f64 {
+    let step = 0.05 * (scene.camera.look_at - scene.camera.position).with_y(0.0).normalize();
+    (scene.camera.position, scene.camera.look_at) = (scene.camera.position + step, scene.camera.look_at + step);
+    0.0
+}
+
+fn walk_as_day_passes(scene: &mut Scene) -> f64 {
+    scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.001);
+    walk(scene) + 1.0 / 60.0
 }
 
 /// A map of a million cells whose seed goes up by `step` each round, while the camera wanders within its region.
@@ -100,8 +130,7 @@ pub fn run(args: &BenchArgs, devices: &Devices) -> Result<()> {
         CASES.map(|case| case.name).join(", ")
     );
     let mut queue = devices.headless()?;
-    let size =
-        args.size.unwrap_or(if queue.adapter().is_software() { UVec2::new(640, 360) } else { UVec2::new(1920, 1080) });
+    let size = args.size.unwrap_or(if queue.adapter().is_software() { UVec2::new(640, 360) } else { FULL_HD });
     let mut groups = Vec::new();
     for group in cases.chunk_by(|a, b| a.name.split('/').next() == b.name.split('/').next()) {
         log::info!("timing {}", Vec::from_iter(group.iter().map(|case| case.name)).join(", "));

@@ -19,6 +19,13 @@ pub fn fog(method: FogMethod) -> Result<Scene> {
     Ok(scene)
 }
 
+/// The default scene with one bounce, and ambient light in place of the sky's.
+pub fn one_bounce() -> Result<Scene> {
+    let mut scene = Scene::builtin(tilemist::builtin::DEFAULT_SCENE)?;
+    (scene.fog.multiple_scattering, scene.sky.lights, scene.sky.ambient) = (false, false, Rgb([0.24, 0.3, 0.42]));
+    Ok(scene)
+}
+
 /// 100 clouds, 25 lamps and 25 pillars for each hectare, in a square round the camera.
 pub fn scale(hectares: u32) -> Result<Scene> {
     let (mut scene, mut random) = (fog(FogMethod::Froxel)?, Random::new(0, 0));

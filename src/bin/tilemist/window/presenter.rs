@@ -9,6 +9,7 @@ use super::session::Session;
 use crate::devices::Devices;
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
+use tilemist::fog::FogQuality;
 use tilemist::gpu;
 use tilemist::render::Probe;
 use winit::dpi::PhysicalSize;
@@ -75,6 +76,7 @@ impl Presenter {
         let size = self.size();
         self.resolution.adapt(&self.graphics.times, size);
         self.graphics.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
+        self.graphics.renderer.limit_indirect_light(self.resolution.automatic.then_some(FogQuality::Low));
         // Wayland then holds the next redraw back until the compositor wants a frame, which is vsync too.
         let before_present = || {
             if self.vsync {

@@ -86,7 +86,12 @@ pub(super) fn read(primitive: &Primitive, buffers: &[Vec<u8>], fallback: usize) 
         })
     };
     let vertices: Vec<_> = indices.chunks(3).flat_map(face).collect();
-    Ok((!vertices.is_empty()).then(|| Triangles { indices: (0..vertices.len() as u32).collect(), vertices, bounds, material }))
+    Ok((!vertices.is_empty()).then(|| Triangles {
+        indices: (0..vertices.len() as u32).collect(),
+        vertices,
+        bounds,
+        material,
+    }))
 }
 
 /// The reader trusts an accessor's type and extent.

@@ -4,10 +4,10 @@ pub(crate) mod walls;
 
 use super::instances::Placed;
 use super::placing::Placer;
-use crate::gpu::{Commands, Pipelines, Result};
-use crate::lights::shadows::{Caster};
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
+use crate::gpu::{Commands, Pipelines, Result};
+use crate::lights::shadows::Caster;
 use crate::render::DungeonPlan;
 use crate::tiles::Grid;
 use glam::{DAffine3, DQuat, DVec3, I64Vec2, UVec2};

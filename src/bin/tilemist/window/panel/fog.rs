@@ -50,8 +50,12 @@ fn volume(ui: &mut Ui, volume: &mut Volume) {
     if let Some(size) = &mut volume.size {
         vector(ui, "size", size);
     }
-    for (label, length) in [("radius", &mut volume.radius), ("height", &mut volume.height), ("core", &mut volume.core), ("scale", &mut volume.scale)]
-    {
+    for (label, length) in [
+        ("radius", &mut volume.radius),
+        ("height", &mut volume.height),
+        ("core", &mut volume.core),
+        ("scale", &mut volume.scale),
+    ] {
         if let Some(length) = length {
             amount(ui, label, length, 0.05..=1000.0);
         }
