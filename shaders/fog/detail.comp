@@ -53,7 +53,8 @@ float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
     return reach * (0.25 * density + 0.75 * ahead) + fog_amount_to_sun(volume, from_center + reach * lights.to_sun);
 }
 
-// The indirect light's cells are larger than a billow. This swaps their mean of the first few bounces for the piece's own.
+// The indirect light's cells are larger than a billow. This swaps their mean of the first few bounces for the
+// piece's own.
 vec3 billow_relief(FogSegment segment, FogRadiance indirect, float first_bounces) {
     vec3 albedo = fog_scattering(segment) / max(segment.depth, 1e-30);
     float g = fog_anisotropy(segment), phase = fog_phase(dot(direction, lights.to_sun), g * g);
@@ -98,10 +99,13 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     FogSegment segment = fog_empty_segment();
     fog_add_volume(segment, direction, volume, FogIntegral(amount, middle), window);
     FogRadiance indirect = fog_indirect_for(segment, direction, middle);
-    vec3 source = fog_source_but_sun(segment, direction, indirect, FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
+    vec3 source = fog_source_but_sun(segment, direction, indirect,
+                                     FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
     if (lights_have(LIGHTS_SUN) && batch.x == 0) {
         vec3 point = middle * direction;
-        vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID, volume).total;
+        vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID,
+                                volume)
+                          .total;
         float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, 0.0);
         vec3 share = exp(-others) / max(seen, 1e-30);
         source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
@@ -153,7 +157,8 @@ vec2 surface_distances() {
 
 void store(ivec3 texel, FogKnot knot) {
     if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
-    imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.distance)));
+    imageStore(knots, texel,
+               fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.distance)));
 }
 
 void main() {

@@ -21,7 +21,8 @@ void main() {
         vec3 light = imageLoad(radiances, radiance_texel(open, index, false)).rgb;
         vec4 sky = imageLoad(radiances, radiance_texel(open, index, true));
         radiance += outerProduct(ordinate.weight * vec4(1, 3.0 * ordinate.direction), light);
-        moments += ordinate.weight * fog_mean(light) * (7.5 * outerProduct(ordinate.direction, ordinate.direction) - mat3(2.5));
+        moments += ordinate.weight * fog_mean(light)
+            * (7.5 * outerProduct(ordinate.direction, ordinate.direction) - mat3(2.5));
         for (int side = 0; side < 6; side++) {
             float weight = ordinate.weight * max((side % 2 == 0 ? -1.0 : 1.0) * ordinate.direction[side / 2], 0.0);
             all_light[side] += weight * vec4(light, 1);
@@ -35,6 +36,7 @@ void main() {
     for (int side = 0; side < 6; side++) {
         // Surfaces have a far sharper view of the sky than a cell has, so its light is left to them.
         float clear = min((sky_light[side].a + 1e-9) / (luminance(sky_light[side].rgb) + 1e-9), 1.0);
-        publish(FOG_IRRADIANCE_PLANES + side, cell, vec4((all_light[side].rgb - clear * sky_light[side].rgb) / all_light[side].a, clear));
+        publish(FOG_IRRADIANCE_PLANES + side, cell,
+                vec4((all_light[side].rgb - clear * sky_light[side].rgb) / all_light[side].a, clear));
     }
 }

@@ -16,7 +16,9 @@ void main() {
     if (coarse >= 0) {
         FogBlock own = fog.blocks[transport.block], other = fog.blocks[coarse];
         vec3 place = (own.corner + (vec3(cell) + 0.5) * own.cell - other.corner) / other.cell - 0.5;
-        if (!is_endless(coarse) && any(greaterThan(abs(place - 0.5 * other.last_cell), 0.5 * other.last_cell + 0.5))) return;
+        if (!is_endless(coarse) && any(greaterThan(abs(place - 0.5 * other.last_cell), 0.5 * other.last_cell + 0.5))) {
+            return;
+        }
         place = clamp(place, vec3(0), other.last_cell);
 
         // The light is taken half a step upstream of the cell's centre, but never from across a wall.

@@ -1,5 +1,6 @@
 #version 450
-// Stage: froxel lighting. For one froxel: the closed-form fog's opacity across it, and the light that leaves its near face.
+// Stage: froxel lighting. For one froxel: the closed-form fog's opacity across it, and the light that leaves its
+// near face.
 #include "fog/pass.glsl"
 #include "fog/in_scattering.glsl"
 #include "fog/paths.glsl"
@@ -76,7 +77,8 @@ void main() {
     while (start < end) {
         int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
         float leg_end = min(end, leg == 0 ? path.ends.x : leg == 1 ? path.ends.y : path.ends.z);
-        march(layer, leg_direction(column, path, leg), vec2(start, leg_end), fog_volumes_in(tile, slice), lit_by, path.nearest);
+        march(layer, leg_direction(column, path, leg), vec2(start, leg_end), fog_volumes_in(tile, slice), lit_by,
+              path.nearest);
         start = leg_end;
     }
 

@@ -44,7 +44,8 @@ Medium medium_at(vec3 point, vec3 box, float ceiling) {
         medium.emission += left * density * optics.emission;
     }
     if (fog_has(FOG_HAS_HEIGHT)) {
-        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), vec2(-0.5 * box.y, ceiling)).amount / box.y;
+        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), vec2(-0.5 * box.y, ceiling)).amount
+            / box.y;
         medium.extinction += density * fog.height_extinction;
         medium.scattering += density * fog.height_scattering;
         medium.bias += density * fog.height_scattering * fog.height_anisotropy;
@@ -66,7 +67,9 @@ float sun_visibility(vec3 point, float spacing) {
 // The share of the sun's light that reaches a sample's box, whose far side its own fog darkens; and its first bounces.
 vec4 sunbeam_at(vec3 point, vec3 box, Medium medium) {
     if (is_endless(transport.block)) {
-        return vec4(exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction), 0);
+        return vec4(
+            exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction),
+            0);
     }
     vec3 depth = fog_depth_to_sun(point), across = min(medium.extinction / length(lights.to_sun / box), 2.0 * depth);
     vec3 beam = exp(0.5 * across - depth) * fog_mean_transmittance(across);
@@ -116,7 +119,8 @@ void main() {
     ivec3 cell = ivec3(gl_GlobalInvocationID);
     if (any(greaterThanEqual(cell, block_size(transport.block)))) return;
     FogBlock block = fog.blocks[transport.block];
-    int samples = transport.samples, count = cell.y < first_open_cell(transport.block, cell) ? 0 : samples * samples * samples;
+    int samples = transport.samples,
+        count = cell.y < first_open_cell(transport.block, cell) ? 0 : samples * samples * samples;
     vec3 box = block.cell / float(samples);
     float share = 1.0 / float(max(count, 1)), spacing = pow(box.x * box.y * box.z, 1.0 / 3.0);
     bool is_first = transport.batch.x == 0, scatters = transport.scatters != 0;
@@ -167,6 +171,7 @@ void main() {
     }
     store(EVEN_SOURCE, cell, vec4(even, 0) + (is_first ? vec4(0) : load(EVEN_SOURCE, cell)));
     for (int axis = 0; axis < 3; axis++) {
-        store(SOURCE_SLOPES + axis, cell, vec4(slopes[axis], 0) + (is_first ? vec4(0) : load(SOURCE_SLOPES + axis, cell)));
+        store(SOURCE_SLOPES + axis, cell,
+              vec4(slopes[axis], 0) + (is_first ? vec4(0) : load(SOURCE_SLOPES + axis, cell)));
     }
 }

@@ -12,7 +12,8 @@ void main() {
     vec4 radiance = vec4(0);
     mat3x4 slopes = mat3x4(0);
     for (uint ordinate = 0; ordinate < transport.ordinates; ordinate++) {
-        float weight = transport.ordinates == FOG_ORDINATES ? ordinates[ordinate].weight : 1.0 / float(FOG_FEW_ORDINATES);
+        float weight = transport.ordinates == FOG_ORDINATES ? ordinates[ordinate].weight
+                                                            : 1.0 / float(FOG_FEW_ORDINATES);
         vec4 light = weight * imageLoad(radiances, radiance_texel(cell, ordinate, false));
         radiance += light;
         slopes += outerProduct(light, 3.0 * ordinates[ordinate].direction);

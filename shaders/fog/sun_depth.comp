@@ -21,7 +21,8 @@ void main() {
 
     for (int z = side - 1; z >= 0; z--) {
         for (float tap = 0.5; tap < taps; tap++) {
-            vec3 in_box = (vec3(beam, float(z) + tap / taps) + 0.5) * texel - half_size + fog_textures[volume].sun_center;
+            vec3 in_box = (vec3(beam, float(z) + tap / taps) + 0.5) * texel - half_size
+                + fog_textures[volume].sun_center;
             amount += fog_density_at(volume, mat3(fog.sun_axes) * in_box, 0.0) * texel.z / taps;
         }
         // In half lengths of the box, which half floats hold at any scale.

@@ -26,7 +26,8 @@ vec3 cross_cell(inout vec3 light, vec3 depth, vec3 gain) {
 
 void main() {
     uint ordinate = gl_WorkGroupID.z;
-    vec3 direction = ordinates[ordinate].direction, in_cells = direction / fog.blocks[transport.block].cell, speed = abs(in_cells);
+    vec3 direction = ordinates[ordinate].direction, in_cells = direction / fog.blocks[transport.block].cell,
+         speed = abs(in_cells);
     int axis = speed.x > max(speed.y, speed.z) ? 0 : speed.y > speed.z ? 1 : 2;
     vec3 turned = axis == 0 ? in_cells : axis == 1 ? in_cells.yzx : in_cells.zxy;
     ivec3 size = from_axis(block_size(transport.block), axis);
@@ -51,11 +52,13 @@ void main() {
 
         if (done == 0 || any(wraps)) {
             int face = (axis + (done == 0 ? 0 : wraps.x ? 1 : 2)) % 3;
-            light = SWEEP == FOG_BOUNCE_SWEEP ? vec3(0) : imageLoad(inflows, inflow_texel(cell, ordinate, face, false)).rgb;
+            light = SWEEP == FOG_BOUNCE_SWEEP ? vec3(0)
+                                              : imageLoad(inflows, inflow_texel(cell, ordinate, face, false)).rgb;
             if (SWEEP == FOG_LAST_SWEEP) sky = imageLoad(inflows, inflow_texel(cell, ordinate, face, true));
         }
         vec4 extinction = load(EXTINCTION, cell);
-        float is_open = float(~floatBitsToUint(extinction.a) >> neighbour_bit(to_axis(ivec3(forward, aside), axis)) & 1);
+        float is_open = float(~floatBitsToUint(extinction.a) >> neighbour_bit(to_axis(ivec3(forward, aside), axis))
+                              & 1);
         light *= is_open;
         vec3 mean = cross_cell(light, stride * extinction.rgb, stride * source_at(cell, direction));
         imageStore(radiances, radiance_texel(cell, ordinate, false), vec4(nearest_half(mean), 0));

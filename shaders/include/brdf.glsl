@@ -18,7 +18,8 @@ float d_ggx(float n_dot_h, float alpha) {
 // Heitz, "Understanding the Masking-Shadowing Function in Microfacet-Based BRDFs" (2014).
 float v_smith(float n_dot_v, float n_dot_l, float alpha) {
     float a2 = alpha * alpha;
-    return 0.5 / (n_dot_l * sqrt(n_dot_v * n_dot_v * (1.0 - a2) + a2) + n_dot_v * sqrt(n_dot_l * n_dot_l * (1.0 - a2) + a2));
+    return 0.5
+        / (n_dot_l * sqrt(n_dot_v * n_dot_v * (1.0 - a2) + a2) + n_dot_v * sqrt(n_dot_l * n_dot_l * (1.0 - a2) + a2));
 }
 
 // Schlick's fit to the Fresnel reflectance.
@@ -39,7 +40,8 @@ vec3 reflectance(vec3 color, float roughness, vec3 normal, vec3 to_eye, vec3 to_
 
     vec3 half_way = normalize(to_light + to_eye + 1e-9);
     float alpha = max(roughness * roughness, LEAST_ALPHA), n_dot_v = max(dot(normal, to_eye), 1e-3);
-    float D = d_ggx(dot(normal, half_way), alpha), V = v_smith(n_dot_v, n_dot_l, alpha), F = f_schlick(dot(to_eye, half_way));
+    float D = d_ggx(dot(normal, half_way), alpha), V = v_smith(n_dot_v, n_dot_l, alpha),
+          F = f_schlick(dot(to_eye, half_way));
     return ((1.0 - F) * color / PI + D * V * F) * n_dot_l;
 }
 

@@ -74,7 +74,8 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
 
     // Light comes from the grid. A line fitted to light against opacity among the neighbours, and read at
     // the pixel's own opacity, gives it the sharp edges that the grid is too coarse to hold.
-    vec3 variance = max(sums.opacity_squared - sums.opacity * sums.opacity, 0.0) + ROUNDING * ROUNDING * opacity * opacity + 1e-10;
+    vec3 variance = max(sums.opacity_squared - sums.opacity * sums.opacity, 0.0)
+        + ROUNDING * ROUNDING * opacity * opacity + 1e-10;
     vec3 slope = (sums.product - sums.opacity * sums.light) / variance;
     vec3 light = clamp(sums.light - slope * sums.opacity, sums.least_light, sums.most_light);
 

@@ -48,8 +48,8 @@ struct MaterialSample {
     vec2 slope; // how far the normal leans toward the picture's right and its bottom
 };
 
-MaterialSample sample_material(uint kind, Material material, usampler2D index_map, sampler2DArray colors, sampler2DArray details,
-             WangPoint at) {
+MaterialSample sample_material(uint kind, Material material, usampler2D index_map, sampler2DArray colors,
+                               sampler2DArray details, WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
     material.tiling.crisp = kind & PATTERN_CRISP;

@@ -39,7 +39,8 @@ vec3 sky_radiance(SkyLook sky, vec3 direction) {
         light += sky.atmosphere * textureLod(sky_atmosphere, (0.5 + place * (size - 1.0)) / size, 0.0).rgb;
     }
     if (sky_has(SKY_PICTURE)) {
-        light += sky.picture_brightness * textureLod(sky_picture, equirectangular(direction) + vec2(sky.picture_turn, 0), 0.0).rgb;
+        light += sky.picture_brightness
+            * textureLod(sky_picture, equirectangular(direction) + vec2(sky.picture_turn, 0), 0.0).rgb;
     }
     return light;
 }

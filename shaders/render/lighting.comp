@@ -78,10 +78,13 @@ vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
     vec2 across = fract(vec2(pixel) / float(spacing));
     vec4 sum = vec4(0);
     for (int corner = 0; corner < 4; corner++) {
-        ivec2 step = ivec2(corner, corner >> 1) & 1, texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
+        ivec2 step = ivec2(corner, corner >> 1) & 1,
+              texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
         ivec2 other = min(texel * spacing, viewer.size - 1);
-        vec3 ray = view_ray(vec2(other) + 0.5), point = normalize(ray) * view_distance(texelFetch(depth, other, 0).r, ray);
-        float off_plane = dot(point - surface.position, surface.face) / (float(spacing) * viewer.pixel_angle * distance);
+        vec3 ray = view_ray(vec2(other) + 0.5),
+             point = normalize(ray) * view_distance(texelFetch(depth, other, 0).r, ray);
+        float off_plane = dot(point - surface.position, surface.face)
+            / (float(spacing) * viewer.pixel_angle * distance);
         float facing = max(dot(unpack_normal(texelFetch(normals, other, 0).zw), surface.face), LEAST_WEIGHT);
         float likeness = facing * facing / (ON_PLANE * ON_PLANE + min(off_plane * off_plane, 1e12));
         vec2 weights = mix(1.0 - across, across, vec2(step)) + LEAST_WEIGHT;
@@ -97,7 +100,9 @@ vec3 from_all_round(Surface surface, ivec2 pixel, float distance) {
     if (sky_has(SKY_LIGHTS)) {
         vec3 share = fog_light.a * (sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel, distance) : vec3(1));
         diffuse += share * sky_lobe(surface.normal, 1.0);
-        if (surface.roughness >= 0.0) highlight += share * sky_reflection(sky, reflect(-surface.to_eye, surface.normal), surface.roughness);
+        if (surface.roughness >= 0.0) {
+            highlight += share * sky_reflection(sky, reflect(-surface.to_eye, surface.normal), surface.roughness);
+        }
     }
     float F = surface.roughness < 0.0 ? 0.0 : f_of_surroundings(dot(surface.normal, surface.to_eye), surface.roughness);
     return surface.color * lights.ambient + max(mix(surface.color * diffuse, highlight, F), 0.0);
@@ -119,7 +124,8 @@ void main() {
     } else if (is_sky) {
         light = sky_radiance(sky, direction) + sky_sun_disc(sky, direction);
     } else if (is_lit) {
-        light = from_all_round(surface, pixel, distance) + (lights_have(LIGHTS_SUN) ? from_sun(surface, distance) : vec3(0));
+        light = from_all_round(surface, pixel, distance)
+            + (lights_have(LIGHTS_SUN) ? from_sun(surface, distance) : vec3(0));
     }
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface);
     imageStore(radiance, pixel, vec4(nearest_half(light), 1));

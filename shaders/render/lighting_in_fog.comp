@@ -6,6 +6,7 @@
 
 #define transmittance_to_sun(point) exp(-fog_depth_to_sun(point))
 #define transmittance_to_lamp(index, from_lamp) exp(-fog_depth_to_lamp(index, from_lamp))
-#define light_from_fog(point, face, normal) (fog_has(FOG_HAS_INDIRECT) ? fog_indirect_irradiance(point, face, normal) : vec4(0, 0, 0, 1))
+#define light_from_fog(point, face, normal) \
+    (fog_has(FOG_HAS_INDIRECT) ? fog_indirect_irradiance(point, face, normal) : vec4(0, 0, 0, 1))
 #define OWN_SET 2
 #include "../render/lighting.comp"

@@ -37,7 +37,8 @@ MaterialSample laid_over(MaterialSample below, MaterialSample above, vec3 above_
     float share = smoothstep(0.5 - HALF_BLEND, 0.5 + HALF_BLEND, cover + SWAY * prominence);
     // Only two roughnesses can be mixed: one below zero is a kind, not an amount.
     float nearer = share < 0.5 ? below.roughness : above.roughness;
-    float roughness = min(below.roughness, above.roughness) < 0.0 ? nearer : mix(below.roughness, above.roughness, share);
+    float roughness = min(below.roughness, above.roughness) < 0.0 ? nearer
+                                                                  : mix(below.roughness, above.roughness, share);
     return MaterialSample(mix(below.color, above.color, share), roughness, mix(below.slope, above.slope, share));
 }
 
@@ -55,12 +56,14 @@ void main() {
     if (needed.x > 0.0) surface = sample_own_material(point_in(block.material, dx, dy));
     if (LAYERS > 0 && needed.y > 0.0) {
         Material layer = block_1.material;
-        MaterialSample above = sample_material(KIND_1, layer, index_map_1, colors_1, details_1, point_in(layer, dx, dy));
+        MaterialSample above = sample_material(KIND_1, layer, index_map_1, colors_1, details_1,
+                                               point_in(layer, dx, dy));
         surface = laid_over(surface, above, layer.mean.rgb * layer.tint, covers.x);
     }
     if (LAYERS > 1 && needed.z > 0.0) {
         Material layer = block_2.material;
-        MaterialSample above = sample_material(KIND_2, layer, index_map_2, colors_2, details_2, point_in(layer, dx, dy));
+        MaterialSample above = sample_material(KIND_2, layer, index_map_2, colors_2, details_2,
+                                               point_in(layer, dx, dy));
         surface = laid_over(surface, above, layer.mean.rgb * layer.tint, covers.y);
     }
     vec3 lean = vec3(surface.slope.x, 0, surface.slope.y);

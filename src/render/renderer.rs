@@ -97,7 +97,8 @@ impl Renderer {
         self.materials.most_tile_anisotropy = most.max(1.0);
     }
 
-    /// For a device on which it is too slow, draws fog that has bounced or sky light at this quality and not the scene's.
+    /// For a device on which it is too slow, draws fog that has bounced or sky light at this quality and not the
+    /// scene's.
     pub fn limit_indirect_light(&mut self, quality: Option<FogQuality>) {
         self.fog.quality = quality;
     }

@@ -6,7 +6,8 @@ use glam::UVec2;
 use image::DynamicImage;
 
 impl TileSet {
-    /// Cuts up a 4×4 atlas in a [standard layout](standard_layout): `"edges"`, `"corners"`, or whichever its pixels suit.
+    /// Cuts up a 4×4 atlas in a [standard layout](standard_layout): `"edges"`, `"corners"`, or whichever its pixels
+    /// suit.
     pub fn from_atlas(atlas: DynamicImage, layout: Option<&str>) -> Result<Self, String> {
         let (width, height) = (atlas.width(), atlas.height());
         if !width.is_multiple_of(4) || !height.is_multiple_of(4) {

@@ -123,7 +123,8 @@ impl IndexMap {
         }))
     }
 
-    /// The image: `R32_UINT`, in `State::ShaderRead`, never to be filtered. It is the same one for as long as `self` lives.
+    /// The image: `R32_UINT`, in `State::ShaderRead`, never to be filtered. It is the same one for as long as
+    /// `self` lives.
     pub fn image(&self) -> &Image {
         &self.image
     }

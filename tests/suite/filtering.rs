@@ -77,7 +77,8 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
                 let (wang, whole) = (rig.radiance(&wang), rig.radiance(&whole));
                 let (mean, worst) = difference(&wang, &whole);
                 let gap = |pixel| (levels(at(&wang, pixel)) - levels(at(&whole, pixel))).abs().max_element();
-                // A few pixels may round to another level or count of taps. One that missed a tile would be off by 60 or more.
+                // A few pixels may round to another level or count of taps. One that missed a tile would be off by
+                // 60 or more.
                 let unlike = Grid::cells(rig.size).filter(|pixel| gap(*pixel) > 10.0).count();
                 assert!(
                     mean < 0.6 && unlike < 15 && worst < 30.0,

@@ -52,7 +52,8 @@ fn day(text: &str) -> Scene {
     scene(&format!("{DAY}{text}"))
 }
 
-/// The mean error of scattered pixels in levels, and that which 95 in 100 stay within. About 1 level is the tracer's noise.
+/// The mean error of scattered pixels in levels, and that which 95 in 100 stay within. About 1 level is the
+/// tracer's noise.
 fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
     rig.size = UVec2::new(640, 360);
     let (image, tracer, mut random) = (rig.radiance(scene), Tracer::new(scene), Random::new(5, 0));

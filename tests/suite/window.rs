@@ -168,7 +168,8 @@ fn it_runs_on_wayland_at_a_scale_factor_of_two() {
     command.arg("scene.toml").args(USUAL_OPTIONS);
     command.env("XDG_RUNTIME_DIR", folder.path()).env("WAYLAND_DISPLAY", "test");
     if let Err(error) = tilemist::host::Instance::new(&[ash::khr::wayland_surface::NAME], None) {
-        // conda-forge's lavapipe is built without Wayland. That must be said clearly; the system's driver does the rest.
+        // conda-forge's lavapipe is built without Wayland. That must be said clearly; the system's driver does the
+        // rest.
         eprintln!("{error}\nGoing on with the system's driver.");
         refuses(&mut command, &["VK_KHR_wayland_surface"]);
         command.env_remove("VK_ICD_FILENAMES").env_remove("VK_DRIVER_FILES");

@@ -14,10 +14,12 @@ FogClassic fog_classic(vec3 direction, float distance, bool with_volumes) {
     FogSegment haze = fog_empty_segment();
     if (fog_has(FOG_HAS_HEIGHT)) fog_add_height(haze, direction, fog_height_integral(ray, vec2(0, distance)), vec2(0));
     FogRadiance indirect = fog_indirect_for(haze, direction, haze.moments.y / max(haze.moments.x, 1e-30));
-    vec3 behind = (fog_unshadowed_source(haze, indirect) + haze.toward_sun * lights.sunlight) * fog_mean_transmittance(haze.depth);
+    vec3 behind = (fog_unshadowed_source(haze, indirect) + haze.toward_sun * lights.sunlight)
+        * fog_mean_transmittance(haze.depth);
     vec3 depth = vec3(0), source = vec3(0);
 
-    for (FogWalk walk = fog_walk(uvec2(FOG_NEARER_SETS + uint(fog_slice_at(distance)))); with_volumes && fog_next(walk);) {
+    for (FogWalk walk = fog_walk(uvec2(FOG_NEARER_SETS + uint(fog_slice_at(distance))));
+         with_volumes && fog_next(walk);) {
         uint volume = walk.member;
         FogChord chord;
         if (fog_shapes[volume].is_unseen != 0 || !fog_chord(volume, ray, vec2(0, distance), chord)) continue;

@@ -84,7 +84,8 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
 // The same anywhere.
 float fog_density_at(uint volume, vec3 from_center, float blur) {
     vec3 in_shape = fog_to_shape(volume, from_center);
-    return fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center, blur) : 0.0;
+    return fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center, blur)
+                                                                 : 0.0;
 }
 
 // A textured volume, by the midpoint rule.
@@ -93,7 +94,8 @@ float fog_sampled_amount(uint volume, FogRay ray, FogChord chord, int taps) {
     float step = (chord.span.y - chord.span.x) / float(taps), amount = 0.0;
     for (int tap = 0; tap < taps; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
-        amount += step * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction, 0.25 * step);
+        amount += step
+            * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction, 0.25 * step);
     }
     return amount;
 }

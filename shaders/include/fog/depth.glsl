@@ -41,7 +41,8 @@ void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, i
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         uint volume = walk.member;
         FogChord chord;
-        bool is_textured = fog_is_textured(volume), counts = volume != left_out && !(is_textured && taps == FOG_WITHOUT_TEXTURED);
+        bool is_textured = fog_is_textured(volume),
+             counts = volume != left_out && !(is_textured && taps == FOG_WITHOUT_TEXTURED);
         if (!counts || !fog_chord(volume, ray, stretch, chord)) continue;
         float amount = 0.0;
         if (!is_textured) amount = fog_closed_form_integral(volume, chord).amount;
@@ -58,7 +59,8 @@ void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, i
 FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps, uint left_out) {
     FogDepth depth = FogDepth(vec3(0), vec3(0), vec3(0));
     if (!fog_has(FOG_HAS_CARVERS)) fog_add_depth(depth, ray, vec2(0, length), sets, taps, left_out, 1.0);
-    for (vec2 stretch = vec2(0, length); fog_has(FOG_HAS_CARVERS) && stretch.x < length; stretch = vec2(stretch.y, length)) {
+    for (vec2 stretch = vec2(0, length); fog_has(FOG_HAS_CARVERS) && stretch.x < length;
+         stretch = vec2(stretch.y, length)) {
         float left = fog_carve(ray, sets, stretch);
         fog_add_depth(depth, ray, stretch, sets, taps, left_out, left);
     }

@@ -36,15 +36,18 @@ FogKnot fog_detail_along(ivec2 ray, float distance) {
         far = near;
         near = FogKnot(vec3(0), vec3(0), uintBitsToFloat(texelFetch(fog_detail, ivec3(ray, 0), 0).a));
     }
-    return fog_mix_knots(near, far, clamp((distance - near.distance) / max(far.distance - near.distance, 1e-20), 0.0, 1.0));
+    return fog_mix_knots(near, far,
+                         clamp((distance - near.distance) / max(far.distance - near.distance, 1e-20), 0.0, 1.0));
 }
 
 // Between the four rays round a pixel, each cut off at the pixel's own distance.
 FogKnot fog_detail_at(vec2 pixel, float distance) {
     vec2 place = max(pixel - 0.5, 0.0) / float(fog.detail_spacing), across = fract(place);
     ivec2 ray = ivec2(place);
-    FogKnot upper = fog_mix_knots(fog_detail_along(ray, distance), fog_detail_along(ray + ivec2(1, 0), distance), across.x);
-    FogKnot lower = fog_mix_knots(fog_detail_along(ray + ivec2(0, 1), distance), fog_detail_along(ray + 1, distance), across.x);
+    FogKnot upper = fog_mix_knots(fog_detail_along(ray, distance), fog_detail_along(ray + ivec2(1, 0), distance),
+                                  across.x);
+    FogKnot lower = fog_mix_knots(fog_detail_along(ray + ivec2(0, 1), distance), fog_detail_along(ray + 1, distance),
+                                  across.x);
     return fog_mix_knots(upper, lower, across.y);
 }
 

@@ -118,12 +118,16 @@ vec3 fog_source_but_sun(FogSegment segment, vec3 direction, FogRadiance indirect
 
 // The radiance that leaves the near end of a segment.
 vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, float open_until) {
-    if (!fog_scatters(segment)) return lit_by.batch.x == 0 ? segment.emission * fog_mean_transmittance(segment.depth) : vec3(0);
+    if (!fog_scatters(segment)) {
+        return lit_by.batch.x == 0 ? segment.emission * fog_mean_transmittance(segment.depth) : vec3(0);
+    }
     vec2 window = fog_window(segment);
     float middle = segment.moments.y / segment.moments.x;
     float seen_at = max(middle + fog_mean_seen_place(fog_mean(segment.depth)) * (window.y - window.x), segment.span.x);
     vec3 source = fog_source_but_sun(segment, direction, fog_indirect_for(segment, direction, seen_at), lit_by);
-    if (lights_have(LIGHTS_SUN) && lit_by.batch.x == 0) source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
+    if (lights_have(LIGHTS_SUN) && lit_by.batch.x == 0) {
+        source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
+    }
     return max(source, 0.0) * fog_mean_transmittance(segment.depth);
 }
 

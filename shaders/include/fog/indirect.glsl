@@ -1,5 +1,6 @@
 // Indirect light: all that reaches a point other than straight from the sun or a lamp. That is the sky's light, and
-// light that the fog has scattered. It is held in blocks of cells, coarse ones first, where a finer block overrides a coarser.
+// light that the fog has scattered. It is held in blocks of cells, coarse ones first, where a finer block overrides
+// a coarser.
 #ifndef FOG_INDIRECT_GLSL
 #define FOG_INDIRECT_GLSL
 #include "fog/world.glsl"
@@ -7,9 +8,11 @@
 // A block has these planes of fog_indirect, side by side.
 // For red, green and blue: the mean radiance, and its slope along each axis of the direction that it travels in.
 const uint FOG_RADIANCE_PLANES = 0;
-// For surfaces that face +x, −x, +y, −y, +z and −z: irradiance / π from the fog, and the share of the sky's that it leaves.
+// For surfaces that face +x, −x, +y, −y, +z and −z: irradiance / π from the fog, and the share of the sky's that it
+// leaves.
 const uint FOG_IRRADIANCE_PLANES = 3;
-// For the way to the next cell along x, y and z: 1 if a wall crosses it, and then the first and the last place that one does.
+// For the way to the next cell along x, y and z: 1 if a wall crosses it, and then the first and the last place that
+// one does.
 const uint FOG_WALL_PLANES = 9;
 // Two planes. The second moments of luminance over direction, without their trace: xx, yy, xy, xz and yz. Then the
 // cell's mean of fog_first_bounces.
@@ -34,7 +37,8 @@ vec3 fog_cell_at(int block, vec3 point) {
     // A wall counts in full once it crosses this share of the four ways, so that corners stay closed.
     const float FULL_WALL = 0.25;
     const int AXES[3] = {1, 0, 2};
-    vec3 cell = clamp((point - fog.blocks[block].corner) / fog.blocks[block].cell - 0.5, vec3(0), fog.blocks[block].last_cell);
+    vec3 cell = clamp((point - fog.blocks[block].corner) / fog.blocks[block].cell - 0.5, vec3(0),
+                      fog.blocks[block].last_cell);
     for (int turn = 0; turn < 3 && fog_has(FOG_HAS_WALLS) && fog.blocks[block].has_walls != 0; turn++) {
         vec3 along = vec3(equal(ivec3(0, 1, 2), ivec3(AXES[turn])));
         float place = fract(dot(cell, along));
@@ -47,7 +51,8 @@ vec3 fog_cell_at(int block, vec3 point) {
 }
 
 float fog_block_weight(int block, vec3 point) {
-    vec3 inside = min(point - fog.blocks[block].fade_low, fog.blocks[block].fade_high - point) / fog.blocks[block].fade_width;
+    vec3 inside = min(point - fog.blocks[block].fade_low, fog.blocks[block].fade_high - point)
+        / fog.blocks[block].fade_width;
     return smoothstep(0.0, 1.0, min(inside.x, min(inside.y, inside.z)));
 }
 
@@ -65,12 +70,17 @@ FogRadiance fog_indirect_radiance(vec3 point, vec3 toward) {
         float weight = left * fog_block_weight(block, point);
         if (weight <= 0.0) continue;
         vec3 cell = fog_cell_at(block, point);
-        for (int color = 0; color < 3; color++) linear[color] += weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
-        for (int part = 0; part < 2; part++) rest[part] += weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
+        for (int color = 0; color < 3; color++) {
+            linear[color] += weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+        }
+        for (int part = 0; part < 2; part++) {
+            rest[part] += weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
+        }
         left -= weight;
     }
     vec3 mean = vec4(1, 0, 0, 0) * linear, squares = toward * toward;
-    float curvature = dot(rest[0], vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz)) + 2.0 * rest[1].x * toward.y * toward.z;
+    float curvature = dot(rest[0], vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz))
+        + 2.0 * rest[1].x * toward.y * toward.z;
     return FogRadiance(mean, vec4(0, toward) * linear, curvature * mean / max(fog_mean(mean), 1e-20), rest[1].y);
 }
 

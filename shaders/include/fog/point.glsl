@@ -25,13 +25,15 @@ FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 se
 // The light that the segment scatters and emits toward the eye, before it absorbs any of that itself.
 vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLights lit_by) {
     bool is_first = lit_by.batch.x == 0;
-    vec3 point = distance * direction, source = is_first ? fog_unshadowed_source(segment, fog_indirect_for(segment, direction, distance)) : vec3(0);
+    vec3 point = distance * direction,
+         source = is_first ? fog_unshadowed_source(segment, fog_indirect_for(segment, direction, distance)) : vec3(0);
     if (!fog_scatters(segment)) return source;
     if (lights_have(LIGHTS_SUN) && is_first) {
         float lit = fog_sun_visibility(point, point, distance, 1, 0.0);
         if (lit > 0.0) {
             vec3 depth = fog_depth_to_sun(point);
-            source = max(source + lit * lights.sunlight * fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth)), 0.0);
+            vec3 response = fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth));
+            source = max(source + lit * lights.sunlight * response, 0.0);
         }
     }
     for (FogWalk walk = fog_walk(lit_by.lamp_sets); lights_have(LIGHTS_LAMPS) && fog_next_lamp(walk, lit_by.batch);) {
@@ -51,7 +53,8 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
     return source;
 }
 
-void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice, uvec2 batch) {
+void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice,
+                      uvec2 batch) {
     FogSegment segment = fog_sample_point(direction, distance, step, fog_volumes_in(tile, slice));
     vec3 source = fog_point_source(segment, direction, distance, FogLights(fog_lamps_in(tile, slice), batch));
     fog_append(layer, segment, source * fog_mean_transmittance(segment.depth));

@@ -69,14 +69,19 @@ void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2
     FogRay ray = FogRay(vec3(0), direction);
     if (fog_has(FOG_HAS_HEIGHT)) {
         FogIntegral along = fog_height_integral(ray, stretch);
-        fog_add_height(segment, direction, FogIntegral(left * along.amount, along.middle), fog_height_span(direction, stretch));
+        fog_add_height(segment, direction, FogIntegral(left * along.amount, along.middle),
+                       fog_height_span(direction, stretch));
     }
     if (!fog_has(FOG_HAS_VOLUMES)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         FogChord chord;
-        if (walk.member < fog.carver_count || fog_is_textured(walk.member) || !fog_chord(walk.member, ray, stretch, chord)) continue;
+        if (walk.member < fog.carver_count || fog_is_textured(walk.member)
+            || !fog_chord(walk.member, ray, stretch, chord)) {
+            continue;
+        }
         FogIntegral along = fog_closed_form_integral(walk.member, chord);
-        fog_add_volume(segment, direction, walk.member, FogIntegral(left * along.amount, along.middle), chord.closest + chord.span);
+        fog_add_volume(segment, direction, walk.member, FogIntegral(left * along.amount, along.middle),
+                       chord.closest + chord.span);
     }
 }
 

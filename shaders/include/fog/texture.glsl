@@ -27,7 +27,8 @@ vec3 fog_to_voxels(uint volume, vec3 in_shape) {
 
 uint fog_brick_entry(uint volume, vec3 voxel) {
     ivec3 brick = ivec3(voxel / FOG_BRICK_VOXELS), counts = fog_textures[volume].brick_counts;
-    return fog_brick_table[max(fog_textures[volume].first_entry, 0) + (brick.z * counts.y + brick.y) * counts.x + brick.x];
+    return fog_brick_table[max(fog_textures[volume].first_entry, 0) + (brick.z * counts.y + brick.y) * counts.x
+                           + brick.x];
 }
 
 float fog_voxel_density(uint volume, vec3 in_shape) {
@@ -35,7 +36,8 @@ float fog_voxel_density(uint volume, vec3 in_shape) {
     uint entry = fog_brick_entry(volume, voxel);
     if (entry >= FOG_EMPTY_BRICK) return 0.0;
     vec3 corner = vec3(FOG_BRICK_TEXELS * (uvec3(entry, entry >> 10, entry >> 20) & 1023u));
-    return textureLod(fog_bricks, (corner + mod(voxel, FOG_BRICK_VOXELS) + 0.5) / vec3(textureSize(fog_bricks, 0)), 0.0).r;
+    return textureLod(fog_bricks, (corner + mod(voxel, FOG_BRICK_VOXELS) + 0.5) / vec3(textureSize(fog_bricks, 0)), 0.0)
+        .r;
 }
 
 // How far a ray is sure to meet no voxel. `direction` is in the unit shape, per metre.
@@ -72,7 +74,8 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
         vec3 fine = textureLod(fog_noise, 8.0 * at.yzx + 0.35 * coarse, 0.0).rgb - MEAN;
         excess += dot(fine, NEXT_OCTAVES * step(vec3(4, 5, 6), vec3(profile.octaves)));
         least_softness *= exp2(-0.6 * max(profile.octaves - 3.0, 0.0));
-        // Billows turned inside out are wisps. They are torn from the hollows and from below, and leave the crowns firm.
+        // Billows turned inside out are wisps. They are torn from the hollows and from below, and leave the crowns
+        // firm.
         float exposure = profile.erosion * clamp(0.6 - 0.5 * height - 2.0 * coarse.x, 0.0, 1.0);
         vec3 wisps = textureLod(fog_noise, vec3(4, 7, 4) * at.zyx + 0.5 * coarse, 0.0).rgb - MEAN;
         excess -= exposure * (0.04 + dot(wisps, vec3(0.2, 0.2, 0.15)));
@@ -101,7 +104,8 @@ float fog_amount_to_sun(uint volume, vec3 from_center) {
     vec3 in_box = fog_to_sun_box(volume, from_center), texel = clamp((0.5 + 0.5 * in_box) * side, 0.5, side - 0.5);
     if (max(abs(in_box.x), abs(in_box.y)) > 1.0) return 0.0;
     texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
-    return textureLod(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0)), 0.0).r * fog_profiles[volume].sun_half_size.z;
+    return textureLod(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0)), 0.0).r
+        * fog_profiles[volume].sun_half_size.z;
 }
 
 #endif

@@ -46,7 +46,8 @@ layout(set = 2, binding = 0) uniform Ordinates { FogOrdinate ordinates[FOG_ORDIN
 // For each block: the first cell above the floor in each column, and then each cell's walls.
 layout(set = 2, binding = 1) readonly buffer Solids { uint solids[]; };
 layout(set = 2, binding = 2, rgba32f) uniform image3D cells;
-// For each ordinate, each cell's mean radiance. Beside that, what comes straight from the sky; in alpha, 1 if no wall stops it.
+// For each ordinate, each cell's mean radiance. Beside that, what comes straight from the sky; in alpha, 1 if no
+// wall stops it.
 layout(set = 2, binding = 3, rgba16f) uniform image3D radiances;
 // The same two where each ordinate enters each block, by each of three faces.
 layout(set = 2, binding = 4, rgba16f) uniform image3D inflows;
@@ -113,7 +114,8 @@ int first_open_cell(int block, ivec3 cell) {
 vec2 wall_crossings(int block, ivec3 cell, int axis) {
     int side = fog.block_side;
     bool is_known = fog.blocks[block].has_walls != 0 && cell == clamp(cell, 0, side - 1);
-    uint bits = is_known ? solids[((block * (side + 1) + 1 + cell.z) * side + cell.y) * side + cell.x] >> (10 * axis) : 0;
+    uint bits = is_known ? solids[((block * (side + 1) + 1 + cell.z) * side + cell.y) * side + cell.x] >> (10 * axis)
+                         : 0;
     return vec2(bits & 31, float(bits >> 5 & 31) - 1.0) / FOG_WALL_STEPS;
 }
 

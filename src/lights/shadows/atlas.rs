@@ -150,7 +150,8 @@ impl Map {
         }
     }
 
-    /// The slot, the matrix and the casters of each of a lamp's faces that must be drawn. They count as drawn from now on.
+    /// The slot, the matrix and the casters of each of a lamp's faces that must be drawn. They count as drawn from
+    /// now on.
     fn stale_faces(&mut self, casters: &impl Casters, lamp: &Light, faces: &[Face]) -> Vec<(u32, Mat4, Vec<usize>)> {
         let (mut in_range, mut stale, all) = (None, Vec::new(), casters.all());
         let is_in_range = |index: &usize| {

@@ -61,7 +61,7 @@ impl SkyMaps {
         eye: DVec3,
         directions: &[Vec3],
     ) -> Result<()> {
-        let (_scope, (reaches, holds_all)) = (commands.scope(c"sky shadows"), reaches(own, eye));
+        let (reaches, holds_all) = reaches(own, eye);
         let pipeline = casters.pipeline(pipelines, Depth::Caster(FORMAT))?;
         self.atlas.take_if(|atlas| atlas.layers.len() < reaches.len());
         let Atlas { image, layers, maps } = made_once(&mut self.atlas, || Atlas::new(commands, reaches.len() as u32))?;
@@ -85,6 +85,7 @@ impl SkyMaps {
             if changed.is_empty() {
                 continue;
             }
+            let _scope = commands.scope(c"sky shadows");
             let part = image.info().whole().base_array_layer(layer).layer_count(1);
             commands.transition_part(image, part, State::ShaderRead, State::DepthTarget);
             commands.render(

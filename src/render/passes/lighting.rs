@@ -16,7 +16,10 @@ shader_struct! {
 }
 
 bindings! {
-    struct LightingBindings { depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage, visible_sky: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled }
+    struct LightingBindings {
+        depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage,
+        visible_sky: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
+    }
 }
 
 pub(super) static IN_CLEAR_AIR: Program =

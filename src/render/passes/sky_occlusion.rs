@@ -34,7 +34,9 @@ shader_struct! {
 }
 
 bindings! {
-    struct Bindings { maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled, visible: Rgba16fStorage }
+    struct Bindings {
+        maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled, visible: Rgba16fStorage,
+    }
 }
 
 pub(super) static PROGRAM: Program =

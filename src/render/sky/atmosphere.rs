@@ -1,4 +1,5 @@
-//! An Earth-like atmosphere: air, dust and ozone in shells round a planet, lit by a sun whose irradiance is 1 when it is overhead.
+//! An Earth-like atmosphere: air, dust and ozone in shells round a planet, lit by a sun whose irradiance is 1 when
+//! it is overhead.
 //!
 //! Light that scatters once is marched. All further bounces are taken to have no direction, and each to be the same
 //! share of the last, so that they sum as a geometric series. Lengths are in kilometres.
@@ -53,7 +54,8 @@ pub(super) fn view(sun_height: f32) -> Table {
     })
 }
 
-/// It is finest near the sun's bearing and near the horizon, which also stands for all that is below. sky.glsl has the same.
+/// It is finest near the sun's bearing and near the horizon, which also stands for all that is below. sky.glsl has
+/// the same.
 pub(super) fn place_in_view(direction: Vec3, to_sun: Vec3) -> Vec2 {
     let [own, suns] = [direction, to_sun].map(|direction| direction.with_y(0.0).normalize_or(Vec3::X));
     Vec2::new(own.dot(suns).clamp(-1.0, 1.0).acos() / PI, direction.y.clamp(0.0, 1.0).asin() / FRAC_PI_2).map(f32::sqrt)
@@ -80,7 +82,8 @@ fn distance_to_ground(point: Vec3, direction: Vec3) -> Option<f32> {
     (closest > 0.0 && miss < GROUND).then(|| closest - ((GROUND - miss) * (GROUND + miss)).sqrt())
 }
 
-/// The light gathered along a ray, and its transmittance. `source` gets a point, and the air's and the dust's scattering.
+/// The light gathered along a ray, and its transmittance. `source` gets a point, and the air's and the dust's
+/// scattering.
 fn march(start: Vec3, direction: Vec3, steps: u32, source: impl Fn(Vec3, Vec3, Vec3) -> Vec3) -> (Vec3, Vec3) {
     let (top, miss) = (GROUND + THICKNESS, start.cross(direction).length());
     let length =

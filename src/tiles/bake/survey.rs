@@ -41,7 +41,8 @@ impl Survey {
         Self { sums: summed(&cells), cells }
     }
 
-    /// How poor a choice a rectangle of cells is. `exposure` is how much more often than a tile's inside it will be seen.
+    /// How poor a choice a rectangle of cells is. `exposure` is how much more often than a tile's inside it will be
+    /// seen.
     pub fn penalty(&self, corner: UVec2, size: UVec2, exposure: f32) -> f32 {
         let mean = self.mean_of(corner, size);
         let overuse = mean.y - self.mean_of(UVec2::ZERO, self.cells.size).y;
