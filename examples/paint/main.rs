@@ -68,7 +68,8 @@ fn main() -> Result {
 /// Bakes a set and then makes it small enough to embed: its atlases become JPEG, whose blocks never straddle
 /// two tiles, and the height map, which has served to guide the cuts, is left out.
 fn bake_small(photo: Picture, design: Design, folder: &Path) -> Result {
-    let set = bake::bake(photo, Options { design: Some(design), tile: Some(256), seed: 0 }, &|_, _, _| {})?;
+    let set =
+        bake::bake(photo, Options { design: Some(design), tile: Some(256), ..Options::default() }, &|_, _, _| {})?;
     let whole = tempfile::tempdir()?;
     set.save(whole.path())?;
     let mut manifest: toml::Table = fs::read_to_string(whole.path().join(MANIFEST))?.parse()?;

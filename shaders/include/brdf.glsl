@@ -23,26 +23,37 @@ float v_smith(float n_dot_v, float n_dot_l, float alpha) {
 }
 
 // Schlick's fit to the Fresnel reflectance.
-float f_schlick(float v_dot_h) {
-    return DIELECTRIC_F0 + (1.0 - DIELECTRIC_F0) * pow(clamp(1.0 - v_dot_h, 0.0, 1.0), 5.0);
+vec3 f_schlick(vec3 f0, float v_dot_h) {
+    return f0 + (1.0 - f0) * pow(clamp(1.0 - v_dot_h, 0.0, 1.0), 5.0);
 }
 
 // Roughly, the share of even light that a highlight reflects. A rough surface has few facets at a grazing angle.
-float f_of_surroundings(float n_dot_v, float roughness) {
+vec3 f_of_surroundings(vec3 f0, float n_dot_v, float roughness) {
     float smoothness = 1.0 - roughness;
-    return mix(DIELECTRIC_F0 * (0.5 + 0.5 * smoothness), f_schlick(n_dot_v), smoothness * smoothness);
+    return mix(f0 * (0.5 + 0.5 * max(vec3(smoothness), f0)), f_schlick(f0, n_dot_v), smoothness * smoothness);
 }
 
-// The BRDF times n·l. A roughness below zero means no highlight.
-vec3 reflectance(vec3 color, float roughness, vec3 normal, vec3 to_eye, vec3 to_light) {
+// A metal has no diffuse colour: its colour is that of its highlight.
+struct Brdf {
+    vec3 diffuse, f0;
+    float roughness; // below zero for no highlight
+};
+
+Brdf brdf_of(vec3 color, float roughness, float metalness) {
+    if (roughness < 0.0) return Brdf(color, vec3(0), roughness);
+    return Brdf(color * (1.0 - metalness), mix(vec3(DIELECTRIC_F0), color, metalness), roughness);
+}
+
+// The BRDF times n·l.
+vec3 reflectance(Brdf brdf, vec3 normal, vec3 to_eye, vec3 to_light) {
     float n_dot_l = max(dot(normal, to_light), 0.0);
-    if (roughness < 0.0) return color * n_dot_l / PI;
+    if (brdf.roughness < 0.0) return brdf.diffuse * n_dot_l / PI;
 
     vec3 half_way = normalize(to_light + to_eye + 1e-9);
-    float alpha = max(roughness * roughness, LEAST_ALPHA), n_dot_v = max(dot(normal, to_eye), 1e-3);
-    float D = d_ggx(dot(normal, half_way), alpha), V = v_smith(n_dot_v, n_dot_l, alpha),
-          F = f_schlick(dot(to_eye, half_way));
-    return ((1.0 - F) * color / PI + D * V * F) * n_dot_l;
+    float alpha = max(brdf.roughness * brdf.roughness, LEAST_ALPHA), n_dot_v = max(dot(normal, to_eye), 1e-3);
+    float D = d_ggx(dot(normal, half_way), alpha), V = v_smith(n_dot_v, n_dot_l, alpha);
+    vec3 F = f_schlick(brdf.f0, dot(to_eye, half_way));
+    return ((1.0 - F) * brdf.diffuse / PI + D * V * F) * n_dot_l;
 }
 
 #endif

@@ -33,7 +33,7 @@ vec3 pyramid(vec2 uv) {
 
 // A bar along each edge, or a disc on each corner, in the hue of its colour.
 vec3 with_labels(vec3 color, uint tile, vec2 inside) {
-    uint bits = texelFetch(labels, ivec2(tile, 0), 0).r;
+    uint bits = labels[min(tile, labels.length() - 1)];
     vec2 from_middle = abs(inside - 0.5), corner = round(inside);
     uint side = from_middle.y > from_middle.x ? (inside.y < 0.5 ? 0 : 2) : (inside.x < 0.5 ? 3 : 1);
     float outward = max(from_middle.x, from_middle.y);

@@ -6,7 +6,7 @@
 #include "wang.glsl"
 
 // A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
-// map, is being inspected, and is pixel art.
+// map, is being inspected, is pixel art, has a use for its further maps, and has broad variation.
 const uint PATTERN_FLAT = 0; // shared
 const uint PATTERN_REPEAT = 1; // shared
 const uint PATTERN_WANG = 2; // shared
@@ -15,6 +15,8 @@ const uint PATTERN_CUSTOM = 3; // shared
 const uint PATTERN_DETAILED = 4; // shared
 const uint PATTERN_INSPECTED = 8; // shared
 const uint PATTERN_CRISP = 16; // shared
+const uint PATTERN_EXTRAS = 32; // shared
+const uint PATTERN_VARIED = 64; // shared
 
 struct Material {
     WangLayout tiling;
@@ -31,7 +33,11 @@ struct Material {
     uint number;       // its place among the scene's materials
     // As a layer of the terrain, the slopes and then the heights at which it starts and is complete.
     vec4 layer_range;
+    vec3 extras_mean;
     float gradient_scale; // stands for whatever of the bias the device's samplers cannot take
+    float variation;
+    float metalness;
+    float height_scale;   // from the map to its usual range; 0 if it has no map
 };
 
 layout(constant_id = 0) const uint KIND = 0;
@@ -39,56 +45,82 @@ layout(set = 1, binding = 0) uniform MaterialBlock { Material material; } block;
 layout(set = 1, binding = 1) uniform usampler2D index_map;
 layout(set = 1, binding = 2) uniform sampler2DArray colors;
 layout(set = 1, binding = 3) uniform sampler2DArray details;
+layout(set = 1, binding = 4) uniform sampler2DArray extras; // occlusion, metalness and height
+layout(set = 1, binding = 5) uniform sampler2DArray broad;
 // For each tile, the colours of its edges and then of its corners, four bits each.
-layout(set = 1, binding = 4) uniform usampler2D labels;
+layout(set = 1, binding = 6) readonly buffer Labels { uint labels[]; };
 
 struct MaterialSample {
     vec3 color;
     float roughness;
     vec2 slope; // how far the normal leans toward the picture's right and its bottom
+    float occlusion, metalness;
+    float relief; // how far it stands out, from −1 to 1
 };
 
+const MaterialSample NO_MATERIAL = MaterialSample(vec3(0), 0.0, vec2(0), 0.0, 0.0, 0.0);
+
+// Samples one or two arrays in a material's pattern, and returns how much of that to use in place of their means.
+float sample_pattern(uint pattern, Material material, usampler2D index_map, WangPoint at, sampler2DArray colors,
+                     out vec4 color, bool detailed, sampler2DArray details, out vec4 detail) {
+    if (pattern == PATTERN_WANG) {
+        return wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);
+    }
+    color = detail = vec4(1);
+    if (pattern == PATTERN_FLAT) return 1.0;
+
+    // Where a pixel spans the picture many times over, any place gives its mean. Some drivers would visit
+    // every texel between the real places, which on a sliver or at the horizon takes them minutes.
+    const float MANY_TIMES = 32.0;
+    vec4 spans = wang_quad_max(step(MANY_TIMES, abs(vec4(at.dx, at.dy))));
+    if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
+#ifdef sample_custom_pattern
+    if (pattern == PATTERN_CUSTOM) {
+        sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
+        return 1.0;
+    }
+#endif
+    vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
+    vec2 dx = at.dx * material.gradient_scale, dy = at.dy * material.gradient_scale;
+    color = textureGrad(colors, vec3(place, 0), dx, dy);
+    if (detailed) detail = textureGrad(details, vec3(place, 0), dx, dy);
+    return 1.0;
+}
+
 MaterialSample sample_material(uint kind, Material material, usampler2D index_map, sampler2DArray colors,
-                               sampler2DArray details, WangPoint at) {
+                               sampler2DArray details, sampler2DArray extras, sampler2DArray broad, WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
     material.tiling.crisp = kind & PATTERN_CRISP;
-    vec4 color = vec4(1), detail = vec4(0.5, 0.5, 1, 1);
-    if (pattern == PATTERN_REPEAT || pattern == PATTERN_CUSTOM) {
-        // Where a pixel spans the picture many times over, any place gives its mean. Some drivers would visit
-        // every texel between the real places, which on a sliver or at the horizon takes them minutes.
-        const float MANY_TIMES = 32.0;
-        vec4 spans = wang_quad_max(step(MANY_TIMES, abs(vec4(at.dx, at.dy))));
-        if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
+    vec4 color, detail;
+    float share = sample_pattern(pattern, material, index_map, at, colors, color, detailed, details, detail);
+    color.rgb = mix(material.mean.rgb, color.rgb, share);
+    detail = detailed ? mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share) : vec4(0.5, 0.5, 1, 1);
+    // Without a height map, the brighter texel is mostly the higher.
+    float relief = luminance(color.rgb) / (luminance(material.mean.rgb) + 1e-4) - 1.0;
+
+    vec4 extra = vec4(1), unused;
+    if ((kind & PATTERN_EXTRAS) != 0) {
+        share = sample_pattern(pattern, material, index_map, at, extras, extra, false, extras, unused);
+        extra.rgb = mix(material.extras_mean, extra.rgb, share);
+        if (material.height_scale > 0.0) relief = (extra.b - material.extras_mean.b) * material.height_scale;
     }
-    if (pattern == PATTERN_WANG) {
-        float share = wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);
-        color.rgb = mix(material.mean.rgb, color.rgb, share);
-        detail = mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share);
-#ifdef sample_custom_pattern
-    } else if (pattern == PATTERN_CUSTOM) {
-        sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
-#endif
-    } else if (pattern == PATTERN_REPEAT) {
-        vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
-        vec3 coordinate = vec3(place, 0);
-        vec2 dx = at.dx * material.gradient_scale, dy = at.dy * material.gradient_scale;
-        color = textureGrad(colors, coordinate, dx, dy);
-        if (detailed) detail = textureGrad(details, coordinate, dx, dy);
+    if ((kind & PATTERN_VARIED) != 0) {
+        vec4 gains = wang_variation(broad, material.tiling.seed, at, material.variation);
+        color.rgb *= gains.rgb;
+        detail.a *= gains.a;
     }
 
-    MaterialSample surface = MaterialSample(material.tint * color.rgb, material.roughness, vec2(0));
-    if (detailed) {
-        vec3 normal = 2.0 * detail.xyz - 1.0;
-        surface.slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
-        // Filtering shortens normals that disagree. Their spread becomes roughness, so highlights do not sparkle.
-        float roughness = material.roughness * detail.a;
-        const float FULL_LENGTH = 0.99; // of a unit normal, once it has been rounded to bytes
-        float spread = max(FULL_LENGTH - length(normal), 0.0) * material.bump * material.bump;
-        float variance = roughness * roughness * roughness * roughness + 2.0 * spread;
-        if (material.roughness >= 0.0) surface.roughness = min(sqrt(sqrt(variance)), 1.0);
-    }
-    return surface;
+    vec3 normal = 2.0 * detail.xyz - 1.0;
+    vec2 slope = material.bump * vec2(normal.x, -normal.y) / max(normal.z, 0.1);
+    // Filtering shortens normals that disagree. Their spread becomes roughness, so highlights do not sparkle.
+    const float FULL_LENGTH = 0.99; // of a unit normal, once it has been rounded to bytes
+    float roughness = material.roughness * detail.a;
+    float spread = max(FULL_LENGTH - length(normal), 0.0) * material.bump * material.bump;
+    float variance = roughness * roughness * roughness * roughness + 2.0 * spread;
+    roughness = material.roughness < 0.0 ? material.roughness : min(sqrt(sqrt(variance)), 1.0);
+    return MaterialSample(material.tint * color.rgb, roughness, slope, extra.r, material.metalness * extra.g,
+                          clamp(relief, -1.0, 1.0));
 }
 
 WangPoint pattern_point(ivec2 origin, vec2 position) {

@@ -7,6 +7,8 @@ const uint WANG_EDGES = 0; // shared
 const uint WANG_CORNERS = 1; // shared
 // An incomplete set: no hash can name its tiles, so only an index map knows them.
 const uint WANG_MAPPED = 2; // shared
+// The same, but it covers only a finite map.
+const uint WANG_FINITE = 3; // shared
 const uint WANG_NO_TILE = 65535;
 
 struct WangRule {
@@ -36,7 +38,7 @@ uint wang_pick(ivec2 cell, uint seed, uint purpose, uint count) {
 // The array layer of the tile in `cell`. Each edge or corner of the lattice hashes to its own colour, so
 // cells that share it agree without ever looking at each other.
 uint wang_tile(WangRule rule, uint seed, ivec2 cell) {
-    if (rule.kind == WANG_MAPPED) return WANG_NO_TILE;
+    if (rule.kind >= WANG_MAPPED) return WANG_NO_TILE;
     uint h = rule.horizontal, v = rule.vertical, colors;
     if (rule.kind == WANG_CORNERS) {
         uint north_west = wang_pick(cell, seed, 0, h), north_east = wang_pick(cell + ivec2(1, 0), seed, 0, h);
@@ -63,9 +65,9 @@ struct WangLayout {
 };
 
 uint wang_lookup(WangLayout tiling, usampler2D index_map, ivec2 cell) {
-    if (any(greaterThanEqual(uvec2(cell - tiling.map_corner), uvec2(tiling.map_size)))) {
-        return wang_tile(tiling.rule, tiling.seed, cell);
-    }
+    // Beyond its map, an incomplete set shows that map again. Tiles there are about a pixel wide.
+    bool is_beyond = any(greaterThanEqual(uvec2(cell - tiling.map_corner), uvec2(tiling.map_size)));
+    if (is_beyond && tiling.rule.kind != WANG_MAPPED) return wang_tile(tiling.rule, tiling.seed, cell);
     return texelFetch(index_map, cell & int(tiling.map_size - 1), 0).r;
 }
 
@@ -144,12 +146,36 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     return share * color.a;
 }
 
+// One coarse tile of the broad variation spans 2 to this power of the fine ones. They are laid twice, at two sizes.
+const int WANG_BROAD_SHIFT = 5;
+const int WANG_VAST_SHIFT = 8;
+const float WANG_VAST_STRENGTH = 0.7;
+
+// The change from the usual. Coarse tiles have their outermost texels on their borders, so one fetch is enough.
+vec4 wang_broad(sampler2DArray broad, uint seed, WangPoint at, int shift) {
+    float texels = float(textureSize(broad, 0).x), span = float(1 << shift);
+    vec2 place = (vec2(at.origin & ((1 << shift) - 1)) + at.position) / span;
+    ivec2 cell = (at.origin >> shift) + ivec2(floor(place));
+    uint tile = wang_tile(WangRule(WANG_CORNERS, 2u, 2u, 1u), seed + uint(shift), cell);
+    // Half way between the footprint's two axes: what is this smooth needs no anisotropic filter.
+    float level = 0.5 * log2(length(at.dx) * length(at.dy) + 1e-20) + log2(texels / span);
+    return textureLod(broad, vec3((0.5 + fract(place) * (texels - 1.0)) / texels, tile), level) * (255.0 / 128.0) - 1.0;
+}
+
+// The gains for colour and roughness. `broad` needs a trilinear sampler that clamps to its edge.
+vec4 wang_variation(sampler2DArray broad, uint seed, WangPoint at, float strength) {
+    vec4 change = wang_broad(broad, seed, at, WANG_BROAD_SHIFT);
+    change += WANG_VAST_STRENGTH * wang_broad(broad, seed, at, WANG_VAST_SHIFT);
+    return max(1.0 + strength * change, 0.0);
+}
+
 // With WANG_SET defined, the descriptor set of tilemist's `wang::Tiling` is declared at that number.
 #ifdef WANG_SET
 layout(set = WANG_SET, binding = 0) uniform WangBlock { WangLayout wang_layout; vec4 wang_mean; } wang_block;
 layout(set = WANG_SET, binding = 1) uniform usampler2D wang_index_map;
 layout(set = WANG_SET, binding = 2) uniform sampler2DArray wang_colors;
 layout(set = WANG_SET, binding = 3) uniform sampler2DArray wang_details;
+layout(set = WANG_SET, binding = 4) uniform sampler2DArray wang_broad_tiles;
 
 // The linear colour at `position` tiles from the cell `origin`.
 vec3 wang_color(ivec2 origin, vec2 position) {
@@ -158,6 +184,12 @@ vec3 wang_color(ivec2 origin, vec2 position) {
     WangLayout tiling = wang_block.wang_layout;
     float share = wang_sample(tiling, wang_index_map, at, wang_colors, color, false, wang_details, detail);
     return mix(wang_block.wang_mean.rgb, color.rgb, share);
+}
+
+// What to multiply that by, so that it varies at sizes above a tile's. A strength of 1 is as in its photo.
+vec3 wang_color_variation(ivec2 origin, vec2 position, float strength) {
+    WangPoint at = WangPoint(origin, position, dFdx(position), dFdy(position));
+    return wang_variation(wang_broad_tiles, wang_block.wang_layout.seed, at, strength).rgb;
 }
 #endif
 

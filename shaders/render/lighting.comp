@@ -13,7 +13,7 @@
 #endif
 
 #define SKY_SET OWN_SET
-#define SKY_BINDING 5
+#define SKY_BINDING 6
 #include "sky.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
@@ -22,6 +22,7 @@ layout(set = OWN_SET, binding = 1) uniform sampler2D colors;
 layout(set = OWN_SET, binding = 2) uniform sampler2D normals;
 layout(set = OWN_SET, binding = 3, rgba16f) uniform image2D radiance;
 layout(set = OWN_SET, binding = 4) uniform sampler2D visible_sky;
+layout(set = OWN_SET, binding = 5) uniform sampler2D extras;
 layout(push_constant) uniform LightingPass {
     SkyLook sky;
     uvec2 batch; // the lamps of this dispatch; the first also has all other light, and the rest add to it
@@ -34,12 +35,13 @@ struct Surface {
     vec3 face; // the normal before any map bent it
     vec3 to_eye;
     vec3 color;
-    float roughness;
+    float occlusion;
+    Brdf brdf;
 };
 
 vec3 reflected(Surface surface, vec3 to_light) {
     if (dot(surface.face, to_light) <= 0.0) return vec3(0);
-    return reflectance(surface.color, surface.roughness, surface.normal, surface.to_eye, to_light);
+    return reflectance(surface.brdf, surface.normal, surface.to_eye, to_light);
 }
 
 vec3 from_sun(Surface surface, float distance) {
@@ -96,16 +98,18 @@ vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
 // Ambient light, the sky, and the light that fog scatters.
 vec3 from_all_round(Surface surface, ivec2 pixel, float distance) {
     vec4 fog_light = light_from_fog(surface.position, surface.face, surface.normal);
+    Brdf brdf = surface.brdf;
     vec3 diffuse = fog_light.rgb, highlight = diffuse;
     if (sky_has(SKY_LIGHTS)) {
         vec3 share = fog_light.a * (sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel, distance) : vec3(1));
         diffuse += share * sky_lobe(surface.normal, 1.0);
-        if (surface.roughness >= 0.0) {
-            highlight += share * sky_reflection(sky, reflect(-surface.to_eye, surface.normal), surface.roughness);
+        if (brdf.roughness >= 0.0) {
+            highlight += share * sky_reflection(sky, reflect(-surface.to_eye, surface.normal), brdf.roughness);
         }
     }
-    float F = surface.roughness < 0.0 ? 0.0 : f_of_surroundings(dot(surface.normal, surface.to_eye), surface.roughness);
-    return surface.color * lights.ambient + max(mix(surface.color * diffuse, highlight, F), 0.0);
+    float n_dot_v = dot(surface.normal, surface.to_eye);
+    vec3 F = brdf.roughness < 0.0 ? vec3(0) : f_of_surroundings(brdf.f0, n_dot_v, brdf.roughness);
+    return surface.occlusion * (surface.color * lights.ambient + max(mix(brdf.diffuse * diffuse, highlight, F), 0.0));
 }
 
 void main() {
@@ -115,7 +119,9 @@ void main() {
     float stored = texelFetch(depth, pixel, 0).r, distance = view_distance(stored, ray);
     vec4 color = texelFetch(colors, pixel, 0), folded = texelFetch(normals, pixel, 0);
     vec3 normal = unpack_normal(folded.xy), face = unpack_normal(folded.zw);
-    Surface surface = Surface(direction * distance, normal, face, -direction, color.rgb, color.a);
+    vec2 extra = texelFetch(extras, pixel, 0).rg;
+    Brdf brdf = brdf_of(color.rgb, color.a, extra.g);
+    Surface surface = Surface(direction * distance, normal, face, -direction, color.rgb, extra.r, brdf);
     bool is_sky = stored == viewer.sky_depth, is_lit = !is_sky && color.a > ROUGHNESS_UNLIT + 0.5;
 
     vec3 light = color.rgb;

@@ -47,13 +47,15 @@ void main() {
 
     shares *= shares * shares * shares;
     shares /= shares.x + shares.y + shares.z;
-    MaterialSample blend = MaterialSample(vec3(0), 0.0, vec2(0));
+    MaterialSample blend = NO_MATERIAL;
     vec3 lean = vec3(0);
     for (int axis = 0; axis < 3; axis++) {
         WangPoint at = pattern_point(cell, project(axis));
         MaterialSample surface = sample_own_material(at);
         blend.color += shares[axis] * surface.color;
         blend.roughness += shares[axis] * surface.roughness;
+        blend.occlusion += shares[axis] * surface.occlusion;
+        blend.metalness += shares[axis] * surface.metalness;
         lean += shares[axis] * lean_of(surface, at, normal, dx, dy);
     }
     write_surface(blend, normal, lean);

@@ -80,6 +80,11 @@ pub struct Material {
     pub filter: Option<Filter>,
     /// Asks for a GGX highlight. It multiplies a roughness map, if there is one.
     pub roughness: Option<f32>,
+    /// With `roughness`, from a dielectric at 0 to a metal at 1. It multiplies a metalness map, and with one is 1 by default.
+    pub metalness: Option<f32>,
+    /// How strongly Wang tiles vary at sizes above a tile's. 1 is as in their photo.
+    #[serde(skip_serializing_if = "is_default")]
+    pub variation: f32,
     /// Scales the slopes of a normal map.
     pub bump: f32,
     /// If above 0 the surface takes no light, and shows its colour times this as radiance.
@@ -110,6 +115,8 @@ impl Default for Material {
             layout: None,
             filter: None,
             roughness: None,
+            metalness: None,
+            variation: 0.0,
             bump: 1.0,
             glow: 0.0,
             mapping: None,
@@ -135,6 +142,8 @@ impl Material {
         within("size", self.size, LENGTHS)?;
         within("anisotropy", self.anisotropy, 1.0..=16.0)?;
         within("roughness", self.roughness, SHARES)?;
+        within("metalness", self.metalness, SHARES)?;
+        within("variation", self.variation, 0.0..=4.0)?;
         within("bump", self.bump, 0.0..=16.0)?;
         within("glow", self.glow, AMOUNTS)?;
         let (textured, tiled) = (self.texture.is_some(), self.tiles.is_some());

@@ -30,6 +30,7 @@ impl<T> Field<T> {
     }
 
     /// The nearest value to a place that may lie outside.
+    #[inline]
     pub fn clamped(&self, at: IVec2) -> &T {
         &self[at.clamp(IVec2::ZERO, self.size.as_ivec2() - 1).as_uvec2()]
     }
@@ -38,6 +39,9 @@ impl<T> Field<T> {
 impl<T: Value> Field<T> {
     /// Each value is the mean of exactly the area that it covers in a picture of size `from`.
     pub fn shrunk(from: UVec2, size: UVec2, value: impl Fn(UVec2) -> T + Sync) -> Self {
+        if size == from {
+            return Self::from_fn(size, value);
+        }
         let overlaps = |index: u32, from: u32, to: u32| {
             let (low, high) = (index * from, (index + 1) * from);
             (low / to..high.div_ceil(to))

@@ -1,8 +1,9 @@
 //! `tileset.toml`: which atlases a stored set has, and each tile's place and colours. docs/baking.md describes it.
 
-use super::{Grid, Labels, Map, Tile, TileSet};
+use super::{Grid, Labels, Map, Tile, TileSet, Variation};
 use crate::files::{self, Fingerprint, Result, mark};
 use crate::values::Fault;
+use base64::prelude::*;
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -20,6 +21,10 @@ pub(super) struct Manifest {
     normal: Option<String>,
     roughness: Option<String>,
     height: Option<String>,
+    occlusion: Option<String>,
+    metalness: Option<String>,
+    /// In base 64.
+    variation: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Fingerprint>,
     pub tiles: Vec<Entry>,
@@ -55,6 +60,9 @@ impl Manifest {
             normal: name_of(Map::Normal),
             roughness: name_of(Map::Roughness),
             height: name_of(Map::Height),
+            occlusion: name_of(Map::Occlusion),
+            metalness: name_of(Map::Metalness),
+            variation: set.variation().map(|variation| BASE64_STANDARD.encode(variation.as_bytes())),
             sources: set.sources.clone(),
             tiles: Grid::cells(packing.size).filter_map(entry).collect(),
         }
@@ -72,6 +80,9 @@ impl Manifest {
     fn parse(text: &str, path: &Path) -> Result<Self> {
         files::parse_toml(text, path, VERSION, |manifest: &Self| {
             super::check_count(manifest.tiles.len()).map_err(|message| Fault::new("tiles", message))?;
+            if manifest.variation.is_some() && manifest.variation().is_none() {
+                return Err(Fault::new("variation", "is damaged: remove it, or bake the set again"));
+            }
             let fits = manifest.tile_size.iter().all(|side| (1..=files::MOST_SIDE).contains(side));
             fits.then_some(())
                 .ok_or_else(|| Fault::new("tile_size", format!("must be 1 to {} each way", files::MOST_SIDE)))
@@ -83,8 +94,19 @@ impl Manifest {
         Ok(mark::seal(format!("# {}\n# {legend}\n{}", mark::BLANK, toml::to_string(self)?).into_bytes()))
     }
 
+    pub fn variation(&self) -> Option<Variation> {
+        Variation::from_bytes(&BASE64_STANDARD.decode(self.variation.as_ref()?).ok()?)
+    }
+
     pub fn atlases(&self) -> impl Iterator<Item = (Map, &String)> {
-        let names = [Some(&self.color), self.normal.as_ref(), self.roughness.as_ref(), self.height.as_ref()];
+        let names = [
+            Some(&self.color),
+            self.normal.as_ref(),
+            self.roughness.as_ref(),
+            self.height.as_ref(),
+            self.occlusion.as_ref(),
+            self.metalness.as_ref(),
+        ];
         Map::ALL.into_iter().zip(names).filter_map(|(map, name)| Some((map, name?)))
     }
 }

@@ -22,6 +22,7 @@ mod solver;
 mod standard_atlas;
 #[cfg(feature = "formats")]
 mod store;
+mod variation;
 
 pub use floor_plan::{Area, FloorPlan, MOST_WALLS, Room};
 pub use grid::Grid;
@@ -32,6 +33,7 @@ pub use neighbours::Neighbours;
 pub use packing::standard_layout;
 pub use picture::{Map, Picture, Texel};
 pub use rule::{Complete, Rule};
+pub use variation::Variation;
 
 use glam::UVec2;
 use image::DynamicImage;
@@ -62,6 +64,7 @@ impl Tile {
 pub struct TileSet {
     tiles: Vec<Tile>,
     rule: Rule,
+    variation: Option<Variation>,
     /// The photos that it was baked from.
     #[cfg(feature = "formats")]
     sources: Vec<crate::files::Fingerprint>,
@@ -91,6 +94,7 @@ impl TileSet {
         Ok(Self {
             tiles,
             rule,
+            variation: None,
             #[cfg(feature = "formats")]
             sources: Vec::new(),
         })
@@ -100,6 +104,16 @@ impl TileSet {
     #[cfg(feature = "formats")]
     pub fn baked_from(self, sources: Vec<crate::files::Fingerprint>) -> Self {
         Self { sources, ..self }
+    }
+
+    /// The same set, with the broad variation of its photo.
+    pub fn with_variation(self, variation: Variation) -> Self {
+        Self { variation: Some(variation), ..self }
+    }
+
+    /// That, if it has any.
+    pub fn variation(&self) -> Option<&Variation> {
+        self.variation.as_ref()
     }
 
     /// The tiles; never empty.

@@ -3,6 +3,7 @@
 use crate::color;
 use glam::{UVec2, Vec3};
 use image::{DynamicImage, ImageBuffer, Pixel, RgbaImage};
+use rayon::prelude::*;
 
 /// One point of a material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,11 +16,15 @@ pub struct Texel {
     pub roughness: u8,
     /// From lowest to highest.
     pub height: u16,
+    /// How much of the light from all round reaches it.
+    pub occlusion: u8,
+    /// From a dielectric at 0 to a metal at 255.
+    pub metalness: u8,
 }
 
 impl Default for Texel {
     fn default() -> Self {
-        Self { color: [0, 0, 0, 255], normal: [128, 128, 255], roughness: 255, height: 0 }
+        Self { color: [0, 0, 0, 255], normal: [128, 128, 255], roughness: 255, height: 0, occlusion: 255, metalness: 0 }
     }
 }
 
@@ -51,15 +56,20 @@ pub enum Map {
     Roughness,
     /// Grey, 16 bits.
     Height,
+    /// Grey.
+    Occlusion,
+    /// Grey.
+    Metalness,
 }
 
 impl Map {
     /// Colour first.
-    pub const ALL: [Self; 4] = [Self::Color, Self::Normal, Self::Roughness, Self::Height];
+    pub const ALL: [Self; 6] =
+        [Self::Color, Self::Normal, Self::Roughness, Self::Height, Self::Occlusion, Self::Metalness];
 
     /// Its name in manifests and file names.
     pub fn name(self) -> &'static str {
-        ["color", "normal", "roughness", "height"][self as usize]
+        ["color", "normal", "roughness", "height", "occlusion", "metalness"][self as usize]
     }
 }
 
@@ -78,6 +88,15 @@ impl Picture {
         for y in 0..size.y {
             texels.extend((0..size.x).map(|x| texel(UVec2::new(x, y))));
         }
+        Self { size, texels, maps: maps.to_vec() }
+    }
+
+    /// As [`from_fn`](Self::from_fn), on all cores.
+    pub fn par_from_fn(size: UVec2, maps: &[Map], texel: impl Fn(UVec2) -> Texel + Sync) -> Self {
+        let mut texels = vec![Texel::default(); size.x as usize * size.y as usize];
+        texels.par_chunks_mut(size.x.max(1) as usize).enumerate().for_each(|(y, row)| {
+            row.iter_mut().zip(0..).for_each(|(slot, x)| *slot = texel(UVec2::new(x, y as u32)));
+        });
         Self { size, texels, maps: maps.to_vec() }
     }
 
@@ -104,6 +123,8 @@ impl Picture {
             Map::Normal => texels.zip(image.into_rgb8().pixels()).for_each(|(texel, new)| texel.normal = new.0),
             Map::Roughness => texels.zip(image.into_luma8().pixels()).for_each(|(texel, new)| texel.roughness = new[0]),
             Map::Height => texels.zip(image.into_luma16().pixels()).for_each(|(texel, new)| texel.height = new[0]),
+            Map::Occlusion => texels.zip(image.into_luma8().pixels()).for_each(|(texel, new)| texel.occlusion = new[0]),
+            Map::Metalness => texels.zip(image.into_luma8().pixels()).for_each(|(texel, new)| texel.metalness = new[0]),
         }
         if !self.has(map) {
             self.maps.push(map);
@@ -190,6 +211,8 @@ pub(super) fn image_of(map: Map, size: UVec2, has_alpha: bool, texel: impl Fn(UV
         Map::Normal => buffer(size, |at| image::Rgb(texel(at).normal)).into(),
         Map::Roughness => buffer(size, |at| image::Luma([texel(at).roughness])).into(),
         Map::Height => buffer(size, |at| image::Luma([texel(at).height])).into(),
+        Map::Occlusion => buffer(size, |at| image::Luma([texel(at).occlusion])).into(),
+        Map::Metalness => buffer(size, |at| image::Luma([texel(at).metalness])).into(),
     }
 }
 

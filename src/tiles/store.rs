@@ -45,7 +45,8 @@ fn assemble(manifest: &Manifest, path: &Path, read: impl Fn(Map, &str) -> Result
             }
         }
     }
-    Ok(TileSet::new(tiles).at(path)?.baked_from(manifest.sources.clone()))
+    Ok(TileSet { variation: manifest.variation(), ..TileSet::new(tiles).at(path)? }
+        .baked_from(manifest.sources.clone()))
 }
 
 impl TileSet {

@@ -1,7 +1,7 @@
 //! The index map: the number of the tile in each cell near the camera.
 
 use super::relay::Relay;
-use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_MAPPED};
+use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
 use crate::gpu::descriptors::{R32uiStorage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Result, State};
@@ -68,7 +68,7 @@ impl IndexMap {
             }
             Rule::Incomplete(neighbours) => (
                 Method::Relay(Box::new(Relay::new(commands, tiles, neighbours, &image)?)),
-                UVec4::new(WANG_MAPPED, 1, 1, 1),
+                UVec4::new(if neighbours.wraps { WANG_MAPPED } else { WANG_FINITE }, 1, 1, 1),
             ),
         };
         Ok(Self { image, method, rule, contents: None })

@@ -7,6 +7,7 @@ use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, 
 use crate::tiles::TileSet;
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec4, Vec2, Vec4};
+use std::sync::Arc;
 
 /// A million cells: beyond them a tile is far smaller than a pixel in any ordinary view.
 const MAP_SIDE: u32 = 1024;
@@ -35,6 +36,7 @@ bindings! {
         wang_index_map: Sampled,
         wang_colors: Sampled,
         wang_details: Sampled,
+        wang_broad_tiles: Sampled,
     }
 }
 
@@ -58,10 +60,11 @@ impl Default for Sampling {
 /// Its images are in `State::ShaderRead` whenever none of its methods is recording, and it records all of their
 /// barriers itself. It may be dropped while frames are in flight.
 pub struct Tiling {
-    pub(crate) atlas: Atlas,
+    pub(crate) atlas: Arc<Atlas>,
     pub(crate) index_map: IndexMap,
     pub(crate) atlas_sampler: Sampler,
     pub(crate) exact_sampler: Sampler,
+    pub(crate) broad_sampler: Sampler,
     pub(crate) layout: WangLayout,
     block: Buffer,
     set: DescriptorSet,
@@ -71,19 +74,18 @@ impl Tiling {
     /// Records the upload of `tiles`, outside any rendering; they need not outlive the call. Nothing may sample it
     /// before [`follow`](Self::follow) has been recorded.
     pub fn new(commands: &Commands, tiles: &TileSet, sampling: Sampling) -> Result<Self> {
-        Self::with_loader(commands, &TextureLoader::new(commands.gpu())?, "wang atlas", tiles, sampling)
+        let atlas = Atlas::of_tiles(commands, &TextureLoader::new(commands.gpu())?, "wang atlas", tiles)?;
+        Self::with_atlas(commands, Arc::new(atlas), tiles, sampling)
     }
 
-    pub(crate) fn with_loader(
+    /// `atlas` is that of `tiles`, and may serve other tilings too.
+    pub(crate) fn with_atlas(
         commands: &Commands,
-        loader: &TextureLoader,
-        name: &str,
+        atlas: Arc<Atlas>,
         tiles: &TileSet,
         sampling: Sampling,
     ) -> Result<Self> {
         let gpu = commands.gpu();
-        let pictures: Vec<_> = tiles.tiles().iter().map(|tile| &tile.picture).collect();
-        let atlas = Atlas::new(commands, loader, name, &pictures)?;
         let index_map = IndexMap::new(commands, tiles, MAP_SIDE)?;
         // Outside its own square a tile is transparent black, so neighbours can be added up: see wang.glsl.
         let wrap = [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2];
@@ -92,12 +94,15 @@ impl Tiling {
         let info = SamplerInfo { wrap, anisotropy: if crisp { 1.0 } else { anisotropy }, ..SamplerInfo::TRILINEAR };
         let atlas_sampler = Sampler::with(gpu, "wang atlas sampler", info)?;
         let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::EXACT)?;
+        let clamped = SamplerInfo { wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], ..SamplerInfo::TRILINEAR };
+        let broad_sampler = Sampler::with(gpu, "wang broad variation sampler", clamped)?;
         let block = Buffer::new(gpu, "wang layout", size_of::<TilingBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         let bindings = TilingBindings {
             wang_block: (&block).into(),
             wang_index_map: Sampled::new(index_map.image(), &exact_sampler),
             wang_colors: Sampled::new(atlas.colors(), &atlas_sampler),
             wang_details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), &atlas_sampler),
+            wang_broad_tiles: Sampled::new(atlas.broad().unwrap_or(atlas.colors()), &broad_sampler),
         };
         let layout = WangLayout {
             rule: index_map.rule,
@@ -107,7 +112,7 @@ impl Tiling {
             ..Default::default()
         };
         let set = DescriptorSet::new(gpu, "wang tiling", bindings)?;
-        Ok(Self { atlas, index_map, atlas_sampler, exact_sampler, layout, block, set })
+        Ok(Self { atlas, index_map, atlas_sampler, exact_sampler, broad_sampler, layout, block, set })
     }
 
     /// Keeps the index map round the camera's `cell`. Call it each frame, outside any rendering: it records

@@ -1,7 +1,7 @@
 //! Tile sets for other engines.
 
 use crate::import::same_neighbours;
-use crate::support::{combinations, mean, minimal_labels, noisy_set, succeeds};
+use crate::support::{combinations, mean, minimal_labels, noisy_set, program, refuses, succeeds};
 use block_compression::{BC7Settings, CompressionVariant, decode};
 use glam::UVec2;
 use tilemist::tiles::{Grid, Labels, Map, TileSet, export};
@@ -66,4 +66,31 @@ fn dds_arrays_hold_every_tile_with_its_mips() {
         let error = mean(errors.map(|(_, (a, b))| f32::from(a.abs_diff(*b))));
         assert!(error < 3.0, "{name}: {error}");
     }
+}
+
+#[test]
+fn arrays_of_odd_tiles_are_in_whole_blocks() {
+    let folder = tempfile::tempdir().unwrap();
+    for (side, stored) in [(87, 88), (7, 28)] {
+        noisy_set(minimal_labels(), side).unwrap().save(&folder.path().join("set")).unwrap();
+        ["dds", "ktx2"].into_iter().for_each(|kind| _ = succeeds(folder.path(), &format!("export set -o odd.{kind}")));
+        let dds = ddsfile::Dds::read(std::fs::File::open(folder.path().join("odd.dds")).unwrap()).unwrap();
+        let ktx = ktx2::Reader::new(std::fs::read(folder.path().join("odd.ktx2")).unwrap()).unwrap();
+        assert_eq!(
+            [dds.get_width(), dds.get_height(), ktx.header().pixel_width, ktx.header().pixel_height],
+            [stored; 4]
+        );
+        assert_eq!((ktx.header().layer_count, ktx.levels().map(|level| level.data.len()).sum()), (8, dds.data.len()));
+    }
+}
+
+#[test]
+fn an_export_for_an_engine_replaces_only_its_own_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, line) = (folder.path(), "export builtin:garden.png -o site --for three");
+    assert_eq!(succeeds(here, line), succeeds(here, line));
+    let edited = std::fs::read_to_string(here.join("site/index.html")).unwrap() + "mine";
+    std::fs::write(here.join("site/index.html"), &edited).unwrap();
+    refuses(program(here).args(line.split(' ')), &["index.html"]);
+    assert_eq!(std::fs::read_to_string(here.join("site/index.html")).unwrap(), edited);
 }

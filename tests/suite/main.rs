@@ -19,6 +19,8 @@ mod import;
 mod index_map;
 mod light_transport;
 mod manual;
+mod masonry;
+mod materials;
 mod mips;
 mod models;
 mod outputs;

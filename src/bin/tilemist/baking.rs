@@ -2,7 +2,6 @@
 
 use crate::cli::BakeArgs;
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use tilemist::files;
@@ -18,12 +17,22 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
     source.normal_is_directx |= args.directx;
     source.roughness = args.roughness.clone().or(source.roughness);
     source.height = args.height.clone().or(source.height);
+    source.occlusion = args.occlusion.clone().or(source.occlusion);
+    source.metalness = args.metalness.clone().or(source.metalness);
+    name_those_left_out(&source, &args.photo);
     let design = match args.edges {
         Some([n, m]) if args.minimal => Some(Design::MinimalEdges(n, m)),
         Some([n, m]) => Some(Design::Edges(n, m)),
         None => args.corners.map(Design::Corners),
     };
-    let options = Options { design, tile: args.tile, seed: args.seed };
+    let options = Options {
+        design,
+        tile: args.tile,
+        seed: args.seed,
+        repeats: args.repeats,
+        quad: args.quad,
+        flatten: args.flatten,
+    };
     options.check().map_err(anyhow::Error::msg)?;
 
     let set = with_bar(|progress| bake_source(&source, options, progress))?;
@@ -31,6 +40,14 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
     log::info!("saving {} tiles of {}x{} ({maps})", set.tiles().len(), set.tile_size().x, set.tile_size().y);
     set.save(&args.output)?;
     crate::print(args.output.display())
+}
+
+fn name_those_left_out(source: &Source, photo: &Path) {
+    let files = source.left_out_of(photo);
+    let names = Vec::from_iter(files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())));
+    if !names.is_empty() {
+        log::warn!("left out of the bake: {}", names.join(", "));
+    }
 }
 
 fn bake_source(source: &Source, options: Options, progress: Progress) -> Result<TileSet> {
@@ -41,8 +58,9 @@ fn bake_source(source: &Source, options: Options, progress: Progress) -> Result<
 /// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
 pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
     let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
-    let roles = [&source.normal, &source.roughness, &source.height].map(Option::is_some);
-    (env!("CARGO_PKG_VERSION"), source.fingerprints()?, roles, source.normal_is_directx).hash(&mut hasher);
+    name_those_left_out(&source, photo);
+    let roles = Vec::from_iter(source.maps().map(|(map, _)| map.name()));
+    (bake::METHOD, source.fingerprints()?, roles, source.normal_is_directx).hash(&mut hasher);
     let folder = cache().join(format!("{:016x}", hasher.finish()));
     if TileSet::is_intact(&folder)
         && let Ok(set) = TileSet::open(&folder)
@@ -73,20 +91,7 @@ pub fn describe(stage: Stage) -> &'static str {
     }
 }
 
-/// Runs `work`, showing any baking that it does as a bar on a terminal, and otherwise as a line for each stage.
+/// Runs `work`, showing any baking that it does.
 pub fn with_bar<T>(work: impl FnOnce(Progress) -> T) -> T {
-    let bar = ProgressBar::no_length().with_style(
-        ProgressStyle::with_template("{msg:18} {wide_bar} {pos}/{len}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
-    let result = work(&|stage, done, total| {
-        if bar.is_hidden() && done == 0 {
-            log::info!("{}", describe(stage));
-        }
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-        bar.set_message(describe(stage));
-    });
-    bar.finish_and_clear();
-    result
+    crate::progress::shown(|report| work(&|stage, done, total| report(describe(stage), done, total)))
 }

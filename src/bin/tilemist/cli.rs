@@ -1,11 +1,13 @@
 //! The command line.
 
 use clap::{Args, Parser, Subcommand};
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec2};
 use std::path::PathBuf;
 use tilemist::files::MOST_SIDE;
 use tilemist::host::MOST_CELLS;
 use tilemist::scene::{FogMethod, FogQuality};
+use tilemist::tiles::bake::Repeats;
+use tilemist::tiles::export::Engine;
 
 /// The most pixels in a rendered picture: 8K, twice over.
 const MOST_RENDERED: u32 = 8192 * 8192;
@@ -30,7 +32,7 @@ pub enum Command {
     Bake(BakeArgs),
     /// Write a region of tiles as a picture, texel for texel, or as a Tiled map or CSV
     Mosaic(MosaicArgs),
-    /// Write a tile set for other engines: as a PNG atlas, a Tiled .tsx or a DDS array
+    /// Write a tile set for other engines: with a shader, or as an atlas, a Tiled set or texture arrays
     Export(ExportArgs),
     /// Time fixed scenes on the GPU, beside the usual methods
     Bench(BenchArgs),
@@ -50,7 +52,7 @@ pub struct DeviceArgs {
 
 #[derive(Args, Clone)]
 pub struct SceneArgs {
-    /// A scene file, a built-in scene's name, a photo to bake, a tile set or a glTF model
+    /// A scene file, a built-in scene's name, a photo to bake, a tile set, a glTF model or an OpenVDB cloud
     #[arg(value_name = "SCENE")]
     pub path: Option<PathBuf>,
     /// Put this tile set on the ground
@@ -107,10 +109,25 @@ pub struct BakeArgs {
     /// A height map
     #[arg(long, value_name = "FILE")]
     pub height: Option<PathBuf>,
+    /// An ambient occlusion map
+    #[arg(long, value_name = "FILE")]
+    pub occlusion: Option<PathBuf>,
+    /// A metalness map
+    #[arg(long, value_name = "FILE")]
+    pub metalness: Option<PathBuf>,
+    /// How often the pattern repeats across and down the photo, or `none` [default: found]
+    #[arg(long, value_name = "NxM", value_parser = repeats)]
+    pub repeats: Option<Repeats>,
+    /// The corners of a rectangle on the surface, in the photo's pixels, to correct perspective by
+    #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = quad)]
+    pub quad: Option<[Vec2; 4]>,
+    /// How much broad variation is taken for uneven light, 0 to 1 [default: 0.5, a slope and a vignette]
+    #[arg(long, value_name = "SHARE")]
+    pub flatten: Option<f32>,
     /// The side of a tile [default: chosen to suit the photo]
     #[arg(long, value_name = "PIXELS")]
     pub tile: Option<u32>,
-    /// Corner tiles in this many colours, 2 to 4 [default: 3]
+    /// Corner tiles in this many colours, 2 to 4 [default: 3, or 2 for large tiles]
     #[arg(long, value_name = "COLORS", conflicts_with = "edges")]
     pub corners: Option<u8>,
     /// Edge tiles, with N colours on horizontal edges and M on vertical ones
@@ -146,9 +163,15 @@ pub struct MosaicArgs {
 pub struct ExportArgs {
     /// A baked folder, a 4x4 atlas, a folder of loose tiles or a Tiled tile set or map
     pub tileset: PathBuf,
-    /// A .png, .tsx or .dds; further maps are written beside it
+    /// A .png, .tsx, .dds or .ktx2, with further maps beside it; or with --for, a folder
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    /// Write the textures, a shader and a note for this
+    #[arg(long = "for", value_name = "ENGINE")]
+    pub engine: Option<Engine>,
+    /// Which of the endless layouts the shader lays
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "engine")]
+    pub seed: u32,
 }
 
 #[derive(Args)]
@@ -188,6 +211,20 @@ fn tile_counts(text: &str) -> Result<UVec2, String> {
 
 fn color_counts(text: &str) -> Result<[u8; 2], String> {
     counts(text, u8::MAX.into()).map(|counts| [counts.x as u8, counts.y as u8])
+}
+
+fn repeats(text: &str) -> Result<Repeats, String> {
+    let times = || {
+        counts(text, MOST_SIDE).map(Repeats::Times).map_err(|_| "give two whole numbers, as in 4x4, or `none`".into())
+    };
+    if text.eq_ignore_ascii_case("none") { Ok(Repeats::None) } else { times() }
+}
+
+fn quad(text: &str) -> Result<[Vec2; 4], String> {
+    let numbers: Option<Vec<f32>> =
+        text.split([',', ' ', ';']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
+    let numbers = numbers.and_then(|numbers| <[f32; 8]>::try_from(numbers).ok());
+    numbers.map(bytemuck::cast).ok_or_else(|| "give four corners, as in 40,25,980,60,1010,700,8,730".into())
 }
 
 fn cell(text: &str) -> Result<IVec2, String> {

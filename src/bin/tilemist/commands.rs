@@ -1,17 +1,18 @@
 //! The commands that write files: `render`, `mosaic` and `export`.
 
-use crate::baking;
 use crate::cli::{ExportArgs, MosaicArgs, RenderArgs};
 use crate::devices::Devices;
 use crate::opening::{self, Opened};
-use anyhow::{Result, bail, ensure};
-use glam::UVec2;
+use crate::{baking, progress};
+use anyhow::{Result, anyhow, bail, ensure};
+use glam::{I64Vec2, UVec2};
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
 use tilemist::files::{self, Destination, MOST_SIDE};
 use tilemist::host::{self, Headless, RenderDoc};
 use tilemist::render::Shot;
-use tilemist::tiles::{Grid, Map, TileSet, export};
+use tilemist::tiles::export::{self, Engine, INDEX_MAP_SIDE, Kit};
+use tilemist::tiles::{Grid, Map, Rule, TileSet};
 use tilemist::wang::Region;
 
 pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
@@ -71,17 +72,51 @@ pub fn write_region(set: &TileSet, grid: &Grid, path: &Path) -> Result<Vec<PathB
     })
 }
 
-pub fn export(args: &ExportArgs) -> Result<()> {
-    let write = match kind_of(&args.output, &["png", "tsx", "dds"])? {
-        "png" => export::write_atlas,
-        "tsx" => export::write_tsx,
-        _ => export::write_dds,
-    };
+pub fn export(args: &ExportArgs, devices: &Devices) -> Result<()> {
+    let written = progress::shown(|report| {
+        let progress = |map: Map, done, total| report(&format!("compressing {}", map.name()), done, total);
+        match args.engine {
+            Some(engine) => export_kit(args, engine, devices, &progress),
+            None => export_file(args, &progress),
+        }
+    });
+    print_all(written?)
+}
+
+fn export_file(args: &ExportArgs, progress: export::Progress) -> Result<Vec<PathBuf>> {
+    let kind = kind_of(&args.output, &["png", "tsx", "dds", "ktx2"])
+        .map_err(|error| anyhow!("{error}, or else be a folder with --for"))?;
     reserve(&export::destinations(&args.output, &[Map::Color]))?;
     // Only the set can tell which further maps there are.
     let set = TileSet::open(&args.tileset)?;
     reserve(&export::destinations(&args.output, set.maps()))?;
-    print_all(write(&set, &args.output)?)
+    Ok(match kind {
+        "png" => export::write_atlas(&set, &args.output),
+        "tsx" => export::write_tsx(&set, &args.output),
+        _ => export::write_arrays(&set, &args.output, progress),
+    }?)
+}
+
+fn export_kit(
+    args: &ExportArgs,
+    engine: Engine,
+    devices: &Devices,
+    progress: export::Progress,
+) -> Result<Vec<PathBuf>> {
+    let (set, path) = (TileSet::open(&args.tileset)?, args.tileset.canonicalize().unwrap_or(args.tileset.clone()));
+    let kit = Kit { set: &set, name: &path.file_name().unwrap_or_default().to_string_lossy(), engine, seed: args.seed };
+    kit.reserve(&args.output)?;
+    let index_map =
+        matches!(set.rule(), Rule::Incomplete(_)).then(|| wrapped_layout(&set, args.seed, devices)).transpose()?;
+    Ok(kit.write(&args.output, index_map.as_ref(), progress)?)
+}
+
+/// The tiles round the origin, with cell c at c modulo the grid's side.
+fn wrapped_layout(set: &TileSet, seed: u32, devices: &Devices) -> Result<Grid> {
+    let (side, before) = set.finite_side().map_or((INDEX_MAP_SIDE, INDEX_MAP_SIDE / 2), |side| (side, 0));
+    let region = Region { corner: I64Vec2::splat(-i64::from(before)), size: UVec2::splat(side) };
+    let laid = host::lay(&mut devices.headless()?, set, region, seed)?;
+    Ok(Grid::from_fn(laid.size, |cell| laid[(cell + before) % side]))
 }
 
 fn reserve(outputs: &[Destination]) -> files::Result<()> {

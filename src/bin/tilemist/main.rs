@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod devices;
 mod opening;
+mod progress;
 mod window;
 
 use clap::Parser;
@@ -33,7 +34,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Render(args)) => commands::render(&args, &devices),
         Some(Command::Bake(args)) => baking::bake(&args),
         Some(Command::Mosaic(args)) => commands::mosaic(&args, &devices),
-        Some(Command::Export(args)) => commands::export(&args),
+        Some(Command::Export(args)) => commands::export(&args, &devices),
         Some(Command::Bench(args)) => bench::run(&args, &devices),
         Some(Command::Devices) => devices.list(),
     }?;

@@ -100,9 +100,17 @@ pub fn put_on_ground(scene: &mut Scene, assets: Assets, path: &Path, set: TileSe
     if let Some(side) = set.finite_side() {
         log::warn!("this set is not endless: its map is {side}x{side} tiles, from the origin");
     }
-    let roughness = set.maps().contains(&Map::Roughness).then_some(1.0);
-    let material =
-        Material { tiles: Some(path.to_owned()), size: old.size, seed: old.seed, roughness, ..Material::default() };
+    let has = |map| set.maps().contains(&map);
+    let roughness = has(Map::Roughness).then_some(1.0).or(has(Map::Metalness).then_some(0.5));
+    let variation = set.variation().is_some().into();
+    let material = Material {
+        tiles: Some(path.to_owned()),
+        size: old.size,
+        seed: old.seed,
+        roughness,
+        variation,
+        ..Material::default()
+    };
     scene.materials.insert(ATLAS_MATERIAL.into(), material);
     Ok(assets.with_tile_set(path, set))
 }

@@ -2,12 +2,21 @@
 
 use crate::files;
 use crate::scene::Layout;
-use crate::tiles::{Picture, TileSet};
+use crate::tiles::{Map, Picture, TileSet};
 use std::sync::Arc;
 
 pub(crate) enum Paint {
     Picture(Picture),
     Tiles(Arc<TileSet>),
+}
+
+impl Paint {
+    pub fn maps(&self) -> &[Map] {
+        match self {
+            Self::Picture(picture) => picture.maps(),
+            Self::Tiles(set) => set.maps(),
+        }
+    }
 }
 
 pub(super) fn paint_of_tiles(set: &Arc<TileSet>, layout: Layout) -> Result<Paint, String> {

@@ -2,9 +2,9 @@
 
 use super::sampler_info;
 use crate::gpu::constants::*;
-use crate::gpu::descriptors::{Sampled, Uniform, bindings};
+use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
-use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Result, Sampler, SamplerInfo, TextureLoader};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::render::assets::Paint;
 use crate::scene::{Filter, Layer, Layout, Material};
 use crate::tiles::{Map, Picture, Texel, Tile};
@@ -22,7 +22,8 @@ shader_struct! {
         per_metre: Vec2, bump: f32, inspection: u32,
         uv_offset: Vec2, lod_bias: f32, number: u32,
         layer_range: Vec4,
-        gradient_scale: f32, _padding: Vec3,
+        extras_mean: Vec3, gradient_scale: f32,
+        variation: f32, metalness: f32, height_scale: f32, _padding: f32,
     }
 }
 
@@ -36,7 +37,9 @@ bindings! {
         index_map: Sampled,
         colors: Sampled,
         details: Sampled,
-        labels: Sampled,
+        extras: Sampled,
+        broad: Sampled,
+        labels: Storage<u32>,
     }
 }
 
@@ -49,6 +52,8 @@ pub(crate) struct Wanted<'a> {
     pub tile_width: Option<u32>,
     /// The layer of the terrain that it is, if any.
     pub layer: Option<&'a Layer>,
+    /// Whether it is one of several on the terrain, which are blended by height.
+    pub is_blended: bool,
     /// The material's own, or less.
     pub anisotropy: f32,
     /// One of the shaders' `INSPECT_` values, or 0.
@@ -73,23 +78,35 @@ struct Filtering {
 
 enum Textures {
     Tiled(Box<Tiling>),
-    Plain(Box<Atlas>, Sampler),
+    Plain(Arc<Atlas>, Sampler),
 }
 
 impl Textures {
-    fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+    fn new(commands: &Commands, atlas: Arc<Atlas>, wanted: &Wanted) -> Result<Self> {
         let Filtering { sampler, crisp } = wanted.filtering();
-        let picture = match wanted.paint.map(Arc::as_ref) {
-            Some(Paint::Tiles(set)) => {
-                let sampling = Sampling { anisotropy: sampler.anisotropy, crisp };
-                return Ok(Self::Tiled(Box::new(Tiling::with_loader(commands, loader, wanted.name, set, sampling)?)));
-            }
-            Some(Paint::Picture(picture)) => picture,
-            // Every binding must hold something, so even a flat colour has a texel.
-            None => &Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel::default()),
-        };
-        let atlas = Atlas::new(commands, loader, wanted.name, &[picture])?;
-        Ok(Self::Plain(Box::new(atlas), Sampler::with(commands.gpu(), wanted.name, sampler)?))
+        Ok(match wanted.paint.map(Arc::as_ref) {
+            Some(Paint::Tiles(set)) => Self::Tiled(Box::new(Tiling::with_atlas(
+                commands,
+                atlas,
+                set,
+                Sampling { anisotropy: sampler.anisotropy, crisp },
+            )?)),
+            _ => Self::Plain(atlas, Sampler::with(commands.gpu(), wanted.name, sampler)?),
+        })
+    }
+}
+
+pub(super) fn upload_paint(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Atlas> {
+    match wanted.paint.map(Arc::as_ref) {
+        Some(Paint::Tiles(set)) => Atlas::of_tiles(commands, loader, wanted.name, set),
+        Some(Paint::Picture(picture)) => Atlas::new(commands, loader, wanted.name, &[picture]),
+        // Every binding must hold something, so even a flat colour has a texel.
+        None => Atlas::new(
+            commands,
+            loader,
+            wanted.name,
+            &[&Picture::from_fn(UVec2::ONE, &[Map::Color], |_| Texel { color: [255; 4], ..Texel::default() })],
+        ),
     }
 }
 
@@ -98,7 +115,7 @@ pub(crate) struct GpuMaterial {
     filtering: Filtering,
     textures: Textures,
     block: Buffer,
-    _labels: (Image, Sampler),
+    _labels: Buffer,
     pub set: DescriptorSet,
     /// The specialization constant `KIND`.
     pub kind: u32,
@@ -107,24 +124,27 @@ pub(crate) struct GpuMaterial {
 }
 
 impl GpuMaterial {
-    pub fn new(commands: &Commands, loader: &TextureLoader, wanted: &Wanted) -> Result<Self> {
+    /// `atlas` is that of its paint. `no_index_map` is any image of whole numbers, with its sampler.
+    pub fn new(commands: &Commands, atlas: Arc<Atlas>, no_index_map: Sampled, wanted: &Wanted) -> Result<Self> {
         let (gpu, name) = (commands.gpu(), wanted.name);
-        let textures = Textures::new(commands, loader, wanted)?;
-        let labels = upload_labels(commands, wanted)?;
-        let exact = Sampler::with(gpu, "index sampler", SamplerInfo::EXACT)?;
-
-        let (atlas, sampler, index_map) = match &textures {
-            Textures::Tiled(tiling) => (tiling.atlas(), &tiling.atlas_sampler, tiling.index_map().image()),
-            // Its index map is never read, so any image of whole numbers will do.
-            Textures::Plain(atlas, sampler) => (atlas.as_ref(), sampler, &labels),
+        let (textures, labels) = (Textures::new(commands, atlas.clone(), wanted)?, upload_labels(commands, wanted)?);
+        let (sampler, broad_sampler, index_map) = match &textures {
+            Textures::Tiled(tiling) => (
+                &tiling.atlas_sampler,
+                &tiling.broad_sampler,
+                Sampled::new(tiling.index_map().image(), &tiling.exact_sampler),
+            ),
+            Textures::Plain(_, sampler) => (sampler, sampler, no_index_map),
         };
         let block = Buffer::new(gpu, name, size_of::<MaterialBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         let bindings = MaterialBindings {
             block: (&block).into(),
-            index_map: Sampled::new(index_map, &exact),
+            index_map,
             colors: Sampled::new(atlas.colors(), sampler),
             details: Sampled::new(atlas.details().unwrap_or(atlas.colors()), sampler),
-            labels: Sampled::new(&labels, &exact),
+            extras: Sampled::new(atlas.extras().unwrap_or(atlas.colors()), sampler),
+            broad: Sampled::new(atlas.broad().unwrap_or(atlas.colors()), broad_sampler),
+            labels: (&labels).into(),
         };
         Ok(Self {
             set: DescriptorSet::new(gpu, name, bindings)?,
@@ -132,7 +152,7 @@ impl GpuMaterial {
             filtering: wanted.filtering(),
             textures,
             block,
-            _labels: (labels, exact),
+            _labels: labels,
             kind: 0,
             span: DVec2::ONE,
         })
@@ -140,7 +160,15 @@ impl GpuMaterial {
 
     /// Whether its resources can serve; all else about a material may change from frame to frame.
     pub fn serves(&self, wanted: &Wanted) -> bool {
-        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr) && self.filtering == wanted.filtering()
+        self.has_paint_of(wanted) && self.filtering == wanted.filtering()
+    }
+
+    pub fn has_paint_of(&self, wanted: &Wanted) -> bool {
+        self.paint.as_ref().map(Arc::as_ptr) == wanted.paint.map(Arc::as_ptr)
+    }
+
+    fn has(&self, map: Map) -> bool {
+        self.paint.as_ref().is_some_and(|paint| paint.maps().contains(&map))
     }
 
     /// Settles its kind and span, and moves its index map with the eye.
@@ -153,7 +181,11 @@ impl GpuMaterial {
         };
         let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
         let crisp = self.tiling().map_or(self.filtering.crisp == Some(true), |tiling| tiling.layout.crisp != 0);
+        let uses_extras =
+            self.has(Map::Occlusion) || self.has(Map::Metalness) || (self.has(Map::Height) && wanted.is_blended);
         self.kind = pattern
+            + u32::from(uses_extras) * PATTERN_EXTRAS
+            + u32::from(pattern == PATTERN_WANG && wanted.material.variation > 0.0) * PATTERN_VARIED
             + u32::from(crisp) * PATTERN_CRISP
             + u32::from(detailed) * PATTERN_DETAILED
             + u32::from(inspected) * PATTERN_INSPECTED;
@@ -167,9 +199,11 @@ impl GpuMaterial {
 
     /// Records the write of its parameters, as a transfer.
     pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
+        /// Of heights, in deviations each way.
+        const USUAL_RANGE: f32 = 2.0;
         let (material, place) = (wanted.material, eye.xz() / self.span);
         let plain = WangLayout {
-            rule: glam::UVec4::new(WANG_MAPPED, 1, 1, 1),
+            rule: glam::UVec4::new(WANG_FINITE, 1, 1, 1),
             seed: material.seed,
             tile_texels: self.atlas().colors().size().as_vec2(),
             anisotropy: self.filtering.sampler.usable_anisotropy(),
@@ -179,6 +213,7 @@ impl GpuMaterial {
             true => (material.color.vec() * material.glow * radiance_scale, ROUGHNESS_UNLIT),
             false => (material.color.vec(), material.roughness.unwrap_or(ROUGHNESS_NONE)),
         };
+        let (extras_mean, height_deviation) = self.atlas().extras_mean();
         let lod_bias = self.filtering.sampler.lod_bias;
         let parameters = MaterialParameters {
             tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
@@ -194,7 +229,11 @@ impl GpuMaterial {
             lod_bias,
             number,
             gradient_scale: (lod_bias - self.filtering.sampler.create_info(commands.gpu()).mip_lod_bias).exp2(),
-            _padding: Vec3::ZERO,
+            extras_mean,
+            variation: material.variation,
+            metalness: material.metalness.unwrap_or(self.has(Map::Metalness).into()),
+            height_scale: if height_deviation > 0.0 { (USUAL_RANGE * height_deviation).recip() } else { 0.0 },
+            _padding: 0.0,
             layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
         };
         commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);
@@ -209,9 +248,9 @@ impl GpuMaterial {
         if let Textures::Tiled(tiling) = &self.textures { Some(tiling) } else { None }
     }
 
-    pub fn atlas(&self) -> &Atlas {
+    pub fn atlas(&self) -> &Arc<Atlas> {
         match &self.textures {
-            Textures::Tiled(tiling) => tiling.atlas(),
+            Textures::Tiled(tiling) => &tiling.atlas,
             Textures::Plain(atlas, _) => atlas,
         }
     }
@@ -223,13 +262,18 @@ fn layer_range(layer: &Layer) -> Vec4 {
 }
 
 /// The colours round each tile, which only the overlay reads.
-fn upload_labels(commands: &Commands, wanted: &Wanted) -> Result<Image> {
-    let labels = match wanted.paint.map(Arc::as_ref) {
+fn upload_labels(commands: &Commands, wanted: &Wanted) -> Result<Buffer> {
+    let labels: Vec<u32> = match wanted.paint.map(Arc::as_ref) {
         Some(Paint::Tiles(set)) => set.tiles().iter().map(packed_labels).collect(),
         _ => vec![0],
     };
-    let info = ImageInfo::flat(vk::Format::R32_UINT, UVec2::new(labels.len() as u32, 1), vk::ImageUsageFlags::SAMPLED);
-    Image::table(commands, &format!("{} labels", wanted.name), info, bytemuck::cast_slice(&labels))
+    Buffer::filled(
+        commands,
+        &format!("{} labels", wanted.name),
+        &labels,
+        vk::BufferUsageFlags::STORAGE_BUFFER,
+        State::ShaderRead,
+    )
 }
 
 fn packed_labels(tile: &Tile) -> u32 {

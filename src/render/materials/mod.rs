@@ -9,12 +9,16 @@ pub(crate) use material::MaterialParameters;
 pub use sampler::sampler_info;
 
 use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
-use crate::gpu::{Commands, Error, Result, State, TextureLoader};
+use crate::gpu::descriptors::Sampled;
+use crate::gpu::{Commands, Error, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::render::Shot;
-use crate::scene::{Material, Overlay, Scene, Show};
+use crate::scene::{Material, ObjectShape, Overlay, Scene, Show};
 use crate::wang::LARGEST_PIXEL_ART;
-use material::{GpuMaterial, Wanted};
+use ash::vk;
+use glam::UVec2;
+use material::{GpuMaterial, Wanted, upload_paint};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// What the surface pass is about to be run for.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,12 +31,24 @@ pub(crate) enum Purpose {
 pub(crate) struct Materials {
     pub most_tile_anisotropy: f32,
     loader: TextureLoader,
+    /// Bound by materials that have no index map.
+    no_index_map: (Image, Sampler),
     by_name: BTreeMap<String, GpuMaterial>,
 }
 
 impl Materials {
     pub fn new(commands: &Commands) -> Result<Self> {
-        Ok(Self { most_tile_anisotropy: 16.0, loader: TextureLoader::new(commands.gpu())?, by_name: BTreeMap::new() })
+        let info = ImageInfo::flat(vk::Format::R32_UINT, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
+        let no_index_map = (
+            Image::table(commands, "absent index map", info, &[0; 4])?,
+            Sampler::with(commands.gpu(), "index sampler", SamplerInfo::EXACT)?,
+        );
+        Ok(Self {
+            most_tile_anisotropy: 16.0,
+            no_index_map,
+            loader: TextureLoader::new(commands.gpu())?,
+            by_name: BTreeMap::new(),
+        })
     }
 
     /// Uploads those that are new or changed, moves the index maps, and writes every material's parameters.
@@ -43,10 +59,24 @@ impl Materials {
         }
         let wanted = wanted(shot, purpose, self.most_tile_anisotropy);
         let eye = shot.scene.camera.position;
-        self.by_name.retain(|name, made| wanted.get(name.as_str()).is_some_and(|wanted| made.serves(wanted)));
+        // What is no longer wanted is kept until the end, so that a new material can still share its atlas.
+        let stale = Vec::from_iter(
+            self.by_name
+                .extract_if(.., |name, made| wanted.get(name.as_str()).is_none_or(|wanted| !made.serves(wanted))),
+        );
         for (name, wanted) in &wanted {
             if !self.by_name.contains_key(*name) {
-                self.by_name.insert((*name).to_owned(), GpuMaterial::new(commands, &self.loader, wanted)?);
+                let twin = self
+                    .by_name
+                    .values()
+                    .chain(stale.iter().map(|(_, made)| made))
+                    .find(|made| made.has_paint_of(wanted));
+                let atlas = twin.map_or_else(
+                    || upload_paint(commands, &self.loader, wanted).map(Arc::new),
+                    |twin| Ok(twin.atlas().clone()),
+                )?;
+                let no_index_map = Sampled::new(&self.no_index_map.0, &self.no_index_map.1);
+                self.by_name.insert((*name).to_owned(), GpuMaterial::new(commands, atlas, no_index_map, wanted)?);
             }
         }
         // Both maps now have the same names, and so the same order.
@@ -105,6 +135,7 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         .flat_map(|(_, model)| &model.materials)
         .map(|own| (&own.key, &own.material, own.paint.as_ref()));
     let layers = scene.layers();
+    let terrain = scene.object_of(ObjectShape::Terrain).and_then(|terrain| terrain.material.as_ref());
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
         let tile_width = material.tiles.as_ref().and_then(|path| Some(assets.tile_set(path)?.tile_size().x));
         let anisotropy = if tile_width > Some(LARGEST_PIXEL_ART) {
@@ -113,8 +144,9 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
             material.anisotropy
         };
         let layer = layers.iter().find(|layer| layer.material == *name);
+        let is_blended = layer.is_some() || (!layers.is_empty() && terrain == Some(name));
         let inspection = inspection(material);
-        (name.as_str(), Wanted { name, material, paint, tile_width, layer, anisotropy, inspection })
+        (name.as_str(), Wanted { name, material, paint, tile_width, layer, is_blended, anisotropy, inspection })
     };
     of_scene.chain(of_models).map(describe).collect()
 }

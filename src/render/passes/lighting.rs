@@ -18,7 +18,7 @@ shader_struct! {
 bindings! {
     struct LightingBindings {
         depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage,
-        visible_sky: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
+        visible_sky: Sampled, extras: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
     }
 }
 
@@ -47,14 +47,23 @@ impl Lighting {
         fog: Option<&Fog>,
     ) -> Result<()> {
         let (_scope, lights) = (commands.scope(c"lighting"), lights.prepared()?);
-        let [depth, colors, normals] =
-            [&targets.depth, &targets.colors, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
+        let [depth, colors, normals, extras] = [&targets.depth, &targets.colors, &targets.normals, &targets.extras]
+            .map(|image| Sampled::new(image, &targets.exact));
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
         let visible = occlusion.image().unwrap_or(&targets.colors);
         let (visible_sky, radiance) = (Sampled::new(visible, &targets.exact), (&targets.radiance).into());
-        let bindings =
-            LightingBindings { depth, colors, normals, radiance, visible_sky, sky_atmosphere, sky_picture, sky_lobes };
+        let bindings = LightingBindings {
+            depth,
+            colors,
+            normals,
+            radiance,
+            visible_sky,
+            extras,
+            sky_atmosphere,
+            sky_picture,
+            sky_lobes,
+        };
         let serials = [targets.depth.serial(), visible.serial(), first, second, third];
         let mut sets = vec![lights.set()];
         sets.extend(fog.map(Fog::descriptor_set).transpose()?);

@@ -1,6 +1,6 @@
 //! The surface pass: rasterises the scene and samples its materials. It does no lighting.
 
-use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
+use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, EXTRAS_FORMAT, Targets};
 use crate::baselines::HEX_SHADERS;
 use crate::gpu::constants::{MAPPING_FACES, MAPPING_TRIPLANAR, MAPPING_UV};
 use crate::gpu::descriptors::Binding;
@@ -40,8 +40,12 @@ pub(super) static TERRAIN: [Program; 2] = [
     program("hex-tiled terrain", &[shader!("render/terrain.vert"), HEX_SHADERS[2]], TERRAIN_SETS),
 ];
 
-const FOR_GROUND: Raster =
-    Raster { colors: &[COLOR_FORMAT; 2], blend: Blend::Replace, depth: Depth::Write(DEPTH_FORMAT), vertices: None };
+const FOR_GROUND: Raster = Raster {
+    colors: &[COLOR_FORMAT, COLOR_FORMAT, EXTRAS_FORMAT],
+    blend: Blend::Replace,
+    depth: Depth::Write(DEPTH_FORMAT),
+    vertices: None,
+};
 const FOR_MESHES: Raster = Raster { vertices: Some((Vertex::STRIDE, Vertex::ATTRIBUTES)), ..FOR_GROUND };
 
 /// One draw with all that it binds. Pipelines are found first, since nothing may fail inside a rendering.
@@ -103,9 +107,10 @@ impl<'a> Surfaces<'a> {
     pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
         let _scope = commands.scope(c"surfaces");
         // The last frame may still be reading them.
-        commands.discard(&[&targets.colors, &targets.normals], State::ShaderRead, State::ColorTarget);
+        let written = [&targets.colors, &targets.normals, &targets.extras];
+        commands.discard(&written, State::ShaderRead, State::ColorTarget);
         commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
-        let (size, colors) = (targets.depth.size(), [targets.colors.view(), targets.normals.view()]);
+        let (size, colors) = (targets.depth.size(), written.map(|image| image.view()));
         let depth = Some(targets.depth.view());
         commands.render(Target { size, colors: &colors, depth, load: Load::Clear }, || {
             commands.set_scissor(low, high - low);
@@ -126,8 +131,7 @@ impl<'a> Surfaces<'a> {
             }
         });
         // The lighting and the fog sample what was drawn.
-        commands.transition(&targets.colors, State::ColorTarget, State::ShaderRead);
-        commands.transition(&targets.normals, State::ColorTarget, State::ShaderRead);
+        written.into_iter().for_each(|image| commands.transition(image, State::ColorTarget, State::ShaderRead));
         commands.transition(&targets.depth, State::DepthTarget, State::ShaderRead);
     }
 }

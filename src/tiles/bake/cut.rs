@@ -17,16 +17,19 @@ impl Cut {
     /// Infinite costs cannot be crossed. They must cover the middle, and leave some way round it.
     ///
     /// The field is slit from the middle to its left edge, which turns a loop into a path from one lip of
-    /// the slit to the other. A first search finds where best to cross the slit, and a second closes there.
-    pub fn cheapest(costs: &Field<f32>) -> Self {
-        let middle = costs.size / 2;
-        let mut path = search(costs, 0..middle.x);
-        if let (Some(end), Some(start)) = (path.first(), path.last())
-            && end.x.abs_diff(start.x) > 1
-        {
-            path = search(costs, end.x..end.x + 1);
+    /// the slit to the other. This is the best such path, whose ends may not meet.
+    pub fn nearly_closed(costs: &Field<f32>) -> Self {
+        Self { path: search(costs, 0..costs.size.x / 2), size: costs.size }
+    }
+
+    /// The best loop that crosses the slit where this path ends.
+    pub fn closed(self, costs: &Field<f32>) -> Self {
+        match (self.path.first(), self.path.last()) {
+            (Some(end), Some(start)) if end.x.abs_diff(start.x) > 1 => {
+                Self { path: search(costs, end.x..end.x + 1), ..self }
+            }
+            _ => self,
         }
-        Self { path, size: costs.size }
     }
 
     /// 1 inside the loop, a half on it and 0 outside.
@@ -49,13 +52,14 @@ fn search(costs: &Field<f32>, columns: std::ops::Range<u32>) -> Vec<UVec2> {
     let middle = costs.size / 2;
     let mut reached = Field::from_fn(costs.size, |_| (f32::INFINITY, None::<u8>));
     // The bits of floats that are not negative sort as the floats do.
+    let key = |cost: f32, at: UVec2| Reverse(u64::from(cost.to_bits()) << 32 | u64::from(at.x << 16 | at.y));
     let mut frontier = BinaryHeap::new();
     for start in columns.clone().map(|x| UVec2::new(x, middle.y)).filter(|start| costs[*start].is_finite()) {
         reached[start].0 = 0.0;
-        frontier.push(Reverse((0, start.x as u16, start.y as u16)));
+        frontier.push(key(0.0, start));
     }
-    while let Some(Reverse((bits, x, y))) = frontier.pop() {
-        let (at, so_far) = (UVec2::new(x.into(), y.into()), f32::from_bits(bits));
+    while let Some(Reverse(bits)) = frontier.pop() {
+        let (at, so_far) = (UVec2::new(bits as u32 >> 16, bits as u32 & 0xffff), f32::from_bits((bits >> 32) as u32));
         if so_far > reached[at].0 {
             continue;
         }
@@ -74,7 +78,7 @@ fn search(costs: &Field<f32>, columns: std::ops::Range<u32>) -> Vec<UVec2> {
             let total = so_far + (costs[at] + costs[next]) * if number < 4 { 1.0 } else { std::f32::consts::SQRT_2 };
             if total < reached[next].0 {
                 reached[next] = (total, Some(number));
-                frontier.push(Reverse((total.to_bits(), next.x as u16, next.y as u16)));
+                frontier.push(key(total, next));
             }
         }
     }

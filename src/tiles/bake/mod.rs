@@ -2,15 +2,19 @@
 
 mod cut;
 mod design;
+mod evidence;
+mod lattice;
 mod lighting;
 mod mask;
 mod pattern;
+mod perspective;
+mod pieces;
 mod quilt;
+mod resample;
 mod seam;
 mod search;
 mod sizing;
 mod source;
-mod straighten;
 mod survey;
 mod variants;
 
@@ -18,11 +22,17 @@ pub use design::Design;
 pub use source::Source;
 pub use variants::variants;
 
-use super::{Picture, TileSet};
-use glam::UVec2;
+use super::{Picture, Tile, TileSet, Variation};
+use evidence::Evidence;
+use glam::{Mat2, Mat3, UVec2, Vec2};
+use lattice::Lattice;
+use lighting::Broad;
 use pattern::Pattern;
-use sizing::{check_fit, largest_side, natural_tile};
+use pieces::Masonry;
+use sizing::check_fit;
 
+/// Goes up whenever the same photo would bake to other tiles, so that a cache can tell.
+pub const METHOD: u32 = 2;
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
 /// The shortest side of a baked tile.
@@ -31,20 +41,39 @@ pub const SMALLEST_TILE: u32 = 32;
 pub const MOST_TEXELS: u64 = 90 << 20;
 
 /// How to bake. The defaults are chosen to suit the photo.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
-    /// By default corner tiles in three colours, or in two if the tiles are very large.
+    /// By default corner tiles in three colours, or in two where three would make the set too large.
     pub design: Option<Design>,
     /// The side of a tile in texels. A regular pattern is scaled a little to fit it.
     pub tile: Option<u32>,
     /// Equal seeds give equal bytes.
     pub seed: u64,
+    /// The photo's pattern, if it is not to be looked for.
+    pub repeats: Option<Repeats>,
+    /// The corners, in the photo's pixels, of a rectangle on the surface. Only that is baked.
+    pub quad: Option<[Vec2; 4]>,
+    /// From 0 to 1: how much of the photo's broad variation is taken for uneven light. By default a half, which is a
+    /// slope and a vignette.
+    pub flatten: Option<f32>,
+}
+
+/// How often a photo's pattern repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeats {
+    /// It has none, whatever it seems to have.
+    None,
+    /// So many times across, and down.
+    Times(UVec2),
 }
 
 impl Options {
     /// Says why no photo could be baked with these, so that a large one need not be read first.
     pub fn check(&self) -> Result<(), String> {
         self.smallest_design().labels(self.seed)?;
+        if let Some(flatten) = self.flatten.filter(|flatten| !(0.0..=1.0).contains(flatten)) {
+            return Err(format!("flatten must be from 0 to 1, not {flatten}"));
+        }
         self.tile.map_or(Ok(()), |tile| check_fit(self.smallest_design(), UVec2::splat(tile)))
     }
 
@@ -56,7 +85,7 @@ impl Options {
 /// What a bake is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// Looking for a pattern and evening out the light.
+    /// Looking for a pattern, and evening out the light.
     Studying,
     /// Making the strips along the edges.
     Edges,
@@ -67,48 +96,125 @@ pub enum Stage {
 /// Told the stage, and how many of how many pieces of it are done.
 pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
 
-/// Bakes the visible part of `photo`, or says why it cannot be baked. The tiles are opaque.
+/// Bakes the visible part of `photo`, or says why it cannot be baked. The tiles are opaque. What it finds in the
+/// photo goes to the log, and so does a warning if joints do not meet.
 pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<TileSet, String> {
-    let mut photo = mask::visible_part(photo)?;
-    let UVec2 { x: width, y: height } = photo.size();
+    options.check()?;
+    let in_quad = options.quad.map(|quad| perspective::within_quad(&photo, quad)).transpose()?;
+    let mut photo = mask::visible_part(in_quad.unwrap_or(photo))?;
+    check_room(photo.size(), options.tile)?;
+
+    progress(Stage::Studying, 0, 1);
+    // Repeats and corners are given in the photo as it is.
+    if options.quad.is_none()
+        && options.repeats.is_none()
+        && let Some(rectified) =
+            perspective::rectified(&photo).filter(|new| check_room(new.size(), options.tile).is_ok())
+    {
+        log::info!("straightened the photo by its own lines");
+        photo = rectified;
+    }
+    let (evidence, mut pattern) = rayon::join(|| Evidence::of(&photo), || Pattern::of(&photo));
+    pattern.check_detail()?;
+    let lattice = match options.repeats {
+        None => Lattice::find(&evidence),
+        Some(Repeats::None) => None,
+        Some(Repeats::Times(counts)) => Some(Lattice::of_counts(counts, photo.size())?),
+    };
+    let mut masonry = None;
+    match options.repeats {
+        Some(Repeats::None) => pattern.repeats = Default::default(),
+        repeats => masonry = Masonry::find(&photo, &evidence, lattice, repeats),
+    }
+    drop(evidence);
+    let (mut tiles, variation) = match masonry {
+        Some(masonry) => of_pieces(photo, &masonry, &options, progress)?,
+        None => of_patches(photo, pattern, lattice, &options, progress)?,
+    };
+    tiles.iter_mut().flat_map(|tile| tile.picture.texels_mut()).for_each(|texel| texel.color[3] = 255);
+    Ok(TileSet::new(tiles)?.with_variation(variation))
+}
+
+fn check_room(UVec2 { x: width, y: height }: UVec2, tile: Option<u32>) -> Result<(), String> {
     if width.min(height) < SMALLEST_PHOTO {
         return Err(format!(
             "shows {width}x{height} pixels, which is too small to bake: it needs {SMALLEST_PHOTO} pixels each way"
         ));
     }
     let largest_tile = width.min(height) * 2 / 3;
-    if let Some(tile) = options.tile.filter(|tile| !(SMALLEST_TILE..=largest_tile).contains(tile)) {
-        return Err(format!("has room for tiles of {SMALLEST_TILE} to {largest_tile} pixels, not {tile}"));
+    match tile.filter(|tile| !(SMALLEST_TILE..=largest_tile).contains(tile)) {
+        Some(tile) => Err(format!("has room for tiles of {SMALLEST_TILE} to {largest_tile} pixels, not {tile}")),
+        None => Ok(()),
     }
-    options.check()?;
+}
 
-    progress(Stage::Studying, 0, 1);
-    photo = straighten::straightened(&photo).unwrap_or(photo);
-    let pattern = Pattern::of(&photo);
-    pattern.check_detail()?;
-    let largest = largest_side(options.smallest_design()) as f32;
-    let natural = natural_tile(&pattern, photo.size(), options.tile, largest);
-    // Where even one repeat of the pattern is past the limits, the photo is made smaller.
-    let fitted = natural * (largest / natural.max_element()).min(1.0);
-    let tile = options.tile.map_or(fitted.round().as_uvec2(), UVec2::splat);
-    if (options.tile.is_some() || fitted != natural) && natural.distance(tile.as_vec2()) > 0.5 {
-        photo = straighten::scaled(&photo, tile.as_vec2() / natural);
+const USUAL_FLATTEN: f32 = 0.5;
+
+fn of_pieces(
+    mut photo: Picture,
+    masonry: &Masonry,
+    options: &Options,
+    progress: Progress,
+) -> Result<(Vec<Tile>, Variation), String> {
+    /// Even in the photo, a few joints have a stone or a leaf on one side.
+    const USUAL_MISFITS: f32 = 0.05;
+    log::info!("found {}", masonry.describe(photo.size()));
+    let broad = Broad::of(&photo, masonry.usual().element_sum() / 2.0, options.flatten.unwrap_or(USUAL_FLATTEN));
+    broad.take_light_from(&mut photo);
+    let (tiles, misfits) = masonry.lay(&photo, options, progress)?;
+    if misfits > USUAL_MISFITS {
+        log::warn!(
+            "{:.0}% of the joints do not meet: look at the preview, and try --repeats or --quad",
+            100.0 * misfits
+        );
     }
-    let usual = Some(Design::Corners(3)).filter(|design| check_fit(*design, tile).is_ok());
-    let labels = options.design.or(usual).unwrap_or(options.smallest_design()).labels(options.seed)?;
+    let variation = broad.variation(photo.size().as_vec2() / tiles[0].picture.size().as_vec2());
+    Ok((tiles, variation))
+}
+
+fn of_patches(
+    mut photo: Picture,
+    mut pattern: Pattern,
+    lattice: Option<Lattice>,
+    options: &Options,
+    progress: Progress,
+) -> Result<(Vec<Tile>, Variation), String> {
+    /// What changes more slowly than this share of a tile is evened out.
+    const BROAD: f32 = 0.35;
+    let mut phase = None;
+    if let Some(lattice) = lattice.filter(|lattice| lattice.is_plain) {
+        let sides = lattice.rectangle_sides();
+        let period = Vec2::new(sides.x_axis.length(), sides.y_axis.length());
+        let to_photo = sides * Mat2::from_diagonal(period.recip());
+        photo = resample::warped_to_fit(&photo, Mat3::from_mat2(to_photo));
+        pattern.set_period(period, photo.size());
+        phase = Some(to_photo.inverse() * lattice.basis);
+    }
+    if pattern.is_regular() {
+        log::warn!(
+            "found a repeating pattern but no whole pieces in it, so any joints may not meet: look at the preview"
+        );
+    } else {
+        log::info!("found no regular pattern");
+    }
+
+    let (design, tile, scale) = sizing::fit(&pattern, photo.size(), options);
+    if scale != Vec2::ONE {
+        photo = resample::scaled(&photo, scale);
+    }
     if tile.cmpgt(photo.size()).any() {
         return Err(format!(
             "has no room for tiles of {}x{} once it is straightened: ask for smaller ones",
             tile.x, tile.y
         ));
     }
-
-    lighting::flatten(&mut photo, 0.35 * tile.max_element() as f32);
+    let broad = Broad::of(&photo, BROAD * tile.max_element() as f32, options.flatten.unwrap_or(USUAL_FLATTEN));
+    broad.take_all_from(&mut photo);
     let mut patches = search::PatchSearch::new(&photo, tile, pattern.is_regular(), options.seed);
-    let mut tiles = quilt::quilt(&mut patches, &labels, tile, progress);
+    patches.phase = phase.map(|phase| Mat2::from_diagonal(scale) * phase);
+    let mut tiles = quilt::quilt(&mut patches, &design.labels(options.seed)?, tile, progress);
     if !pattern.is_regular() {
         lighting::cancel_lattice(&mut tiles);
     }
-    tiles.iter_mut().flat_map(|tile| tile.picture.texels_mut()).for_each(|texel| texel.color[3] = 255);
-    TileSet::new(tiles)
+    Ok((tiles, broad.variation(photo.size().as_vec2() / tile.as_vec2())))
 }

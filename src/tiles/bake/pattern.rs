@@ -1,12 +1,11 @@
 //! Finds out what kind of picture a photo is: how large its features are, and whether they repeat.
 
+use super::evidence::{STUDY_SIDE, summit};
 use crate::tiles::Picture;
 use crate::tiles::field::Field;
 use glam::{UVec2, Vec2};
 use rustfft::num_complex::Complex;
 
-/// The shorter side at which a photo is studied.
-const STUDY_SIDE: u32 = 1024;
 /// How far a peak of the autocorrelation must stand out to count as a repeat.
 const LEAST_PROMINENCE: f32 = 0.18;
 
@@ -70,6 +69,15 @@ impl Pattern {
         }
     }
 
+    /// Takes every multiple of a known period for a repeat.
+    pub fn set_period(&mut self, period: Vec2, photo: UVec2) {
+        let multiples = |axis: usize| {
+            let most = (photo[axis] as f32 * 2.0 / 3.0 / period[axis]).max(1.0) as u32;
+            (1..=most).map(|count| Repeat { shift: count as f32 * period[axis], correlation: 1.0 }).collect()
+        };
+        self.repeats = [0, 1].map(multiples);
+    }
+
     pub fn is_regular(&self) -> bool {
         self.repeats.iter().any(|repeats| !repeats.is_empty())
     }
@@ -110,8 +118,7 @@ fn peaks(curve: &[f32], scale: f32) -> Vec<Repeat> {
         let [before, peak, after] = [curve[shift - 1], curve[shift], curve[shift + 1]];
         let higher_trough =
             trough(&mut curve[..shift].iter().rev(), peak).max(trough(&mut curve[shift..].iter(), peak));
-        // The top of the parabola through the three values.
-        let exact = shift as f32 + 0.5 * (before - after) / (before - 2.0 * peak + after).min(-1e-9);
+        let exact = shift as f32 + summit([before, peak, after]);
         (peak > LEAST_PROMINENCE && peak - higher_trough > LEAST_PROMINENCE)
             .then_some(Repeat { shift: exact * scale, correlation: peak })
     };

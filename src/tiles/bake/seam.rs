@@ -65,8 +65,8 @@ impl Opening {
     }
 }
 
-/// The best cut between a canvas and a patch, and how badly it shows.
-pub(super) fn best_cut(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec4>) -> (Cut, f32) {
+/// How much a cut between a canvas and a patch would show at each pixel, and what it costs to pass there.
+fn cut_costs(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec4>) -> (Field<f32>, Field<f32>) {
     let (size, texels) = (canvas.size, opening.texels_to_a_tile(canvas.size));
     let steepness = |field: &Field<Vec4>, at: UVec2| {
         let step = |offset: IVec2| {
@@ -93,20 +93,26 @@ pub(super) fn best_cut(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec
             f32::INFINITY
         }
     });
-    let cut = Cut::cheapest(&costs);
+    (visibility, costs)
+}
+
+/// How badly the best cut shows.
+pub(super) fn cut_badness(opening: Opening, canvas: &Field<Vec4>, patch: &Field<Vec4>) -> f32 {
+    let ((visibility, costs), size) = (cut_costs(opening, canvas, patch), canvas.size);
+    let cut = Cut::nearly_closed(&costs);
     let mut seen: Vec<_> =
         cut.path.iter().filter(|at| !opening.is_hidden(**at, size)).map(|at| visibility[*at]).collect();
     // One broken joint spoils a cut that is perfect elsewhere.
     seen.sort_by(|a, b| b.total_cmp(a));
     let mean_of = |count: usize| seen.iter().take(count).sum::<f32>() / count.max(1) as f32;
-    let badness = 0.75 * mean_of(seen.len()) + 0.25 * mean_of(seen.len() / 40);
-    (cut, badness)
+    0.75 * mean_of(seen.len()) + 0.25 * mean_of(seen.len() / 40)
 }
 
 /// Sets `patch` into `canvas`, which is the same size. The cut is found at the size `working`.
 pub(super) fn join(opening: Opening, canvas: &Picture, patch: &Picture, working: UVec2) -> Picture {
     let (old, new, size) = (features(canvas, working), features(patch, working), canvas.size());
-    let (mask, texels) = (best_cut(opening, &old, &new).0.mask(), opening.texels_to_a_tile(working));
+    let costs = cut_costs(opening, &old, &new).1;
+    let (mask, texels) = (Cut::nearly_closed(&costs).closed(&costs).mask(), opening.texels_to_a_tile(working));
 
     // Fine detail switches at the cut, but any difference in tone is eased out on both sides of it.
     let radius = (texels / 50.0).round().max(1.0);
@@ -139,6 +145,8 @@ pub(super) fn blend(old: &Texel, new: &Texel, share: f32) -> Texel {
         color: std::array::from_fn(|channel| mix(old.color[channel].into(), new.color[channel].into()) as u8),
         roughness: mix(old.roughness.into(), new.roughness.into()) as u8,
         height: mix(old.height.into(), new.height.into()) as u16,
+        occlusion: mix(old.occlusion.into(), new.occlusion.into()) as u8,
+        metalness: mix(old.metalness.into(), new.metalness.into()) as u8,
         ..*old
     };
     texel.set_direction(Vec3::lerp(old.direction(), new.direction(), share));

@@ -5,7 +5,7 @@ use super::survey::Survey;
 use crate::random::Random;
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Picture};
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{IVec2, Mat2, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 /// A tile is at most this many texels wide on the coarsest level of the search.
@@ -13,7 +13,7 @@ const COARSEST_TILE: u32 = 48;
 /// Places that are tried on that level.
 const TRIALS: usize = 2500;
 /// The best few are then aligned texel by texel, and have their cuts tried.
-const FINALISTS: usize = 8;
+const FINALISTS: usize = 6;
 
 pub(super) struct PatchSearch<'a> {
     photo: &'a Picture,
@@ -23,6 +23,8 @@ pub(super) struct PatchSearch<'a> {
     survey: Survey,
     /// A regular pattern must line up, whatever else it costs.
     regular: bool,
+    /// The photo's lattice, if it has one. Patches are then taken only in phase with it.
+    pub phase: Option<Mat2>,
     random: Random,
 }
 
@@ -42,7 +44,15 @@ impl<'a> PatchSearch<'a> {
         let finest = seam::features(photo, seam::working_size(photo.size(), scale));
         let levels: Vec<_> =
             std::iter::successors(Some(finest), |level| Some(level.halved())).take(count as usize).collect();
-        Self { photo, scale, survey: Survey::new(photo, &levels), levels, regular, random: Random::new(seed, 0) }
+        Self {
+            photo,
+            scale,
+            survey: Survey::new(photo, &levels),
+            levels,
+            regular,
+            phase: None,
+            random: Random::new(seed, 0),
+        }
     }
 
     /// A patch with a lattice point at its middle. In a regular pattern it is in phase with `first`.
@@ -60,10 +70,8 @@ impl<'a> PatchSearch<'a> {
     /// [`Survey::penalty`].
     fn take(&mut self, size: UVec2, like: Option<(&Picture, Option<Opening>)>, exposure: f32) -> Picture {
         let room = self.photo.size() - size;
-        let places: Vec<_> = (0..TRIALS)
-            .map(|_| UVec2::from(room.to_array().map(|most| self.random.below(most as usize + 1) as u32)))
-            .collect();
         let opening = like.and_then(|(_, opening)| opening);
+        let places = self.places(size, opening);
         let level_size = |level: usize| self.on_level(size, level).max(UVec2::ONE).min(self.levels[level].size);
         let canvases: Vec<_> = like
             .iter()
@@ -73,7 +81,15 @@ impl<'a> PatchSearch<'a> {
             canvases.iter().zip(&self.levels).map(|(canvas, level)| Template::new(canvas, opening, level)).collect();
 
         // Only the middle of a corner's patch, and most of any other, ends up in a tile.
-        let (coarsest, inset) = (self.levels.len() - 1, if opening.is_some() { size / 16 } else { size / 4 });
+        let (coarsest, is_inside) = (self.levels.len() - 1, opening == Some(Opening::Inside));
+        let inset = size
+            / if is_inside {
+                8
+            } else if opening.is_some() {
+                16
+            } else {
+                4
+            };
         let footprint =
             |place: UVec2| (self.on_level(place + inset, coarsest), self.on_level(size - 2 * inset, coarsest));
         let penalty = |place: UVec2| self.survey.penalty(footprint(place).0, footprint(place).1, exposure);
@@ -86,12 +102,13 @@ impl<'a> PatchSearch<'a> {
         let mut ranked: Vec<_> = places.par_iter().map(|place| (score(*place, coarsest), *place)).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         // A corner or a strip is seen in many tiles, so it is worth a longer search.
-        let count = FINALISTS * if opening == Some(Opening::Inside) { 1 } else { 3 };
+        let count = FINALISTS * if is_inside { 1 } else { 3 };
         let finalists = first_apart(ranked.into_iter().map(|(_, place)| place), count, size.max_element() / 16);
         let judge = |place: &UVec2| {
-            let (place, level) = (self.aligned(&templates, *place, room), 1.min(coarsest));
+            let (place, level) =
+                (if self.phase.is_some() { *place } else { self.aligned(&templates, *place, room) }, 1.min(coarsest));
             let cut_badness = opening.map_or(0.0, |opening| {
-                seam::best_cut(opening, &canvases[level], &self.crop(place, canvases[level].size, level)).1
+                seam::cut_badness(opening, &canvases[level], &self.crop(place, canvases[level].size, level))
             });
             (score(place, level) + 3.0 * cut_badness + 4.0 * self.lines_on_borders(place, size, opening), place)
         };
@@ -101,6 +118,28 @@ impl<'a> PatchSearch<'a> {
         let (corner, cells) = footprint(place);
         self.survey.mark_used(corner, cells, exposure);
         self.photo.crop(place, size)
+    }
+
+    fn places(&mut self, size: UVec2, opening: Option<Opening>) -> Vec<UVec2> {
+        let room = self.photo.size() - size;
+        let anywhere = (0..TRIALS).map(|_| room.map(|most| self.random.below(most as usize + 1) as u32));
+        let Some(lattice) = self.phase else { return anywhere.collect() };
+        // Where in the patch a tile has a corner.
+        let corner = match opening {
+            None => size / 2,
+            Some(Opening::Edge(axis)) => size / 2 * UVec2::AXES[1 - axis],
+            Some(Opening::Inside) => UVec2::ZERO,
+        };
+        let in_phase = |place: UVec2| {
+            (lattice * (lattice.inverse() * (place + corner).as_vec2()).round() - corner.as_vec2()).round()
+        };
+        let mut places = Vec::from_iter(
+            anywhere.map(in_phase).filter(|place| place.min_element() >= 0.0).map(|place| place.as_uvec2()),
+        );
+        places.retain(|place| place.cmple(room).all());
+        places.sort_by_key(UVec2::to_array);
+        places.dedup();
+        places
     }
 
     /// How unevenly edges fall on the lines next to the borders that a patch will straddle. A stone's rim that

@@ -1,24 +1,55 @@
 //! How large tiles are, and how large they are while they are worked on.
 
 use super::pattern::Pattern;
-use super::{Design, MOST_TEXELS};
+use super::{Design, MOST_TEXELS, Options};
 use crate::files::MOST_SIDE;
 use glam::{UVec2, Vec2};
 
 /// Patches are matched, and cuts found, on tiles of at most this size.
 const WORKING_TILE: f32 = 384.0;
 
+/// The most texels that a set holds by default.
+pub(super) fn budget(photo: UVec2) -> f32 {
+    const PHOTOS: f32 = 8.0;
+    (PHOTOS * photo.as_vec2().element_product()).min(MOST_TEXELS as f32)
+}
+
+/// The nearest size that block compression can take.
+pub(super) fn in_whole_blocks(size: Vec2) -> UVec2 {
+    4 * (size / 4.0).round().max(Vec2::ONE).as_uvec2()
+}
+
+/// For a set of patches: its design, its tiles' size, and how much the photo must be scaled for that.
+pub(super) fn fit(pattern: &Pattern, photo: UVec2, options: &Options) -> (Design, UVec2, Vec2) {
+    let largest = largest_side(options.smallest_design()) as f32;
+    let natural = natural_tile(pattern, photo, options.tile, largest);
+    // Where even one repeat of the pattern is past the limits, the photo is made smaller.
+    let fitted = natural * (largest / natural.max_element()).min(1.0);
+    let tile = options.tile.map_or(in_whole_blocks(fitted), UVec2::splat);
+    let is_affordable = |design: &Design| {
+        options.tile.is_some() || (design.tile_counts().0 * tile.element_product()) as f32 <= budget(photo)
+    };
+    let usual = Some(Design::Corners(3)).filter(|design| check_fit(*design, tile).is_ok() && is_affordable(design));
+    let is_scaled = pattern.is_regular() && natural.distance(tile.as_vec2()) > 0.01;
+    (
+        options.design.or(usual).unwrap_or(options.smallest_design()),
+        tile,
+        if is_scaled { tile.as_vec2() / natural } else { Vec2::ONE },
+    )
+}
+
 /// The size of tile, in the photo's texels, that suits its features and spans whole repeats of its pattern.
 /// It is above `largest` only if a single repeat is.
-pub(super) fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>, largest: f32) -> Vec2 {
+fn natural_tile(pattern: &Pattern, photo: UVec2, asked: Option<u32>, largest: f32) -> Vec2 {
     let side = photo.min_element();
     let wanted = asked.unwrap_or_else(|| {
         if pattern.is_regular() {
-            return (side * 2 / 5).min(1536);
+            return (side * 3 / 10).min(1536);
         }
         // Small tiles leave more of the photo to choose from, but a cut needs room to go round a feature.
         let (roomy, cramped) = ((20.0 * pattern.grain) as u32, (4.0 * pattern.grain) as u32);
         let usual = roomy.next_power_of_two().clamp(512, 1024).min(1 << (side / 3).ilog2());
+        let usual = usual.min((budget(photo) / Design::Corners(3).tile_counts().0 as f32).sqrt() as u32 / 4 * 4);
         usual.max(cramped.next_power_of_two().min(1 << (side * 3 / 5).min(1024).ilog2()))
     }) as f32;
     let wanted = wanted.min(largest);
@@ -35,14 +66,16 @@ pub(super) fn working_scale(tile: UVec2) -> f32 {
 }
 
 /// The side of the largest tiles with which a design is within the limits of a set and of its atlas.
-pub(super) fn largest_side(design: Design) -> u32 {
+fn largest_side(design: Design) -> u32 {
     let (count, along_atlas) = design.tile_counts();
-    ((MOST_TEXELS / u64::from(count)).isqrt() as u32).min(MOST_SIDE / along_atlas)
+    ((MOST_TEXELS / u64::from(count)).isqrt() as u32).min(MOST_SIDE / along_atlas) / 4 * 4
 }
 
 pub(super) fn check_fit(design: Design, UVec2 { x: width, y: height }: UVec2) -> Result<(), String> {
     let (count, along_atlas) = design.tile_counts();
-    if width.max(height) <= MOST_SIDE / along_atlas && u64::from(count) * u64::from(width * height) <= MOST_TEXELS {
+    if width.max(height) <= MOST_SIDE / along_atlas
+        && u64::from(count) * u64::from(width) * u64::from(height) <= MOST_TEXELS
+    {
         return Ok(());
     }
     Err(format!(

@@ -11,7 +11,9 @@ const NORMAL_GL: &[&str] = &["normalgl", "norgl", "normal", "nor"];
 const NORMAL_DX: &[&str] = &["normaldx", "nordx"];
 const ROUGHNESS: &[&str] = &["roughness", "rough"];
 const HEIGHT: &[&str] = &["displacement", "disp", "height"];
-const OTHER: &[&str] = &["ambientocclusion", "ao", "arm", "metalness", "metal", "opacity", "spec", "bump", "preview"];
+const OCCLUSION: &[&str] = &["ambientocclusion", "occlusion", "ao"];
+const METALNESS: &[&str] = &["metalness", "metallic", "metal"];
+const OTHER: &[&str] = &["arm", "emission", "opacity", "spec", "bump", "preview"];
 
 /// The files of one material.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,6 +28,10 @@ pub struct Source {
     pub roughness: Option<PathBuf>,
     /// A height map.
     pub height: Option<PathBuf>,
+    /// An ambient occlusion map.
+    pub occlusion: Option<PathBuf>,
+    /// A metalness map.
+    pub metalness: Option<PathBuf>,
 }
 
 impl Source {
@@ -62,6 +68,8 @@ impl Source {
             normal: gl.or(directx),
             roughness: only(ROUGHNESS)?,
             height: only(HEIGHT)?,
+            occlusion: only(OCCLUSION)?,
+            metalness: only(METALNESS)?,
         })
     }
 
@@ -71,9 +79,25 @@ impl Source {
         self.normal = Some(path);
     }
 
+    /// Each map that it has, colour first.
+    pub fn maps(&self) -> impl Iterator<Item = (Map, &PathBuf)> {
+        let further =
+            [&self.normal, &self.roughness, &self.height, &self.occlusion, &self.metalness].map(Option::as_ref);
+        Map::ALL
+            .into_iter()
+            .zip([Some(&self.color)].into_iter().chain(further))
+            .filter_map(|(map, path)| Some((map, path?)))
+    }
+
     /// All of its files.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        [Some(&self.color), self.normal.as_ref(), self.roughness.as_ref(), self.height.as_ref()].into_iter().flatten()
+        self.maps().map(|(_, path)| path)
+    }
+
+    /// The pictures in a folder that are not among those.
+    pub fn left_out_of(&self, folder: &Path) -> Vec<PathBuf> {
+        let is_left_out = |file: &PathBuf| files::is_picture(file) && self.files().all(|used| used != file);
+        files::list_files(folder).into_iter().flatten().filter(is_left_out).collect()
     }
 
     /// The contents of all its files.
@@ -84,11 +108,8 @@ impl Source {
     /// Reads them into one picture, with green up.
     pub fn read(&self) -> Result<Picture> {
         let mut picture = Picture::from_color(exposed(files::read_color_picture(&self.color)?));
-        for (map, path) in [(Map::Normal, &self.normal), (Map::Roughness, &self.roughness), (Map::Height, &self.height)]
-        {
-            if let Some(path) = path {
-                picture.set_map(map, files::read_picture(path)?).at(path)?;
-            }
+        for (map, path) in self.maps().skip(1) {
+            picture.set_map(map, files::read_picture(path)?).at(path)?;
         }
         if self.normal_is_directx {
             picture.texels_mut().iter_mut().for_each(|texel| texel.normal[1] = 255 - texel.normal[1]);
@@ -119,6 +140,8 @@ fn role_word(path: &Path) -> Option<String> {
         .replace(['-', ' ', '.'], "_")
         .replace("_gl", "gl")
         .replace("_dx", "dx");
-    let known = [COLOR, NORMAL_GL, NORMAL_DX, ROUGHNESS, HEIGHT, OTHER].concat();
-    name.rsplit('_').find(|word| known.contains(word)).map(String::from)
+    let known = [COLOR, NORMAL_GL, NORMAL_DX, ROUGHNESS, HEIGHT, OCCLUSION, METALNESS, OTHER].concat();
+    // In `metal_plate_1k`, the first word is the material.
+    let is_material = |word: &&str| *word == "metal" && name.starts_with("metal_");
+    name.rsplit('_').find(|word| known.contains(word)).filter(|word| !is_material(word)).map(String::from)
 }

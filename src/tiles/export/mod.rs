@@ -1,14 +1,20 @@
 //! Tile sets in forms that other engines and editors read. Each writer returns the files that it wrote.
 
-mod dds;
+mod arrays;
+mod containers;
+mod engines;
+mod template;
 mod tiled;
 
-pub use dds::write_dds;
+pub use engines::{Engine, INDEX_MAP_SIDE, Kit};
 pub use tiled::{write_csv, write_tmx, write_tsx};
 
 use super::{Map, TileSet};
-use crate::files::{self, Destination, Result};
+use crate::files::{self, AtPath, Destination, Result};
 use std::path::{Path, PathBuf};
+
+/// Told the map that is being compressed, and how many of how many of its tiles are done.
+pub type Progress<'a> = &'a (dyn Fn(Map, usize, usize) + Sync);
 
 /// Every file that exporting a set with these `maps` to `path` writes, or a `.tmx` or `.csv` of it, `path` first.
 pub fn destinations(path: &Path, maps: &[Map]) -> Vec<Destination> {
@@ -24,6 +30,15 @@ pub fn destinations(path: &Path, maps: &[Map]) -> Vec<Destination> {
 pub fn write_atlas(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     let packing = set.packing();
     write_each_map(set, path, |map, destination| destination.write_picture(&set.atlas(&packing, map)))
+}
+
+/// Texture arrays with their mips, as DDS or KTX2 by the path's extension: colour as BC7, and beside it normals as BC5
+/// and the grey maps as BC4.
+pub fn write_arrays(set: &TileSet, path: &Path, progress: Progress) -> Result<Vec<PathBuf>> {
+    let container = if files::extension_of(path) == "ktx2" { containers::ktx2 } else { containers::dds };
+    write_each_map(set, path, |map, destination| {
+        destination.write(&container(&arrays::Array::of_map(set, map, progress)).at(path)?)
+    })
 }
 
 fn write_each_map(set: &TileSet, path: &Path, write: impl Fn(Map, &Destination) -> Result<()>) -> Result<Vec<PathBuf>> {

@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut String) {
             Layout::Wang,
             &[Layout::Wang, Layout::Repeat, Layout::Atlas, Layout::Variants, Layout::Hex],
         );
+        slider(ui, "variation", &mut material.variation, 0.0..=3.0);
         optional_choice(ui, "magnify", &mut material.filter, Filter::Smooth, &[Filter::Smooth, Filter::Crisp]);
     } else if material.chosen_layout() == Layout::Repeat {
         sampler(ui, material);

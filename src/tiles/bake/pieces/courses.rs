@@ -1,0 +1,210 @@
+//! Finds pieces that lie in level rows: the beds between the rows, and then the heads between each row's pieces.
+
+use super::super::evidence::median;
+use super::joints::{Beds, Joint, Section, exact};
+use super::yard::{Piece, Texels};
+use glam::{BVec2, UVec2, Vec2};
+use std::f32::consts::TAU;
+
+/// Pieces whose sizes differ by less than this share are of one size.
+const ALIKE: f32 = 0.08;
+
+pub(in super::super) struct Courses {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) usual: Vec2,
+    /// Of each row, from the top.
+    pub(super) heights: Vec<f32>,
+    /// If all pieces are one size.
+    pub(super) bond: Option<Bond>,
+    /// The ways that a piece may be mirrored.
+    pub(super) mirrors: BVec2,
+    /// From a joint's middle to just past its edge, in texels.
+    pub(super) joint_reach: f32,
+    /// For comparing with the courses that the photo would have on its side.
+    pub(super) merit: f32,
+}
+
+pub(super) struct Bond {
+    /// Where each row's heads are, as a share of a piece's length.
+    pub phases: Vec<f32>,
+    /// Whether the rows go on like that, or are at random.
+    pub repeats: bool,
+}
+
+/// In the section's own texels.
+struct Row {
+    beds: [f32; 2],
+    heads: Vec<f32>,
+}
+
+impl Courses {
+    /// `upright` is the section of the transposed photo.
+    pub(super) fn find(level: &Section, upright: &Section, photo: Texels) -> Option<Self> {
+        /// If whole pieces fill less of the rows than this, those that the photo cuts off are used too.
+        const ENOUGH: f32 = 0.3;
+        let beds = level.beds()?;
+        let (rows, head) = rows(&beds, upright);
+        if rows.iter().filter(|row| !row.heads.is_empty()).count() * 2 < rows.len() {
+            return None;
+        }
+        let (width, heights) = (level.size.x as f32, Vec::from_iter(rows.iter().map(|row| row.beds[1] - row.beds[0])));
+        let lengths = Vec::from_iter(rows.iter().flat_map(|row| row.heads.array_windows().map(|[a, b]| b - a)));
+        let (usual, laid) =
+            (Vec2::new(median(lengths.iter().copied()), median(heights.iter().copied())), lengths.iter().sum::<f32>());
+        let is_enough = lengths.len() >= 4 && laid > ENOUGH * width * rows.len() as f32;
+        let is_usual = |size: f32, usual: f32| (size / usual - 1.0).abs() < ALIKE;
+        // A length of two or three pieces is a head that was missed.
+        let in_step =
+            lengths.iter().filter(|length| is_usual(**length, usual.x * (**length / usual.x).round().max(1.0)));
+        let is_even =
+            is_enough && in_step.sum::<f32>() > 0.8 * laid && heights.iter().all(|height| is_usual(*height, usual.y));
+
+        let mut pieces = Vec::new();
+        for row in &rows {
+            let ends = Vec::from_iter([-0.5].into_iter().chain(row.heads.iter().copied()).chain([width - 0.5]));
+            for (index, &[left, right]) in ends.array_windows().enumerate() {
+                let open = [index == 0, index == row.heads.len()];
+                let is_wanted = if open.contains(&true) {
+                    !is_enough && right - left > 2.0 * usual.y
+                } else {
+                    !is_even || is_usual(right - left, usual.x)
+                };
+                if is_wanted {
+                    let [top, bottom] = row.beds.map(|bed| bed_between(level, &beds.joint, [left, right], bed));
+                    let mut corners = [[left, top], [right, bottom]].map(|corner| Vec2::from(corner) + 0.5);
+                    if is_even {
+                        corners = sized_at_borders(corners, usual, level.size.as_vec2(), beds.joint.reach as f32);
+                    }
+                    let [low, high] = corners.map(|corner| corner * level.scale);
+                    pieces.extend(Piece::of(photo, low, high).map(|piece| Piece { open, ..piece }));
+                }
+            }
+        }
+        (pieces.len() >= 3 && pieces.iter().any(|piece| piece.open != [true; 2])).then(|| Self {
+            usual: Vec2::from([0, 1].map(|axis| median(pieces.iter().map(|piece| piece.size[axis])))),
+            heights: heights.iter().map(|height| height * level.scale.y).collect(),
+            bond: is_even.then(|| Bond::of(&rows, usual.x)),
+            mirrors: BVec2::new(head.is_evenly_lit(), beds.joint.is_evenly_lit()),
+            joint_reach: beds.joint.reach as f32 * level.scale.x,
+            merit: beds.strength,
+            pieces,
+        })
+    }
+
+    /// Whether pieces of each of these sizes would fit one of its rows.
+    pub(super) fn has_rows_of(&self, sizes: &[Vec2]) -> bool {
+        sizes.iter().all(|size| self.heights.iter().any(|height| (size.y / height - 1.0).abs() < 2.0 * ALIKE))
+    }
+
+    /// Whether nearly all its pieces have one of them.
+    pub(super) fn has_only(&self, sizes: &[Vec2]) -> bool {
+        let others = self
+            .pieces
+            .iter()
+            .filter(|piece| sizes.iter().all(|size| (piece.size.x / size.x - 1.0).abs() > ALIKE / 2.0));
+        others.count() * 8 < self.pieces.len()
+    }
+
+    pub(super) fn describe(&self, photo: UVec2) -> String {
+        let ([across, down], [length, height]) =
+            ((photo.as_vec2() / self.usual).round().into(), self.usual.round().into());
+        let name = match length / height {
+            ..1.3 => "slabs",
+            ..5.0 => "bricks",
+            _ => "boards",
+        };
+        match &self.bond {
+            Some(_) if (length / height - 1.0).abs() < 0.02 => format!("{across} × {down} {name} of {length} px"),
+            Some(_) => format!("{across} × {down} {name} of {length} × {height} px"),
+            None => format!("{down} courses of {name} of mixed lengths, {height} px high"),
+        }
+    }
+}
+
+/// A joint that the photo's border cuts seems to lie farther in than it does, so the usual size is trusted there.
+fn sized_at_borders([low, high]: [Vec2; 2], usual: Vec2, photo: Vec2, reach: f32) -> [Vec2; 2] {
+    [
+        Vec2::select(low.cmplt(Vec2::splat(reach)), high - usual, low),
+        Vec2::select(high.cmpgt(photo - reach), low + usual, high),
+    ]
+}
+
+/// With what their heads look like.
+fn rows(beds: &Beds, upright: &Section) -> (Vec<Row>, Joint) {
+    /// A head runs through each of this many bands of its row, as a knot or a stain does not.
+    const BANDS: usize = 4;
+    let (joint, reach) = (beds.joint.symmetrical(), beds.joint.reach as f32);
+    let (mut rows, mut profiles) = (Vec::new(), Vec::new());
+    for &[top, bottom] in beds.places.array_windows() {
+        let profile = |part: [f32; 2]| {
+            let span = part.map(|share| top + reach + share * (bottom - top - 2.0 * reach) + 1.0);
+            upright.profile(span, 0..upright.size.y, (10 * joint.reach).max(32))
+        };
+        let bands: [_; BANDS] =
+            std::array::from_fn(|band| joint.likeness(&profile([band, band + 1].map(|end| end as f32 / BANDS as f32))));
+        let whole = profile([0.0, 1.0]);
+        let likeness = joint.likeness(&whole);
+        let evenness = |at: usize| {
+            let [least, most] =
+                [f32::min, f32::max].map(|pick| bands.iter().map(|band| band[at]).fold(bands[0][at], pick));
+            least / most.max(1e-6)
+        };
+        rows.push(Row {
+            beds: [top, bottom],
+            heads: heads(&likeness, evenness, (3.0 * reach).max(0.4 * (bottom - top))),
+        });
+        profiles.push(whole);
+    }
+    let found =
+        rows.iter().zip(&profiles).flat_map(|(row, profile)| row.heads.iter().map(move |head| (profile, *head)));
+    let head = Joint::mean_of(found, joint.reach);
+    (rows, head)
+}
+
+fn heads(likeness: &[f32], evenness: impl Fn(usize) -> f32, apart: f32) -> Vec<f32> {
+    /// A head has this much of a bed's look, stands this far out of the noise, and is this even along its length.
+    const LEAST: [f32; 3] = [0.25, 6.0, 0.25];
+    let threshold = LEAST[0].max(LEAST[1] * median(likeness.iter().map(|value| value.abs())));
+    let mut peaks = Vec::from_iter((0..likeness.len()).filter(|at| likeness[*at] > threshold.min(0.6)));
+    peaks.sort_by(|a, b| likeness[*b].total_cmp(&likeness[*a]));
+    let mut heads: Vec<usize> = Vec::new();
+    for peak in peaks {
+        if heads.iter().all(|head| head.abs_diff(peak) as f32 > apart) {
+            heads.push(peak);
+        }
+    }
+    heads.retain(|head| evenness(*head) > LEAST[2]);
+    heads.sort_unstable();
+    heads.into_iter().map(|head| exact(likeness, head)).collect()
+}
+
+/// A bed wanders a little, so each piece finds its own part of it.
+fn bed_between(level: &Section, joint: &Joint, span: [f32; 2], bed: f32) -> f32 {
+    let (room, window) = (joint.reach as f32 + 1.0, 6 * joint.reach + 16);
+    let rows = (bed - window as f32) as u32..(bed as u32 + window as u32).min(level.size.y);
+    let likeness = joint.likeness(&level.profile(span, rows.clone(), window));
+    let merit = |row: &usize| likeness[*row] - 0.3 * (((rows.start as usize + row) as f32 - bed) / room).powi(2);
+    let best = (0..likeness.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).filter(|best| likeness[*best] > 0.3);
+    best.map_or(bed, |best| rows.start as f32 + exact(&likeness, best))
+}
+
+impl Bond {
+    fn of(rows: &[Row], length: f32) -> Self {
+        const LONGEST_PERIOD: usize = 4;
+        /// Rows are in step if their heads are within this share of a piece.
+        const IN_STEP: f32 = 0.07;
+        let turn = |row: &Row| row.heads.iter().map(|head| Vec2::from_angle(TAU * head / length)).sum::<Vec2>();
+        let turns = Vec::from_iter(rows.iter().map(turn).map(Vec2::normalize_or_zero));
+        let repeats_after = |period: &usize| {
+            let known = turns.iter().zip(&turns[*period..]).filter(|(a, b)| a.length() * b.length() > 0.0);
+            known.map(|(a, b)| a.angle_to(*b).abs()).all(|angle| angle < TAU * IN_STEP)
+        };
+        let period = (1..=LONGEST_PERIOD.min(turns.len())).find(repeats_after);
+        let stride = period.unwrap_or(turns.len());
+        let phase = |row: usize| turns[row..].iter().step_by(stride).sum::<Vec2>().to_angle() / TAU;
+        Self {
+            phases: (0..stride).map(|row| (phase(row) - phase(0)).rem_euclid(1.0)).collect(),
+            repeats: period.is_some(),
+        }
+    }
+}

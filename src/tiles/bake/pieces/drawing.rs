@@ -1,0 +1,109 @@
+//! Copies the chosen pieces into tiles, and checks that their joints meet.
+
+use super::super::resample::{scaled, texel_at, turned};
+use super::super::seam::blend;
+use super::super::{Progress, Stage};
+use super::yard::Slot;
+use crate::tiles::field::Field;
+use crate::tiles::{Grid, Map, Picture};
+use glam::{Affine2, IVec2, UVec2, Vec2, Vec4};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+/// One piece in one tile.
+pub(super) struct Laid {
+    pub slot: Slot,
+    pub to_photo: Affine2,
+    /// For a left or right end that has no joint of its own: where it takes one from.
+    pub ends: [Option<Affine2>; 2],
+}
+
+impl Laid {
+    pub fn plain(slot: Slot, to_photo: Affine2) -> Self {
+        Self { slot, to_photo, ends: [None; 2] }
+    }
+}
+
+pub(super) struct Plan {
+    pub size: UVec2,
+    /// The tiles' texels to one of the photo's.
+    pub scale: Vec2,
+    /// Which of a tile's pieces each texel is of, unless all fill their slots.
+    pub shapes: Option<Field<u16>>,
+    /// How much of an end is joint, if that is known.
+    pub joint_reach: f32,
+    pub tiles: Vec<Vec<Laid>>,
+}
+
+impl Plan {
+    /// The tiles, and the share of the cuts in them that show.
+    pub fn draw(&self, photo: &Picture, progress: Progress) -> (Vec<Picture>, f32) {
+        /// At a smaller scale, interpolation would alias.
+        const LEAST_SCALE: f32 = 0.8;
+        let smaller =
+            (self.scale.max_element() < LEAST_SCALE).then(|| scaled(photo, Vec2::splat(self.scale.max_element())));
+        let source = smaller.as_ref().unwrap_or(photo);
+        let zoom = Affine2::from_scale(source.size().as_vec2() / photo.size().as_vec2());
+        let (mut pictures, mut cuts) = (Vec::new(), UVec2::ZERO);
+        for batch in self.tiles.chunks(4) {
+            progress(Stage::Tiles, pictures.len(), self.tiles.len());
+            let drawn: Vec<_> = batch.par_iter().map(|pieces| self.tile(source, zoom, pieces)).collect();
+            cuts += drawn.iter().map(|(_, cuts)| cuts).sum::<UVec2>();
+            pictures.extend(drawn.into_iter().map(|(picture, _)| picture));
+        }
+        (pictures, cuts.x as f32 / cuts.y.max(1) as f32)
+    }
+
+    fn tile(&self, photo: &Picture, zoom: Affine2, pieces: &[Laid]) -> (Picture, UVec2) {
+        let shapes = self.shapes.clone().unwrap_or_else(|| rectangles(self.size, pieces));
+        let read = |to_photo: Affine2, place: Vec2| {
+            let texel = texel_at(photo, zoom.transform_point2(to_photo.transform_point2(place)));
+            if photo.has(Map::Normal) { turned(texel, to_photo.matrix2) } else { texel }
+        };
+        let picture = Picture::from_fn(self.size, photo.maps(), |at| {
+            let (Laid { slot, to_photo, ends }, place) = (&pieces[usize::from(shapes[at])], at.as_vec2() + 0.5);
+            let from_ends = [place.x - slot.low.x as f32, slot.high.x as f32 - place.x];
+            let side = usize::from(from_ends[1] < from_ends[0]);
+            let (own, share) = (read(*to_photo, place), 2.0 - 2.0 * from_ends[side] / self.joint_reach);
+            ends[side].filter(|_| share > 0.0).map_or(own, |end| blend(&own, &read(end, place), share.min(1.0)))
+        });
+        let cuts = showing_cuts(&picture, &shapes, self.joint_reach);
+        (picture, cuts)
+    }
+}
+
+fn rectangles(size: UVec2, pieces: &[Laid]) -> Field<u16> {
+    let mut shapes = Field::from_fn(size, |_| 0);
+    for (Laid { slot, .. }, number) in pieces.iter().zip(0..) {
+        let [low, high] = [slot.low, slot.high].map(|corner| corner.clamp(IVec2::ZERO, size.as_ivec2()).as_uvec2());
+        Grid::cells(high - low).for_each(|at| shapes[low + at] = number);
+    }
+    shapes
+}
+
+/// The length of the cuts that show, and of all. Where half a joint meets the other half, the mean colour is the
+/// same on both sides. Where it meets a face, it differs by the joint's contrast.
+fn showing_cuts(tile: &Picture, shapes: &Field<u16>, joint_reach: f32) -> UVec2 {
+    /// A smaller step than this, in levels, or than this share of the contrast, passes for part of the joint.
+    const UNSEEN: [f32; 2] = [30.0, 0.7];
+    /// A side is judged at least this deep, since a hairline joint may lie wholly on one.
+    const LEAST_DEPTH: f32 = 5.0;
+    let depth = joint_reach.max(LEAST_DEPTH) as i32;
+    let color = |at: UVec2| Vec4::from(tile[at].color.map(f32::from)).with_w(1.0);
+    let side = |from: UVec2, other: UVec2| {
+        let inward = (0..depth).map(|step| from.as_ivec2() + step * (from.as_ivec2() - other.as_ivec2()));
+        inward.map(|at| color(at.clamp(IVec2::ZERO, shapes.size.as_ivec2() - 1).as_uvec2())).sum::<Vec4>()
+    };
+    let mut sides = BTreeMap::<_, [Vec4; 2]>::new();
+    for at in Grid::cells(shapes.size - 1) {
+        for next in [at + UVec2::X, at + UVec2::Y].into_iter().filter(|next| shapes[*next] != shapes[at]) {
+            let [first, second] = if shapes[at] < shapes[next] { [at, next] } else { [next, at] };
+            let sums = sides.entry((shapes[first], shapes[second])).or_default();
+            *sums = [sums[0] + side(first, second), sums[1] + side(second, first)];
+        }
+    }
+    let (face, joint) =
+        (Grid::cells(shapes.size).step_by(13).map(color).sum::<Vec4>(), sides.values().flatten().sum::<Vec4>());
+    let unseen = UNSEEN[0].max(UNSEEN[1] * (face / face.w).distance(joint / joint.w));
+    sides.values().map(|[a, b]| UVec2::new((a.distance(*b) > unseen * a.w).into(), 1) * a.w as u32).sum()
+}

@@ -1,0 +1,262 @@
+//! All that another engine needs of a set: its textures in a form that the engine loads, a shader and a note.
+//!
+//! The shaders are written by hand in each language. tests/engines runs each one, and holds it to wang.glsl.
+
+use super::arrays::{Array, decoded, in_whole_blocks};
+use super::{Progress, containers, template};
+use crate::files::{AtPath, Destination, Error, MOST_SIDE, Result, mark};
+use crate::tiles::field::Field;
+use crate::tiles::{Grid, Map, Rule, TileSet};
+use crate::wang::LARGEST_PIXEL_ART;
+use glam::{UVec2, Vec4};
+use image::{DynamicImage, GrayImage, RgbaImage};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+
+/// The cells each way of the index map that an incomplete set takes with it.
+pub const INDEX_MAP_SIDE: u32 = 1024;
+
+/// What a set is exported for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "demo", derive(clap::ValueEnum))]
+pub enum Engine {
+    /// A module for three.js, and a page that shows it.
+    Three,
+    /// A function for wgpu and Bevy.
+    Wgsl,
+    /// An include for a custom node in Unity or Unreal.
+    Hlsl,
+}
+
+impl Engine {
+    /// Each one's name and template.
+    fn texts(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Three => &[
+                ("wang.js", include_str!("three.js.in")),
+                ("index.html", include_str!("three.html.in")),
+                ("README.txt", include_str!("three.txt.in")),
+            ],
+            Self::Wgsl => &[("wang.wgsl", include_str!("wgsl.in")), ("README.txt", include_str!("wgsl.txt.in"))],
+            Self::Hlsl => &[("wang.hlsl", include_str!("hlsl.in")), ("README.txt", include_str!("hlsl.txt.in"))],
+        }
+    }
+
+    /// Unity makes arrays only from sheets.
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Three => &["png"],
+            Self::Wgsl => &["ktx2"],
+            Self::Hlsl => &["dds", "png"],
+        }
+    }
+}
+
+/// One export.
+pub struct Kit<'a> {
+    /// The set.
+    pub set: &'a TileSet,
+    /// What it is called in the texts.
+    pub name: &'a str,
+    /// What it is for.
+    pub engine: Engine,
+    /// As that of `mosaic`.
+    pub seed: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Texture {
+    Map(Map),
+    Broad,
+    /// A browser's canvas spoils colour that has alpha, so it gets the two apart.
+    BroadColor,
+    BroadRoughness,
+    IndexMap,
+}
+
+impl Texture {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Map(map) => map.name(),
+            Self::Broad | Self::BroadColor => "broad",
+            Self::BroadRoughness => "broad_roughness",
+            Self::IndexMap => "index_map",
+        }
+    }
+}
+
+impl Kit<'_> {
+    /// Makes `folder`, and fails if any file that would be written there may not be.
+    pub fn reserve(&self, folder: &Path) -> Result<()> {
+        if self.engine != Engine::Wgsl
+            && self.sheet().size.saturating_mul(self.set.tile_size()).max_element() > MOST_SIDE
+        {
+            return Err(Error::new(
+                folder,
+                format!("a sheet of these tiles would be past the limit of {MOST_SIDE} pixels a side"),
+            ));
+        }
+        std::fs::create_dir_all(folder).at(folder)?;
+        self.paths(folder).into_iter().try_for_each(|path| Destination::derived(path).reserve())
+    }
+
+    /// Writes it all, and returns the files. An incomplete set needs `index_map`: the tiles of a square of cells, with
+    /// cell c at c modulo its side.
+    pub fn write(&self, folder: &Path, index_map: Option<&Grid>, progress: Progress) -> Result<Vec<PathBuf>> {
+        self.reserve(folder)?;
+        if index_map.is_none() && matches!(self.set.rule(), Rule::Incomplete(_)) {
+            return Err(Error::new(folder, "an incomplete set can be exported only with its index map"));
+        }
+        let broad = self.set.variation().cloned().unwrap_or_default().tiles();
+        let tile_number = |map: &Grid| {
+            RgbaImage::from_fn(map.size.x, map.size.y, |x, y| (map[UVec2::new(x, y)] | 255 << 24).to_le_bytes().into())
+        };
+        let index_map = Vec::from_iter(index_map.map(tile_number));
+        for (texture, path) in self.textures(folder) {
+            let (destination, data) =
+                (Destination::derived(&path), if let Texture::IndexMap = texture { &index_map } else { &broad });
+            let array = || match texture {
+                Texture::Map(map) => Array::of_map(self.set, map, progress),
+                _ => Array::of_data(data, matches!(texture, Texture::Broad)),
+            };
+            match crate::files::extension_of(&path).as_str() {
+                "dds" => destination.write(&containers::dds(&array()).at(&path)?),
+                "ktx2" => destination.write(&containers::ktx2(&array()).at(&path)?),
+                _ => destination.write_picture(&self.picture(texture, data)),
+            }?;
+        }
+        let (flags, values) = (self.flags(), self.values(index_map.first().map_or(1, RgbaImage::width)));
+        for (name, text) in self.engine.texts() {
+            Destination::derived(folder.join(name))
+                .write(&mark::seal(template::filled(text, &flags, &values).into_bytes()))?;
+        }
+        Ok(self.paths(folder))
+    }
+
+    fn paths(&self, folder: &Path) -> Vec<PathBuf> {
+        self.engine
+            .texts()
+            .iter()
+            .map(|(name, _)| folder.join(name))
+            .chain(self.textures(folder).into_iter().map(|(_, path)| path))
+            .collect()
+    }
+
+    fn textures(&self, folder: &Path) -> Vec<(Texture, PathBuf)> {
+        let broad: &[_] = if self.engine == Engine::Three {
+            &[Texture::BroadColor, Texture::BroadRoughness]
+        } else {
+            &[Texture::Broad]
+        };
+        let index_map = matches!(self.set.rule(), Rule::Incomplete(_)).then_some(Texture::IndexMap);
+        let all = self.set.maps().iter().map(|map| Texture::Map(*map)).chain(broad.iter().copied()).chain(index_map);
+        let files = |texture: Texture| {
+            self.engine
+                .extensions()
+                .iter()
+                .map(move |extension| (texture, folder.join(format!("{}.{extension}", texture.name()))))
+        };
+        all.flat_map(files).collect()
+    }
+
+    /// The tiles in their order, row after row.
+    fn sheet(&self) -> Grid {
+        let count = self.set.tiles().len() as u32;
+        let columns = (count - 1).isqrt() + 1;
+        Grid::from_fn(UVec2::new(columns, count.div_ceil(columns)), |cell| cell.y * columns + cell.x)
+    }
+
+    fn picture(&self, texture: Texture, data: &[RgbaImage]) -> DynamicImage {
+        let sheet = || {
+            let (columns, side) = (data.len().isqrt() as u32, data[0].width());
+            RgbaImage::from_fn(columns * side, columns * side, |x, y| {
+                data[(y / side * columns + x / side) as usize][(x % side, y % side)]
+            })
+        };
+        match texture {
+            // Surfaces are opaque, whatever a set's alpha holds.
+            Texture::Map(Map::Color) => self.set.atlas(&self.sheet(), Map::Color).into_rgb8().into(),
+            Texture::Map(map) => self.set.atlas(&self.sheet(), map),
+            Texture::Broad => sheet().into(),
+            Texture::BroadColor | Texture::IndexMap => DynamicImage::from(sheet()).into_rgb8().into(),
+            Texture::BroadRoughness => {
+                let sheet = sheet();
+                GrayImage::from_fn(sheet.width(), sheet.height(), |x, y| [sheet[(x, y)][3]].into()).into()
+            }
+        }
+    }
+
+    fn flags(&self) -> Vec<&'static str> {
+        let rule = match self.set.rule() {
+            Rule::Complete(shape) if shape.corners => ["complete", "corners"],
+            Rule::Complete(_) => ["complete", "edges"],
+            Rule::Incomplete(_) => ["mapped"; 2],
+        };
+        let crisp = (self.set.tile_size().max_element() <= LARGEST_PIXEL_ART).then_some("crisp");
+        self.set.maps().iter().map(|map| map.name()).chain(rule).chain(crisp).collect()
+    }
+
+    fn values(&self, map_side: u32) -> Vec<(&'static str, String)> {
+        let mean = |map: Map| {
+            let of_tile = |tile: &crate::tiles::Tile| {
+                Field::from_fn(tile.picture.size(), |at| decoded(&tile.picture, map, at)).mean()
+            };
+            let means: Vec<_> =
+                self.set.tiles().par_iter().filter(|_| self.set.maps().contains(&map)).map(of_tile).collect();
+            means.iter().sum::<Vec4>() / self.set.tiles().len() as f32
+        };
+        let (color, tile, sheet) = (mean(Map::Color), self.set.tile_size(), self.sheet().size);
+        let [horizontal, vertical, variants] = match self.set.rule() {
+            Rule::Complete(shape) => [shape.horizontal, shape.vertical, shape.variants],
+            Rule::Incomplete(_) => [1; 3],
+        };
+        let numbers = [
+            ("SEED", self.seed),
+            ("HORIZONTAL", horizontal),
+            ("VERTICAL", vertical),
+            ("VARIANTS", variants),
+            ("MAP_SIDE", map_side),
+            ("TILES", self.set.tiles().len() as u32),
+            ("TILE_WIDTH", tile.x),
+            ("TILE_HEIGHT", tile.y),
+            ("BLOCKS_WIDTH", in_whole_blocks(tile).x),
+            ("BLOCKS_HEIGHT", in_whole_blocks(tile).y),
+            ("COLUMNS", sheet.x),
+            ("ROWS", sheet.y),
+            ("VARIATION", self.set.variation().is_some().into()),
+        ];
+        let greys = [
+            ("MEAN_ROUGHNESS", Map::Roughness),
+            ("MEAN_HEIGHT", Map::Height),
+            ("MEAN_OCCLUSION", Map::Occlusion),
+            ("MEAN_METALNESS", Map::Metalness),
+        ];
+        let if_mapped =
+            |text: &str| if matches!(self.set.rule(), Rule::Incomplete(_)) { text.into() } else { String::new() };
+        let texts = [
+            ("MARK", mark::BLANK.into()),
+            // In quotes, with every line break escaped, so that it can end no comment.
+            ("NAME", format!("{:?}", self.name)),
+            ("NAME_IN_HTML", quick_xml::escape::escape(self.name).into()),
+            (
+                "TEXTURES",
+                Vec::from_iter(self.set.maps().iter().map(|map| map.name()).chain(["broad"])).join(", ")
+                    + &if_mapped(", index_map"),
+            ),
+            // Neither WGSL nor HLSL can keep a texture in a struct, so the index map is handed from call to call.
+            (
+                "MAP_PARAMETER",
+                if_mapped(if self.engine == Engine::Wgsl {
+                    ", index_map: texture_2d_array<f32>"
+                } else {
+                    ", Texture2DArray index_map"
+                }),
+            ),
+            ("MAP_FIRST", if_mapped("index_map, ")),
+            ("MAP_NEXT", if_mapped(", index_map")),
+            ("MEAN_COLOR", format!("{:.5}, {:.5}, {:.5}", color.x, color.y, color.z)),
+        ];
+        let greys = greys.map(|(key, map)| (key, format!("{:.5}", mean(map).x)));
+        numbers.map(|(key, number)| (key, number.to_string())).into_iter().chain(greys).chain(texts).collect()
+    }
+}

@@ -1,0 +1,60 @@
+// Serves an exported folder to headless Chromium: node draw.js FOLDER [SHOTS]
+// With SHOTS, as JSON, it draws each through wang.js into N.png there. Without, it saves index.html as page.png.
+import { chromium } from 'playwright-core';
+import { readFile, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { extname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const [folder, shots] = process.argv.slice(2);
+const server = createServer(async (request, response) => {
+  const type = { '.html': 'text/html', '.js': 'text/javascript' }[extname(request.url)] ?? 'image/png';
+  const body = await readFile(join(folder, request.url)).catch(() => null);
+  response.writeHead(body ? 200 : 404, { 'content-type': type }).end(body);
+});
+await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+
+const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'];
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
+const page = await browser.newPage({ viewport: shots ? { width: 64, height: 64 } : { width: 800, height: 450 } });
+const fail = (message) => { console.error(message); process.exit(1); };
+page.on('pageerror', fail);
+page.on('console', (message) => message.type() === 'error' && fail(message.text()));
+// The page's own version of three.js, from npm in place of the network.
+const { version } = JSON.parse(await readFile(new URL('node_modules/three/package.json', import.meta.url)));
+await page.route(`https://*/npm/three@${version}/**`, (route) => {
+  const file = new URL(`node_modules/three${route.request().url().split(version)[1]}`, import.meta.url);
+  return route.fulfill({ path: fileURLToPath(file), headers: { 'access-control-allow-origin': '*' } });
+});
+await page.goto(`http://127.0.0.1:${server.address().port}/index.html`);
+await page.getByText('Drag to move').waitFor({ timeout: 120_000 });
+
+async function draw({ size, position, lookAt, fov, toSun, isLit }) {
+  const [THREE, { applyWangTiles }] = await Promise.all([import('three'), import('./wang.js')]);
+  const material = await applyWangTiles(new THREE.MeshStandardMaterial({ metalness: +!isLit }), { variation: +isLit });
+  // Highlights differ from engine to engine, so the picture is of diffuse light, or else of the grey maps.
+  const [addTiles, shown] = [material.onBeforeCompile, isLit ? 'totalDiffuse' : 'vec3(roughnessFactor, wang.height, metalnessFactor)'];
+  material.onBeforeCompile = (shader) => {
+    addTiles(shader);
+    shader.fragmentShader = shader.fragmentShader.replace('#include <opaque_fragment>', `gl_FragColor = vec4(${shown}, 1);`);
+  };
+  material.defines.IS_LIT = +isLit;
+  const ground = new THREE.Mesh(new THREE.PlaneGeometry(200, 200, 50, 50).rotateX(-Math.PI / 2), material);
+  ground.position.set(position[0], 0, position[2]);
+  const sun = new THREE.DirectionalLight(0xffffff, Math.PI);
+  sun.position.set(...toSun);
+  const camera = new THREE.PerspectiveCamera(fov, size[0] / size[1], 0.05, 500);
+  camera.position.set(...position);
+  camera.lookAt(...lookAt);
+  const renderer = (window.testRenderer ??= new THREE.WebGLRenderer());
+  renderer.setSize(...size);
+  renderer.render(new THREE.Scene().add(ground, sun, new THREE.AmbientLight(0xffffff, Math.PI / 2)), camera);
+  return renderer.domElement.toDataURL().split(',')[1];
+}
+
+for (const [number, shot] of JSON.parse(shots ?? '[]').entries()) {
+  await writeFile(join(folder, `${number}.png`), await page.evaluate(draw, shot), 'base64');
+}
+if (!shots) await page.screenshot({ path: join(folder, 'page.png'), timeout: 120_000 });
+await browser.close();
+server.close();

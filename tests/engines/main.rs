@@ -1,0 +1,175 @@
+//! Runs what `export --for` writes in each of its targets, and holds the pictures to our own. scripts/test-engines
+//! installs what they need.
+
+#[allow(dead_code)]
+#[path = "../suite/support.rs"]
+mod support;
+mod targets;
+
+use glam::{DVec3, UVec2, Vec2, Vec3};
+use image::RgbImage;
+use std::f32::consts::TAU;
+use std::path::Path;
+use support::{combinations, gravel, mean, minimal_labels, succeeds, with_gpu};
+use tilemist::color::to_byte;
+use tilemist::random::Random;
+use tilemist::scene::{Camera, Scene};
+use tilemist::tiles::{Labels, Map, Picture, Texel, Tile, TileSet};
+
+const SIZE: UVec2 = UVec2::new(256, 144);
+const SEED: u32 = 7;
+const TO_SUN: Vec3 = Vec3::new(-0.64, 0.6, 0.48);
+/// It would end a comment, a string, a tag or a template.
+const NAME: &str = "r&d\n`${x}`*\u{2028}\"@SEED@<b>\\";
+
+/// Lit with broad variation, or else showing roughness, height and metalness as a colour.
+struct Shot {
+    camera: Camera,
+    is_lit: bool,
+}
+
+fn shots() -> Vec<Shot> {
+    let shot = |(position, toward, fov, is_lit): ([f64; 3], [f64; 3], f64, bool)| {
+        let position = DVec3::from(position);
+        Shot { camera: Camera { position, look_at: position + DVec3::from(toward), fov, ..Camera::default() }, is_lit }
+    };
+    let (down, grazing) = ([0.05, -1.0, -0.2], [0.4, -0.33, -1.0]);
+    let views = [
+        ([0.1, 0.8, 0.1], down, 50.0, true),
+        ([-301.0, 9.0, 207.0], down, 50.0, true),
+        ([3.0, 0.7, -5.0], grazing, 30.0, true),
+        ([-9.0, 1.5, 2.0], grazing, 24.0, false),
+    ];
+    views.map(shot).into()
+}
+
+/// Every tile has a tone and waves of its own in each map, so that nothing hides a seam.
+fn sets() -> [TileSet; 3] {
+    let set = |labels: Vec<Labels>, size: [u32; 2]| {
+        let tile = |(labels, seed)| {
+            let mut random = Random::new(seed, 0);
+            let waves: [_; 9] =
+                std::array::from_fn(|_| (random.between(60.0, 190.0), Vec2::from_angle(TAU * random.unit())));
+            let texel = |at: UVec2| {
+                let wave = |index: usize, like: usize| {
+                    waves[index].0 + 40.0 * (waves[like].1.dot(at.as_vec2()) * 15.0 / size[0] as f32).sin()
+                };
+                let [roughness, occlusion, metalness, height] = [3, 4, 5, 6].map(|index| wave(index, index) as u8);
+                let color = [wave(0, 0), wave(1, 0), wave(2, 0), 255.0].map(|value| value as u8);
+                let mut texel = Texel {
+                    color,
+                    roughness,
+                    occlusion,
+                    metalness,
+                    height: 257 * u16::from(height),
+                    ..Texel::default()
+                };
+                texel.set_direction(Vec3::new(wave(7, 7) - 125.0, wave(8, 8) - 125.0, 350.0));
+                texel
+            };
+            Tile::new(labels, Picture::from_fn(size.into(), &Map::ALL, texel))
+        };
+        TileSet::new(labels.into_iter().zip(0..).map(tile).collect()).unwrap()
+    };
+    [
+        set(combinations([3; 4]).map(Labels::of_corners).collect(), [128, 96]),
+        set(combinations([3, 2, 3, 2]).flat_map(|edges| [Labels::of_edges(edges); 2]).collect(), [127, 127]),
+        set(minimal_labels().collect(), [32, 32]),
+    ]
+}
+
+fn with_greys_as_color(set: &TileSet) -> TileSet {
+    let mut tiles = set.tiles().to_vec();
+    for texel in tiles.iter_mut().flat_map(|tile| tile.picture.texels_mut()) {
+        let [red, green, blue] =
+            [texel.roughness, (texel.height >> 8) as u8, texel.metalness].map(|grey| to_byte(f32::from(grey) / 255.0));
+        *texel = Texel { color: [red, green, blue, 255], ..Texel::default() };
+    }
+    TileSet::new(tiles).unwrap()
+}
+
+fn ours(set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
+    let mut pictures = Vec::new();
+    with_gpu(|rig| {
+        rig.size = SIZE;
+        for Shot { camera, is_lit } in shots {
+            let (name, light) = match is_lit {
+                true => {
+                    ("lit", format!("sky.ambient = 0.5\nsun = {{ direction = {}, irradiance = 3.14159 }}", -TO_SUN))
+                }
+                false => ("greys", "sky.ambient = 1".into()),
+            };
+            let ground =
+                format!("materials.m = {{ tiles = '{name}', seed = {SEED}, variation = {} }}", u8::from(*is_lit));
+            let scene = Scene {
+                camera: *camera,
+                ..support::scene(&format!("{light}\n{ground}\nobjects = [{{ shape = 'ground', material = 'm' }}]"))
+            };
+            let tiles = if *is_lit { set.clone() } else { with_greys_as_color(set) };
+            rig.assets = rig.assets.clone().with_tile_set(scene.materials["m"].tiles.as_ref().unwrap(), tiles);
+            let light = rig.radiance(&scene);
+            pictures.push(RgbImage::from_fn(SIZE.x, SIZE.y, |x, y| light[(x, y)].0.map(to_byte).into()));
+        }
+    });
+    pictures
+}
+
+/// Whether a pixel of the shot is one that a tile's border runs through.
+fn is_on_border(shot: &Shot, tile: UVec2, x: u32, y: u32) -> bool {
+    let cell = |x: u32, y: u32| {
+        let ray = shot.camera.view(SIZE).direction(UVec2::new(x, y).as_vec2()).as_dvec3();
+        let ground = shot.camera.position - ray * shot.camera.position.y / ray.y;
+        [ground.x.floor(), (ground.z * f64::from(tile.x) / f64::from(tile.y)).floor()]
+    };
+    cell(x, y) != cell(x + 1, y + 1) || cell(x + 1, y) != cell(x, y + 1)
+}
+
+/// Errors are in levels of 255, in the worst channel. A wrong tile would be about 50 off, and a seam about 20.
+fn hold_to_ours(engine: &str, draw: fn(&Path, &TileSet, &[Shot]) -> Vec<RgbImage>) {
+    let mut errors = Vec::new();
+    for set in sets() {
+        let (folder, shots) = (tempfile::tempdir().unwrap(), shots());
+        set.save(&folder.path().join(NAME)).unwrap();
+        succeeds(folder.path(), &format!("export {NAME} -o kit --for {engine} --seed {SEED}"));
+        for ((theirs, ours), shot) in
+            draw(&folder.path().join("kit"), &set, &shots).iter().zip(ours(&set, &shots)).zip(&shots)
+        {
+            let gap = |x, y| {
+                f32::from((0..3).map(|channel| theirs[(x, y)][channel].abs_diff(ours[(x, y)][channel])).max().unwrap())
+            };
+            let pixels = || ours.enumerate_pixels().map(|(x, y, _)| (x, y));
+            let borders = pixels().filter(|(x, y)| is_on_border(shot, set.tile_size(), *x, *y));
+            errors.push([mean(pixels().map(|(x, y)| gap(x, y))), mean(borders.map(|(x, y)| gap(x, y)))]);
+        }
+    }
+    println!("{engine}, over all and on borders: {errors:.1?}");
+    assert!(errors.len() == 12 && errors.iter().all(|[all, borders]| *all < 3.0 && *borders < 5.0));
+}
+
+#[test]
+fn wgsl_in_wgpu_draws_what_we_do() {
+    hold_to_ours("wgsl", targets::wgsl);
+}
+
+#[test]
+fn hlsl_as_spirv_draws_what_we_do() {
+    hold_to_ours("hlsl", targets::hlsl);
+}
+
+#[test]
+fn three_js_in_a_browser_draws_what_we_do() {
+    hold_to_ours("three", targets::three);
+}
+
+#[test]
+fn a_photo_becomes_lit_ground_in_a_browser() {
+    let folder = tempfile::tempdir().unwrap();
+    gravel(UVec2::splat(400)).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
+    succeeds(folder.path(), "bake photo.png -o set");
+    succeeds(folder.path(), "export set -o site --for three");
+    targets::browse(&folder.path().join("site"), None);
+    let page = image::open(folder.path().join("site/page.png")).unwrap().into_luma8();
+    let row = Vec::from_iter((0..page.width()).map(|x| f32::from(page[(x, page.height() - 10)][0])));
+    let (tone, detail) = (mean(row.iter().copied()), mean(row.array_windows().map(|[a, b]| (a - b).abs())));
+    assert!((90.0..200.0).contains(&tone) && detail > 3.0, "{tone} {detail}");
+}
