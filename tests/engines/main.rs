@@ -28,6 +28,14 @@ struct Shot {
     is_lit: bool,
 }
 
+impl Shot {
+    /// The software driver's anisotropic filter blurs even a square footprint, so it is on only where it is needed.
+    fn anisotropy(&self, set: &TileSet) -> u32 {
+        let is_grazing = (self.camera.look_at - self.camera.position).normalize().y > -0.5;
+        if is_grazing || set.tile_size().x <= 64 { 16 } else { 1 }
+    }
+}
+
 fn shots() -> Vec<Shot> {
     let shot = |(position, toward, fov, is_lit): ([f64; 3], [f64; 3], f64, bool)| {
         let position = DVec3::from(position);
@@ -92,15 +100,18 @@ fn ours(set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
     let mut pictures = Vec::new();
     with_gpu(|rig| {
         rig.size = SIZE;
-        for Shot { camera, is_lit } in shots {
+        for shot @ Shot { camera, is_lit } in shots {
             let (name, light) = match is_lit {
                 true => {
                     ("lit", format!("sky.ambient = 0.5\nsun = {{ direction = {}, irradiance = 3.14159 }}", -TO_SUN))
                 }
                 false => ("greys", "sky.ambient = 1".into()),
             };
-            let ground =
-                format!("materials.m = {{ tiles = '{name}', seed = {SEED}, variation = {} }}", u8::from(*is_lit));
+            let ground = format!(
+                "materials.m = {{ tiles = '{name}', seed = {SEED}, variation = {}, anisotropy = {} }}",
+                u8::from(*is_lit),
+                shot.anisotropy(set)
+            );
             let scene = Scene {
                 camera: *camera,
                 ..support::scene(&format!("{light}\n{ground}\nobjects = [{{ shape = 'ground', material = 'm' }}]"))
@@ -124,7 +135,7 @@ fn is_on_border(shot: &Shot, tile: UVec2, x: u32, y: u32) -> bool {
     cell(x, y) != cell(x + 1, y + 1) || cell(x + 1, y) != cell(x, y + 1)
 }
 
-/// Errors are in levels of 255, in the worst channel. A wrong tile would be about 50 off, and a seam about 20.
+/// Errors are in levels of 255, in the worst channel. Neighbouring tiles differ by about 50.
 fn hold_to_ours(engine: &str, draw: fn(&Path, &TileSet, &[Shot]) -> Vec<RgbImage>) {
     let mut errors = Vec::new();
     for set in sets() {

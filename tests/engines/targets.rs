@@ -43,9 +43,9 @@ fn vectors(shot: &Shot, three: &str) -> [String; 3] {
     [format!("{corner} + pixel.x * {right} + pixel.y * {down}"), vector(shot.camera.position.as_vec3()), vector(TO_SUN)]
 }
 
-fn with_wgpu(kit: &Path, set: &TileSet, shader: &str, extension: &str) -> RgbImage {
+fn with_wgpu(kit: &Path, set: &TileSet, shot: &Shot, shader: &str, extension: &str) -> RgbImage {
     let program = std::env::var_os("DRAW_WITH_WGPU").expect("use scripts/test-engines");
-    let anisotropy = if set.tile_size().x <= 64 { 1 } else { 16 };
+    let anisotropy = if set.tile_size().x <= 64 { 1 } else { shot.anisotropy(set) };
     let numbers = [SIZE.x, SIZE.y, anisotropy].map(|number| number.to_string());
     let files = textures(set).into_iter().map(|name| format!("{name}.{extension}"));
     let bytes = output_of(Command::new(program).current_dir(kit).args(numbers).arg(shader).args(files));
@@ -68,7 +68,7 @@ pub fn wgsl(kit: &Path, set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
             }}"
         );
         std::fs::write(kit.join("test.wgsl"), format!("{exported}{declared}{main}")).unwrap();
-        with_wgpu(kit, set, "test.wgsl", "ktx2")
+        with_wgpu(kit, set, shot, "test.wgsl", "ktx2")
     };
     shots.iter().map(draw).collect()
 }
@@ -95,7 +95,7 @@ pub fn hlsl(kit: &Path, set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
                 .current_dir(kit)
                 .args("-D -V -S frag -e main test.hlsl -o test.spv".split(' ')),
         );
-        with_wgpu(kit, set, "test.spv", "dds")
+        with_wgpu(kit, set, shot, "test.spv", "dds")
     };
     shots.iter().map(draw).collect()
 }

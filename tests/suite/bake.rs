@@ -163,7 +163,7 @@ fn maps_are_found_by_the_names_that_libraries_give_them() {
         let paths = names.map(|name| folder.path().join(name));
         paths.iter().for_each(|path| image::RgbImage::from_pixel(8, 8, [128, 40, 200].into()).save(path).unwrap());
         let source = Source::find(folder.path()).unwrap();
-        assert_eq!(Vec::from_iter(source.files().cloned()), paths[..4]);
+        assert_eq!(Vec::from_iter(source.files().cloned()), paths[..4 + usize::from(names[4].contains("_ao_"))]);
         assert!(
             source.read().unwrap().texels()[0].normal[1].abs_diff(215) < 4,
             "DirectX normals must be turned green up"

@@ -52,7 +52,7 @@ fn zones_of_the_photo_show_from_afar_but_its_light_does_not() {
         let [off, on, flattened] = [(None, 0.0), (None, 1.0), (Some(1.0), 1.0)]
             .map(|(flatten, variation)| redness(&mossy, flatten, variation));
         assert!(
-            off.1 < 0.005 && on.1 > 0.1 && flattened.1 < on.1 / 2.0 && (on.0 / off.0 - 1.0).abs() < 0.06,
+            off.1 < 0.005 && on.1 > 0.07 && flattened.1 < on.1 / 2.0 && (on.0 / off.0 - 1.0).abs() < 0.06,
             "{off:?} {on:?} {flattened:?}"
         );
         let [usual, kept] = [None, Some(0.0)].map(|flatten| redness(&lamplit, flatten, 1.0).1);

@@ -37,6 +37,7 @@ impl Lattice {
     pub fn find(evidence: &Evidence) -> Option<Self> {
         /// A finer lattice wins over a coarser one if its peaks are this share as high.
         const NEARLY: f32 = 0.8;
+        const PLAIN: f32 = 0.25;
         let map = Correlation::of(evidence);
         let peaks = map.shortest_peaks();
         let pairs =
@@ -47,7 +48,7 @@ impl Lattice {
         let good = scored.into_iter().filter(|(merit, _)| *merit >= (NEARLY * best).max(LEAST_PROMINENCE));
         let (merit, basis) = good.min_by(|a, b| a.1.determinant().abs().total_cmp(&b.1.determinant().abs()))?;
         let to_photo = evidence.scale * evidence.size().as_vec2() / map.studied.as_vec2();
-        let is_plain = merit > 2.0 * LEAST_PROMINENCE && map.holds(1.5 * basis.x_axis) && map.holds(1.5 * basis.y_axis);
+        let is_plain = merit > PLAIN && map.holds(1.5 * basis.x_axis) && map.holds(1.5 * basis.y_axis);
         let basis = [3.0, 6.0, 40.0].into_iter().fold(basis, |basis, reach| map.fitted(basis, reach));
         Some(Self { basis: Mat2::from_diagonal(to_photo) * basis, is_plain })
     }

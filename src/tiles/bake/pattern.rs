@@ -122,5 +122,7 @@ fn peaks(curve: &[f32], scale: f32) -> Vec<Repeat> {
         (peak > LEAST_PROMINENCE && peak - higher_trough > LEAST_PROMINENCE)
             .then_some(Repeat { shift: exact * scale, correlation: peak })
     };
-    (2..curve.len().saturating_sub(1)).filter_map(peak_at).collect()
+    let peaks = Vec::from_iter((2..curve.len().saturating_sub(1)).filter_map(peak_at));
+    // One faint peak is a part that was cloned, not a pattern.
+    if matches!(peaks[..], [lone] if lone.correlation < 2.0 * LEAST_PROMINENCE) { Vec::new() } else { peaks }
 }

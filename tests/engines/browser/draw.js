@@ -39,7 +39,7 @@ async function draw({ size, position, lookAt, fov, toSun, isLit }) {
     shader.fragmentShader = shader.fragmentShader.replace('#include <opaque_fragment>', `gl_FragColor = vec4(${shown}, 1);`);
   };
   material.defines.IS_LIT = +isLit;
-  const ground = new THREE.Mesh(new THREE.PlaneGeometry(200, 200, 50, 50).rotateX(-Math.PI / 2), material);
+  const ground = new THREE.Mesh(new THREE.PlaneGeometry(200, 200, 67, 67).rotateX(-Math.PI / 2), material);
   ground.position.set(position[0], 0, position[2]);
   const sun = new THREE.DirectionalLight(0xffffff, Math.PI);
   sun.position.set(...toSun);

@@ -26,7 +26,7 @@ pub(super) fn module(courses: &Courses) -> Module {
             // Boards that the photo cuts off can be cut shorter still.
             let is_open = courses.pieces.iter().any(|piece| piece.open.contains(&true));
             let step = Vec2::new(length / 4.0, courses.heights.iter().sum::<f32>() / courses.heights.len() as f32);
-            Module { step, least: UVec2::new(if is_open { 9 } else { 11 }, 4), piece: step * Vec2::new(4.0, 1.0) }
+            Module { step, least: UVec2::new(if is_open { 8 } else { 11 }, 4), piece: step * Vec2::new(4.0, 1.0) }
         }
     }
 }

@@ -22,6 +22,7 @@ pub(in super::super) struct Courses {
     pub(super) joint_reach: f32,
     /// For comparing with the courses that the photo would have on its side.
     pub(super) merit: f32,
+    pub(super) has_unbroken_beds: bool,
 }
 
 pub(super) struct Bond {
@@ -44,6 +45,11 @@ impl Courses {
         const ENOUGH: f32 = 0.3;
         let beds = level.beds()?;
         let (rows, head) = rows(&beds, upright);
+        log::debug!(
+            "beds at {:.0?}, with {:?} heads",
+            beds.places,
+            Vec::from_iter(rows.iter().map(|row| row.heads.len()))
+        );
         if rows.iter().filter(|row| !row.heads.is_empty()).count() * 2 < rows.len() {
             return None;
         }
@@ -75,8 +81,19 @@ impl Courses {
                     if is_even {
                         corners = sized_at_borders(corners, usual, level.size.as_vec2(), beds.joint.reach as f32);
                     }
+                    let slants = |section, joint, span: [f32; 2], sides: [f32; 2]| {
+                        sides.map(|side| slant(section, joint, span, side))
+                    };
+                    let skew = match open.contains(&true) {
+                        true => [[0.0; 2]; 2],
+                        false => [
+                            slants(upright, &head, [top, bottom], [left, right]),
+                            slants(level, &beds.joint, [left, right], [top, bottom]),
+                        ],
+                    };
+                    let skew = skew.map(|sides| Vec2::from(sides) * level.scale.x);
                     let [low, high] = corners.map(|corner| corner * level.scale);
-                    pieces.extend(Piece::of(photo, low, high).map(|piece| Piece { open, ..piece }));
+                    pieces.extend(Piece::of(photo, low, high).map(|piece| Piece { open, skew, ..piece }));
                 }
             }
         }
@@ -87,13 +104,15 @@ impl Courses {
             mirrors: BVec2::new(head.is_evenly_lit(), beds.joint.is_evenly_lit()),
             joint_reach: beds.joint.reach as f32 * level.scale.x,
             merit: beds.strength,
+            has_unbroken_beds: beds.are_unbroken,
             pieces,
         })
     }
 
-    /// Whether pieces of each of these sizes would fit one of its rows.
+    /// Whether pieces of nearly all these sizes would fit one of its rows.
     pub(super) fn has_rows_of(&self, sizes: &[Vec2]) -> bool {
-        sizes.iter().all(|size| self.heights.iter().any(|height| (size.y / height - 1.0).abs() < 2.0 * ALIKE))
+        let fits = |size: &&Vec2| self.heights.iter().any(|height| (size.y / height - 1.0).abs() < 2.0 * ALIKE);
+        sizes.iter().filter(fits).count() * 8 >= sizes.len() * 7
     }
 
     /// Whether nearly all its pieces have one of them.
@@ -186,6 +205,15 @@ fn bed_between(level: &Section, joint: &Joint, span: [f32; 2], bed: f32) -> f32 
     let merit = |row: &usize| likeness[*row] - 0.3 * (((rows.start as usize + row) as f32 - bed) / room).powi(2);
     let best = (0..likeness.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).filter(|best| likeness[*best] > 0.3);
     best.map_or(bed, |best| rows.start as f32 + exact(&likeness, best))
+}
+
+/// How far a joint moves across, from one end of a span to the other. Less than a texel is noise.
+fn slant(section: &Section, joint: &Joint, [start, end]: [f32; 2], place: f32) -> f32 {
+    const STEEPEST: f32 = 0.05;
+    let [first, last] = [[0.1, 0.4], [0.6, 0.9]]
+        .map(|part| bed_between(section, joint, part.map(|share| start + share * (end - start)), place));
+    let slant = (last - first) / 0.5;
+    if (1.0..STEEPEST * (end - start)).contains(&slant.abs()) { slant } else { 0.0 }
 }
 
 impl Bond {

@@ -10,16 +10,25 @@ use glam::{Affine2, IVec2, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
+/// A bilinear map from a tile to the photo.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Warp {
+    pub affine: Affine2,
+    /// Added for each unit of x × y, as measured from the centre.
+    pub twist: Vec2,
+    pub center: Vec2,
+}
+
 /// One piece in one tile.
 pub(super) struct Laid {
     pub slot: Slot,
-    pub to_photo: Affine2,
+    pub to_photo: Warp,
     /// For a left or right end that has no joint of its own: where it takes one from.
-    pub ends: [Option<Affine2>; 2],
+    pub ends: [Option<Warp>; 2],
 }
 
 impl Laid {
-    pub fn plain(slot: Slot, to_photo: Affine2) -> Self {
+    pub fn plain(slot: Slot, to_photo: Warp) -> Self {
         Self { slot, to_photo, ends: [None; 2] }
     }
 }
@@ -56,9 +65,12 @@ impl Plan {
 
     fn tile(&self, photo: &Picture, zoom: Affine2, pieces: &[Laid]) -> (Picture, UVec2) {
         let shapes = self.shapes.clone().unwrap_or_else(|| rectangles(self.size, pieces));
-        let read = |to_photo: Affine2, place: Vec2| {
-            let texel = texel_at(photo, zoom.transform_point2(to_photo.transform_point2(place)));
-            if photo.has(Map::Normal) { turned(texel, to_photo.matrix2) } else { texel }
+        let read = |Warp { affine, twist, center }, place: Vec2| {
+            let texel = texel_at(
+                photo,
+                zoom.transform_point2(affine.transform_point2(place) + twist * (place - center).element_product()),
+            );
+            if photo.has(Map::Normal) { turned(texel, affine.matrix2) } else { texel }
         };
         let picture = Picture::from_fn(self.size, photo.maps(), |at| {
             let (Laid { slot, to_photo, ends }, place) = (&pieces[usize::from(shapes[at])], at.as_vec2() + 0.5);

@@ -39,32 +39,45 @@ impl Masonry {
         repeats: Option<Repeats>,
     ) -> Option<Self> {
         let (motif, sideways) =
-            (lattice.and_then(|lattice| Motif::find(photo, evidence, lattice)), evidence.transposed());
-        if motif.as_ref().is_some_and(|motif| !motif.is_rectangular()) {
-            return motif.map(Self::Motif);
-        }
-        let [level, upright] = [evidence, &sideways].map(joints::Section::of);
-        let last = photo.size() - 1;
+            rayon::join(|| lattice.and_then(|lattice| Motif::find(photo, evidence, lattice)), || evidence.transposed());
+        let ([level, upright], last) = ([evidence, &sideways].map(joints::Section::of), photo.size() - 1);
         let rows = Courses::find(&level, &upright, &|at| photo[at.min(last)]);
         let columns = Courses::find(&upright, &level, &|at| photo[at.yx().min(last)]);
         // Slabs are both. Level rows are the more usual, so upright ones must be clearly the better.
         let is_upright =
             columns.as_ref().is_some_and(|columns| rows.as_ref().is_none_or(|rows| columns.merit > 1.3 * rows.merit));
-        let courses = if is_upright { columns } else { rows };
-        // Courses follow each joint where it really is, but only a lattice keeps a bond of several kinds of piece.
-        let is_better = |courses: &Courses| match &motif {
-            Some(motif) => {
-                let kinds = Vec::from_iter(motif.sizes().map(|size| if is_upright { size.yx() } else { size }));
-                courses.has_rows_of(&kinds)
-                    && (courses.bond.is_some() || (repeats.is_none() && !courses.has_only(&kinds)))
-            }
-            None => repeats.is_none() || courses.bond.is_some(),
-        };
-        match (courses.filter(is_better), motif) {
-            (Some(courses), _) => Some(if is_upright { Self::Columns(courses) } else { Self::Courses(courses) }),
-            (None, Some(motif)) => Some(Self::Motif(motif)),
-            (None, None) => repeats.is_none().then(|| Ashlar::find(photo, evidence)).flatten().map(Self::Ashlar),
+        let (courses, turned) =
+            (if is_upright { columns } else { rows }, |size: Vec2| if is_upright { size.yx() } else { size });
+        let is_bonded = courses.as_ref().is_some_and(|courses| courses.bond.is_some());
+        let ashlar =
+            (motif.is_none() && repeats.is_none() && !is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
+
+        if let Some(courses) = &courses {
+            log::debug!(
+                "courses: {}; upright {is_upright}, unbroken {}",
+                courses.describe(photo.size()),
+                courses.has_unbroken_beds
+            );
         }
+        motif
+            .iter()
+            .for_each(|motif| log::debug!("motif: {}; rectangular {}", motif.describe(), motif.is_rectangular()));
+
+        // Courses follow each joint where it really is, but only a lattice keeps a bond of several kinds of piece.
+        let is_best = |courses: &Courses| match (&motif, &ashlar) {
+            (Some(motif), _) => {
+                let kinds = Vec::from_iter(motif.sizes().map(turned));
+                let is_coursed = motif.is_rectangular() && courses.has_rows_of(&kinds);
+                let is_mixed = repeats.is_none() && !courses.has_only(&kinds);
+                (is_coursed || courses.has_unbroken_beds) && (is_bonded || is_mixed)
+            }
+            (None, Some(ashlar)) => {
+                courses.has_rows_of(&Vec::from_iter(ashlar.pieces.iter().map(|piece| turned(piece.size))))
+            }
+            (None, None) => repeats.is_none() || is_bonded,
+        };
+        let courses = courses.filter(is_best).map(if is_upright { Self::Columns } else { Self::Courses });
+        courses.or(motif.map(Self::Motif)).or(ashlar.map(Self::Ashlar))
     }
 
     /// Such as "4 × 4 slabs of 512 px".

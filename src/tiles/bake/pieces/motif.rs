@@ -3,7 +3,7 @@
 
 use super::super::evidence::{Evidence, median, quantile};
 use super::super::lattice::Lattice;
-use super::drawing::{Laid, Plan};
+use super::drawing::{Laid, Plan, Warp};
 use super::regions::Regions;
 use super::sizing::{Fit, Module};
 use super::yard::{Choice, Piece, Slot, Yard};
@@ -146,7 +146,10 @@ impl Motif {
         let choices = Yard::new(&self.pieces, BVec2::FALSE, seed).fill(&slots, fit.tile, labels, strain);
         let laid = |(index, choice): (usize, Choice)| {
             let shift = self.origins[choice.piece].1 - self.lattice.basis * shown[index].1.as_vec2();
-            Laid::plain(slots[index], Affine2::from_mat2_translation(to_photo, shift))
+            Laid::plain(
+                slots[index],
+                Warp { affine: Affine2::from_mat2_translation(to_photo, shift), ..Warp::default() },
+            )
         };
         let tiles = choices.into_iter().map(|choices| choices.into_iter().enumerate().map(laid).collect()).collect();
         Plan { size: fit.tile, scale: fit.scale, shapes: Some(shapes), joint_reach: 0.0, tiles }

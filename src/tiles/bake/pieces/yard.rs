@@ -2,7 +2,7 @@
 
 use super::super::evidence::median;
 use super::super::mask;
-use super::drawing::Laid;
+use super::drawing::{Laid, Warp};
 use crate::random::Random;
 use crate::tiles::{Grid, Labels, Side, Texel};
 use glam::{Affine2, BVec2, IVec2, Mat2, UVec2, Vec2};
@@ -18,6 +18,8 @@ pub(super) struct Piece {
     pub size: Vec2,
     /// Whether the photo cuts off its left end, and its right.
     pub open: [bool; 2],
+    /// How far its left and right sides move right from top to bottom; and its top and bottom, down from left to right.
+    pub skew: [Vec2; 2],
     /// Its mean brightness.
     pub tone: f32,
 }
@@ -32,7 +34,7 @@ impl Piece {
                 .filter(mask::is_visible)?;
             tone += f32::from(texel.color[1]) / (SAMPLES * SAMPLES) as f32;
         }
-        Some(Self { low, size, open: [false; 2], tone })
+        Some(Self { low, size, open: [false; 2], skew: [Vec2::ZERO; 2], tone })
     }
 
     /// How much it must be stretched to fill a place: 0 for not at all.
@@ -184,7 +186,13 @@ impl<'a> Yard<'a> {
 }
 
 /// From a slot to the piece that fills it.
-pub(super) fn stretched(piece: &Piece, mirrored: BVec2, slot: &Slot) -> Affine2 {
-    let scale = Mat2::from_diagonal(Vec2::select(mirrored, -piece.size, piece.size) / slot.size());
-    Affine2::from_mat2_translation(scale, piece.low + piece.size / 2.0 - scale * (slot.low + slot.high).as_vec2() / 2.0)
+pub(super) fn stretched(piece: &Piece, mirrored: BVec2, slot: &Slot) -> Warp {
+    let (unit, center) =
+        (Vec2::select(mirrored, -Vec2::ONE, Vec2::ONE) / slot.size(), (slot.low + slot.high).as_vec2() / 2.0);
+    let [heads, beds] = piece.skew;
+    let sides =
+        Mat2::from_cols(piece.size.with_y(beds.element_sum() / 2.0), piece.size.with_x(heads.element_sum() / 2.0));
+    let linear = sides * Mat2::from_diagonal(unit);
+    let affine = Affine2::from_mat2_translation(linear, piece.low + piece.size / 2.0 - linear * center);
+    Warp { affine, center, twist: Vec2::new(heads.y - heads.x, beds.y - beds.x) * unit.element_product() }
 }

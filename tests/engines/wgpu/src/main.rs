@@ -71,6 +71,7 @@ fn described(size: Extent3d, mip_level_count: u32, format: TextureFormat) -> Tex
         format,
         usage,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     }
 }
 
