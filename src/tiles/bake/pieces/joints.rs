@@ -165,7 +165,7 @@ impl Joint {
 
     /// If not, light from one side is in the photo, and a mirrored piece would show it.
     pub fn is_evenly_lit(&self) -> bool {
-        const EVEN: f32 = 0.85;
+        const EVEN: f32 = 0.97;
         let energy = |joint: &Self| joint.shape.iter().take(1).flatten().map(|value| value * value).sum::<f32>();
         energy(&self.symmetrical()) >= EVEN * energy(self)
     }
