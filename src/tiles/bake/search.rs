@@ -13,7 +13,7 @@ const COARSEST_TILE: u32 = 48;
 /// Places that are tried on that level.
 const TRIALS: usize = 2500;
 /// The best few are then aligned texel by texel, and have their cuts tried.
-const FINALISTS: usize = 6;
+const FINALISTS: usize = 8;
 
 pub(super) struct PatchSearch<'a> {
     photo: &'a Picture,

@@ -93,8 +93,8 @@ fn rectangles(size: UVec2, pieces: &[Laid]) -> Field<u16> {
     shapes
 }
 
-/// The length of the cuts that show, and of all. Where half a joint meets the other half, the mean colour is the
-/// same on both sides. Where it meets a face, it differs by the joint's contrast.
+/// The length of the cuts that show, and of all. Where half a joint meets the other half, the step in mean colour
+/// is the usual one, which light from one side makes. Where it meets a face, it differs by the joint's contrast.
 fn showing_cuts(tile: &Picture, shapes: &Field<u16>, joint_reach: f32) -> UVec2 {
     /// A smaller step than this, in levels, or than this share of the contrast, passes for part of the joint.
     const UNSEEN: [f32; 2] = [30.0, 0.7];
@@ -106,16 +106,23 @@ fn showing_cuts(tile: &Picture, shapes: &Field<u16>, joint_reach: f32) -> UVec2 
         let inward = (0..depth).map(|step| from.as_ivec2() + step * (from.as_ivec2() - other.as_ivec2()));
         inward.map(|at| color(at.clamp(IVec2::ZERO, shapes.size.as_ivec2() - 1).as_uvec2())).sum::<Vec4>()
     };
-    let mut sides = BTreeMap::<_, [Vec4; 2]>::new();
+    // For cuts across each axis: the sums before and after each one.
+    let mut cuts = [(); 2].map(|_| BTreeMap::<_, [Vec4; 2]>::new());
     for at in Grid::cells(shapes.size - 1) {
-        for next in [at + UVec2::X, at + UVec2::Y].into_iter().filter(|next| shapes[*next] != shapes[at]) {
-            let [first, second] = if shapes[at] < shapes[next] { [at, next] } else { [next, at] };
-            let sums = sides.entry((shapes[first], shapes[second])).or_default();
-            *sums = [sums[0] + side(first, second), sums[1] + side(second, first)];
+        for (cuts, next) in cuts.iter_mut().zip(UVec2::AXES.map(|axis| at + axis)) {
+            if shapes[next] != shapes[at] {
+                let sums = cuts.entry((shapes[at], shapes[next])).or_default();
+                *sums = [sums[0] + side(at, next), sums[1] + side(next, at)];
+            }
         }
     }
-    let (face, joint) =
-        (Grid::cells(shapes.size).step_by(13).map(color).sum::<Vec4>(), sides.values().flatten().sum::<Vec4>());
+    let face = Grid::cells(shapes.size).step_by(13).map(color).sum::<Vec4>();
+    let joint = cuts.iter().flat_map(BTreeMap::values).flatten().sum::<Vec4>();
     let unseen = UNSEEN[0].max(UNSEEN[1] * (face / face.w).distance(joint / joint.w));
-    sides.values().map(|[a, b]| UVec2::new((a.distance(*b) > unseen * a.w).into(), 1) * a.w as u32).sum()
+    let showing = |cuts: &BTreeMap<_, [Vec4; 2]>| {
+        let [before, after] = [0, 1].map(|side| cuts.values().map(|sums| sums[side]).sum::<Vec4>());
+        let shows = |[a, b]: &[Vec4; 2]| ((b - a) / a.w).distance((after - before) / before.w) > unseen;
+        cuts.values().map(|sums| UVec2::new(shows(sums).into(), 1) * sums[0].w as u32).sum::<UVec2>()
+    };
+    cuts.iter().map(showing).sum()
 }
