@@ -8,6 +8,8 @@ use std::f32::consts::TAU;
 
 /// Pieces whose sizes differ by less than this share are of one size.
 const ALIKE: f32 = 0.08;
+/// The parts of a piece's side, as shares of it, that its slant is told by. They keep clear of the joints across it.
+const ENDS: [[f32; 2]; 2] = [[0.1, 0.4], [0.6, 0.9]];
 
 pub(in super::super) struct Courses {
     pub(super) pieces: Vec<Piece>,
@@ -65,6 +67,7 @@ impl Courses {
         let is_even =
             is_enough && in_step.sum::<f32>() > 0.8 * laid && heights.iter().all(|height| is_usual(*height, usual.y));
 
+        let [bed_joint, head] = sharp_joints(&beds, head, &rows, [level, upright]);
         let mut pieces = Vec::new();
         for row in &rows {
             let ends = Vec::from_iter([-0.5].into_iter().chain(row.heads.iter().copied()).chain([width - 0.5]));
@@ -76,7 +79,7 @@ impl Courses {
                     !is_even || is_usual(right - left, usual.x)
                 };
                 if is_wanted {
-                    let [top, bottom] = row.beds.map(|bed| bed_between(level, &beds.joint, [left, right], bed));
+                    let [top, bottom] = row.beds.map(|bed| bed_joint.place(level, [left, right], bed));
                     let mut corners = [[left, top], [right, bottom]].map(|corner| Vec2::from(corner) + 0.5);
                     if is_even {
                         corners = sized_at_borders(corners, usual, level.size.as_vec2(), beds.joint.reach as f32);
@@ -88,7 +91,7 @@ impl Courses {
                         true => [[0.0; 2]; 2],
                         false => [
                             slants(upright, &head, [top, bottom], [left, right]),
-                            slants(level, &beds.joint, [left, right], [top, bottom]),
+                            slants(level, &bed_joint, [left, right], [top, bottom]),
                         ],
                     };
                     let skew = skew.map(|sides| Vec2::from(sides) * level.scale.x);
@@ -142,9 +145,11 @@ impl Courses {
 
 /// A joint that the photo's border cuts seems to lie farther in than it does, so the usual size is trusted there.
 fn sized_at_borders([low, high]: [Vec2; 2], usual: Vec2, photo: Vec2, reach: f32) -> [Vec2; 2] {
+    // One that is cut in half seems about half its reach in.
+    let margin = 0.7 * reach;
     [
-        Vec2::select(low.cmplt(Vec2::splat(reach)), high - usual, low),
-        Vec2::select(high.cmpgt(photo - reach), low + usual, high),
+        Vec2::select(low.cmplt(Vec2::splat(margin)), high - usual, low),
+        Vec2::select(high.cmpgt(photo - margin), low + usual, high),
     ]
 }
 
@@ -180,6 +185,18 @@ fn rows(beds: &Beds, upright: &Section) -> (Vec<Row>, Joint) {
     (rows, head)
 }
 
+/// What beds and heads look like along a part of one piece.
+fn sharp_joints(beds: &Beds, head: Joint, rows: &[Row], [level, upright]: [&Section; 2]) -> [Joint; 2] {
+    const PARTS: u32 = 12;
+    let part = |part: u32| [part, part + 1].map(|end| (end * level.size.x / PARTS) as f32);
+    let bed_parts = beds.places.iter().flat_map(|bed| (0..PARTS).map(move |number| (part(number), *bed)));
+    let head_parts = rows.iter().flat_map(|Row { beds: [top, bottom], heads }| {
+        let spans = ENDS.map(|end| end.map(|share| top + share * (bottom - top)));
+        heads.iter().flat_map(move |head| spans.map(|span| (span, *head)))
+    });
+    [beds.joint.clone().sharpened(level, bed_parts), head.sharpened(upright, head_parts)]
+}
+
 fn heads(likeness: &[f32], evenness: impl Fn(usize) -> f32, apart: f32) -> Vec<f32> {
     /// A head has this much of a bed's look, stands this far out of the noise, and is this even along its length.
     const LEAST: [f32; 3] = [0.25, 6.0, 0.25];
@@ -197,21 +214,10 @@ fn heads(likeness: &[f32], evenness: impl Fn(usize) -> f32, apart: f32) -> Vec<f
     heads.into_iter().map(|head| exact(likeness, head)).collect()
 }
 
-/// A bed wanders a little, so each piece finds its own part of it.
-fn bed_between(level: &Section, joint: &Joint, span: [f32; 2], bed: f32) -> f32 {
-    let (room, window) = (joint.reach as f32 + 1.0, 6 * joint.reach + 16);
-    let rows = (bed - window as f32) as u32..(bed as u32 + window as u32).min(level.size.y);
-    let likeness = joint.likeness(&level.profile(span, rows.clone(), window));
-    let merit = |row: &usize| likeness[*row] - 0.3 * (((rows.start as usize + row) as f32 - bed) / room).powi(2);
-    let best = (0..likeness.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).filter(|best| likeness[*best] > 0.3);
-    best.map_or(bed, |best| rows.start as f32 + exact(&likeness, best))
-}
-
 /// How far a joint moves across, from one end of a span to the other. Less than a texel is noise.
 fn slant(section: &Section, joint: &Joint, [start, end]: [f32; 2], place: f32) -> f32 {
     const STEEPEST: f32 = 0.05;
-    let [first, last] = [[0.1, 0.4], [0.6, 0.9]]
-        .map(|part| bed_between(section, joint, part.map(|share| start + share * (end - start)), place));
+    let [first, last] = ENDS.map(|part| joint.place(section, part.map(|share| start + share * (end - start)), place));
     let slant = (last - first) / 0.5;
     if (1.0..STEEPEST * (end - start)).contains(&slant.abs()) { slant } else { 0.0 }
 }

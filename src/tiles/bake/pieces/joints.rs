@@ -23,6 +23,8 @@ pub(super) struct Section {
 #[derive(Clone)]
 pub(super) struct Joint {
     shape: Profile,
+    /// Each channel's variance from one part of the joint to another, as where moss comes and goes.
+    variances: Vec<f32>,
     /// The rows on each side of its middle.
     pub reach: usize,
 }
@@ -146,13 +148,59 @@ impl Joint {
         let channels = found.first().map_or(0, |(profile, _)| profile.len());
         Self {
             shape: (0..channels).map(|channel| (0..=2 * reach).map(|step| mean(channel, step)).collect()).collect(),
+            variances: vec![0.0; channels],
             reach,
         }
+    }
+
+    /// Where it is between two columns, if that is near the row `expected`. A joint wanders a little.
+    pub fn place(&self, section: &Section, span: [f32; 2], expected: f32) -> f32 {
+        let (first, profile) = self.profile_round(section, span, expected);
+        first + self.place_in(&profile, expected - first)
+    }
+
+    /// With the number of its first row.
+    fn profile_round(&self, section: &Section, span: [f32; 2], row: f32) -> (f32, Profile) {
+        let window = 6 * self.reach + 16;
+        let rows = (row - window as f32) as u32..(row as u32 + window as u32).min(section.size.y);
+        (rows.start as f32, section.profile(span, rows, window))
+    }
+
+    fn place_in(&self, profile: &Profile, expected: f32) -> f32 {
+        let (likeness, room) = (self.likeness(profile), self.reach as f32 + 1.0);
+        let merit = |row: &usize| likeness[*row] - 0.3 * ((*row as f32 - expected) / room).powi(2);
+        let best = (0..likeness.len()).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        best.filter(|best| likeness[*best] > 0.3).map_or(expected, |best| exact(&likeness, best))
+    }
+
+    /// The mean of short parts that are each aligned first, which is sharper than that of whole joints. Each part is a
+    /// span of columns, and about its row.
+    pub fn sharpened(self, section: &Section, parts: impl Iterator<Item = ([f32; 2], f32)>) -> Self {
+        const ROUNDS: usize = 4;
+        let parts = Vec::from_iter(parts.map(|(span, row)| {
+            let (first, profile) = self.profile_round(section, span, row);
+            (profile, row - first)
+        }));
+        (0..if parts.is_empty() { 0 } else { ROUNDS }).fold(self, |joint, _| {
+            let places = Vec::from_iter(parts.iter().map(|(profile, row)| joint.place_in(profile, *row)));
+            // The middle must not drift.
+            let drift = median(places.iter().zip(&parts).map(|(place, (_, row))| place - row));
+            let aligned = || parts.iter().zip(&places).map(|((profile, _), place)| (profile, place - drift));
+            let mut mean = Self::mean_of(aligned(), joint.reach);
+            for part in aligned().map(|part| Self::mean_of([part].into_iter(), joint.reach)) {
+                for ((variance, own), usual) in mean.variances.iter_mut().zip(&part.shape).zip(&mean.shape) {
+                    let squares = own.iter().zip(usual).map(|(own, usual)| (own - usual).powi(2));
+                    *variance += squares.sum::<f32>() / (own.len() * parts.len()) as f32;
+                }
+            }
+            mean
+        })
     }
 
     fn middle(&self) -> Self {
         Self {
             shape: self.shape.iter().map(|values| values[self.reach - 1..=self.reach + 1].to_vec()).collect(),
+            variances: self.variances.clone(),
             reach: 1,
         }
     }
@@ -160,7 +208,7 @@ impl Joint {
     /// The same from either side.
     pub fn symmetrical(&self) -> Self {
         let both = |values: &Vec<f32>| values.iter().zip(values.iter().rev()).map(|(a, b)| a.midpoint(*b)).collect();
-        Self { shape: self.shape.iter().map(both).collect(), reach: self.reach }
+        Self { shape: self.shape.iter().map(both).collect(), ..self.clone() }
     }
 
     /// If not, light from one side is in the photo, and a mirrored piece would show it.
@@ -173,8 +221,9 @@ impl Joint {
     /// The matched filter: how much of this joint each row of a profile has, where 1 is all of it.
     pub fn likeness(&self, profile: &Profile) -> Vec<f32> {
         let (mut sums, mut whole) = (vec![0.0; profile[0].len()], 1e-9);
-        for (values, shape) in profile.iter().zip(&self.shape) {
-            let weight = (1.5 * median(values.iter().map(|value| value.abs())) + LEAST_NOISE).powi(-2);
+        for ((values, shape), variance) in profile.iter().zip(&self.shape).zip(&self.variances) {
+            let noise = 1.5 * median(values.iter().map(|value| value.abs())) + LEAST_NOISE;
+            let weight = (noise * noise + variance).recip();
             whole += weight * shape.iter().map(|value| value * value).sum::<f32>();
             for (row, sum) in sums.iter_mut().enumerate() {
                 let under =
