@@ -6,15 +6,16 @@
 mod support;
 mod targets;
 
-use glam::{DVec3, UVec2, Vec2, Vec3};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 use image::RgbImage;
 use std::f32::consts::TAU;
 use std::path::Path;
+use std::sync::LazyLock;
 use support::{combinations, gravel, mean, minimal_labels, succeeds, with_gpu};
 use tilemist::color::to_byte;
 use tilemist::random::Random;
 use tilemist::scene::{Camera, Scene};
-use tilemist::tiles::{Labels, Map, Picture, Texel, Tile, TileSet};
+use tilemist::tiles::{Grid, Labels, Map, Picture, Texel, Tile, TileSet};
 
 const SIZE: UVec2 = UVec2::new(256, 144);
 const SEED: u32 = 7;
@@ -29,10 +30,13 @@ struct Shot {
 }
 
 impl Shot {
+    fn is_grazing(&self) -> bool {
+        (self.camera.look_at - self.camera.position).normalize().y > -0.5
+    }
+
     /// The software driver's anisotropic filter blurs even a square footprint, so it is on only where it is needed.
-    fn anisotropy(&self, set: &TileSet) -> u32 {
-        let is_grazing = (self.camera.look_at - self.camera.position).normalize().y > -0.5;
-        if is_grazing || set.tile_size().x <= 64 { 16 } else { 1 }
+    fn anisotropy(&self) -> u32 {
+        if self.is_grazing() { 16 } else { 1 }
     }
 }
 
@@ -96,21 +100,24 @@ fn with_greys_as_color(set: &TileSet) -> TileSet {
     TileSet::new(tiles).unwrap()
 }
 
+/// Anisotropic filters differ from driver to driver, so a grazing shot is drawn finer and then averaged.
 fn ours(set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
     let mut pictures = Vec::new();
     with_gpu(|rig| {
-        rig.size = SIZE;
         for shot @ Shot { camera, is_lit } in shots {
+            let finer = if shot.is_grazing() { 3 } else { 1 };
+            rig.size = finer * SIZE;
             let (name, light) = match is_lit {
                 true => {
                     ("lit", format!("sky.ambient = 0.5\nsun = {{ direction = {}, irradiance = 3.14159 }}", -TO_SUN))
                 }
                 false => ("greys", "sky.ambient = 1".into()),
             };
+            // Pixel art takes its own taps, in the exported shaders as in ours.
+            let anisotropy = if set.tile_size().x <= 64 { 16 } else { shot.anisotropy() };
             let ground = format!(
-                "materials.m = {{ tiles = '{name}', seed = {SEED}, variation = {}, anisotropy = {} }}",
-                u8::from(*is_lit),
-                shot.anisotropy(set)
+                "materials.m = {{ tiles = '{name}', seed = {SEED}, variation = {}, anisotropy = {anisotropy} }}",
+                u8::from(*is_lit)
             );
             let scene = Scene {
                 camera: *camera,
@@ -119,32 +126,36 @@ fn ours(set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
             let tiles = if *is_lit { set.clone() } else { with_greys_as_color(set) };
             rig.assets = rig.assets.clone().with_tile_set(scene.materials["m"].tiles.as_ref().unwrap(), tiles);
             let light = rig.radiance(&scene);
-            pictures.push(RgbImage::from_fn(SIZE.x, SIZE.y, |x, y| light[(x, y)].0.map(to_byte).into()));
+            let pixel = |x, y| {
+                let parts = Grid::cells(UVec2::splat(finer)).map(|at| light[(finer * x + at.x, finer * y + at.y)].0);
+                (parts.map(Vec3::from).sum::<Vec3>() / (finer * finer) as f32).to_array().map(to_byte).into()
+            };
+            pictures.push(RgbImage::from_fn(SIZE.x, SIZE.y, pixel));
         }
     });
     pictures
 }
 
-/// Whether a pixel of the shot is one that a tile's border runs through.
+/// Whether a pixel of the shot is one that a tile's border runs through, short of where tiles fade to their mean.
 fn is_on_border(shot: &Shot, tile: UVec2, x: u32, y: u32) -> bool {
-    let cell = |x: u32, y: u32| {
+    let in_tiles = |[x, y]: [u32; 2]| {
         let ray = shot.camera.view(SIZE).direction(UVec2::new(x, y).as_vec2()).as_dvec3();
         let ground = shot.camera.position - ray * shot.camera.position.y / ray.y;
-        [ground.x.floor(), (ground.z * f64::from(tile.x) / f64::from(tile.y)).floor()]
+        DVec2::new(ground.x, ground.z * f64::from(tile.x) / f64::from(tile.y))
     };
-    cell(x, y) != cell(x + 1, y + 1) || cell(x + 1, y) != cell(x, y + 1)
+    let [a, b, c, d] = [[x, y], [x + 1, y + 1], [x + 1, y], [x, y + 1]].map(in_tiles);
+    (a.floor() != b.floor() || c.floor() != d.floor()) && a.distance(d) < 1.0
 }
 
 /// Errors are in levels of 255, in the worst channel. Neighbouring tiles differ by about 50.
 fn hold_to_ours(engine: &str, draw: fn(&Path, &TileSet, &[Shot]) -> Vec<RgbImage>) {
+    static OURS: LazyLock<[Vec<RgbImage>; 3]> = LazyLock::new(|| sets().map(|set| ours(&set, &shots())));
     let mut errors = Vec::new();
-    for set in sets() {
+    for (set, ours) in sets().into_iter().zip(&*OURS) {
         let (folder, shots) = (tempfile::tempdir().unwrap(), shots());
         set.save(&folder.path().join(NAME)).unwrap();
         succeeds(folder.path(), &format!("export {NAME} -o kit --for {engine} --seed {SEED}"));
-        for ((theirs, ours), shot) in
-            draw(&folder.path().join("kit"), &set, &shots).iter().zip(ours(&set, &shots)).zip(&shots)
-        {
+        for ((theirs, ours), shot) in draw(&folder.path().join("kit"), &set, &shots).iter().zip(ours).zip(&shots) {
             let gap = |x, y| {
                 f32::from((0..3).map(|channel| theirs[(x, y)][channel].abs_diff(ours[(x, y)][channel])).max().unwrap())
             };

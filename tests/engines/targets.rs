@@ -45,8 +45,7 @@ fn vectors(shot: &Shot, three: &str) -> [String; 3] {
 
 fn with_wgpu(kit: &Path, set: &TileSet, shot: &Shot, shader: &str, extension: &str) -> RgbImage {
     let program = std::env::var_os("DRAW_WITH_WGPU").expect("use scripts/test-engines");
-    let anisotropy = if set.tile_size().x <= 64 { 1 } else { shot.anisotropy(set) };
-    let numbers = [SIZE.x, SIZE.y, anisotropy].map(|number| number.to_string());
+    let numbers = [SIZE.x, SIZE.y, shot.anisotropy()].map(|number| number.to_string());
     let files = textures(set).into_iter().map(|name| format!("{name}.{extension}"));
     let bytes = output_of(Command::new(program).current_dir(kit).args(numbers).arg(shader).args(files));
     DynamicImage::from(RgbaImage::from_raw(SIZE.x, SIZE.y, bytes).unwrap()).into_rgb8()
@@ -55,14 +54,15 @@ fn with_wgpu(kit: &Path, set: &TileSet, shot: &Shot, shader: &str, extension: &s
 pub fn wgsl(kit: &Path, set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
     let (exported, names) = (std::fs::read_to_string(kit.join("wang.wgsl")).unwrap(), textures(set).join(", "));
     let declare = |(name, binding)| format!("@group(0) @binding({binding}) var {name}: texture_2d_array<f32>;\n");
-    let declared = String::from_iter(textures(set).into_iter().zip(1..).map(declare));
+    let declared = String::from_iter(textures(set).into_iter().zip(2..).map(declare));
     let draw = |shot: &Shot| {
         let ([ray, eye, to_sun], is_lit) = (vectors(shot, "vec3"), shot.is_lit);
         let main = format!(
             "@group(0) @binding(0) var linear: sampler;
+            @group(0) @binding(1) var anisotropic: sampler;
             @fragment fn main(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {{
                 let ray = {ray};
-                let found = wang_sample({names}, linear, {eye}.xz - ray.xz * {eye}.y / ray.y, f32({is_lit}));
+                let found = wang_sample({names}, linear, anisotropic, {eye}.xz - ray.xz * {eye}.y / ray.y, f32({is_lit}));
                 let light = 0.5 * found.occlusion + max(dot(vec3(found.normal.x, found.normal.z, -found.normal.y), {to_sun}), 0.0);
                 return vec4(select(vec3(found.roughness, found.height, found.metalness), found.color * light, {is_lit}), 1.0);
             }}"
@@ -76,15 +76,16 @@ pub fn wgsl(kit: &Path, set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
 pub fn hlsl(kit: &Path, set: &TileSet, shots: &[Shot]) -> Vec<RgbImage> {
     let declare = |(name, binding)| format!("[[vk::binding({binding})]] Texture2DArray {name};\n");
     let (declared, names) =
-        (String::from_iter(textures(set).into_iter().zip(1..).map(declare)), textures(set).join(", "));
+        (String::from_iter(textures(set).into_iter().zip(2..).map(declare)), textures(set).join(", "));
     let draw = |shot: &Shot| {
         let ([ray, eye, to_sun], is_lit) = (vectors(shot, "float3"), shot.is_lit);
         let main = format!(
-            "[[vk::binding(0)]] SamplerState clamped;
+            "[[vk::binding(0)]] SamplerState trilinear;
+            [[vk::binding(1)]] SamplerState anisotropic;
             float4 main(float4 pixel : SV_Position) : SV_Target {{
                 float3 ray = {ray}, eye = {eye}, albedo, lean, greys;
                 float open;
-                WangSample_float({names}, clamped, eye.xz - ray.xz * eye.y / ray.y, float({is_lit}), albedo, lean, greys.x, greys.y, open, greys.z);
+                WangSample_float({names}, trilinear, anisotropic, eye.xz - ray.xz * eye.y / ray.y, float({is_lit}), albedo, lean, greys.x, greys.y, open, greys.z);
                 float light = 0.5 * open + max(dot(float3(lean.x, lean.z, -lean.y), {to_sun}), 0.0);
                 return float4({is_lit} ? albedo * light : greys, 1.0);
             }}"

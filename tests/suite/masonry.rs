@@ -27,6 +27,12 @@ fn chance(of: IVec2) -> f32 {
 
 const SLABS: Layout = |at| in_rows(at, Vec2::splat(118.3), |_| 0.0);
 const BOND: Layout = |at| in_rows(at, Vec2::new(101.7, 48.2), |row| row / 2.0);
+/// Three bricks in ten have a crack right across.
+const CRACKED: Layout = |at| {
+    let (brick, from_joint) = in_rows(at, Vec2::new(71.7, 33.2), |row| row / 2.0);
+    let crack = brick.x as f32 + 20.0 + 30.0 * chance(brick + 1);
+    (brick, if chance(brick - 1) < 0.3 { from_joint.min((at.x - crack).abs() + 0.7) } else { from_joint })
+};
 const BOARDS: Layout =
     |at| in_rows(Vec2::new(at.y, at.x), Vec2::new(171.0, 33.4), |row| chance(IVec2::splat(row as i32)));
 const DIAMONDS: Layout =
@@ -198,6 +204,8 @@ fn the_bake_says_what_it_found_and_when_joints_do_not_meet() {
     };
     let found = said(painted(SLABS, Mat3::IDENTITY), &[]);
     assert!(found.contains("4 × 4 slabs of 118 px") && !found.contains("not meet"), "{found}");
+    let found = said(painted(CRACKED, Mat3::IDENTITY), &[]);
+    assert!(found.contains("bricks of 72 × 33 px") && !found.contains("not meet"), "{found}");
     assert!(said(painted(SLABS, Mat3::IDENTITY), &["--repeats", "none"]).contains("no regular pattern"));
     assert!(said(painted(HEXAGONS, Mat3::IDENTITY), &["--repeats", "3x5"]).contains("not meet"));
     let cases = [

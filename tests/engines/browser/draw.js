@@ -32,11 +32,13 @@ await page.getByText('Drag to move').waitFor({ timeout: 120_000 });
 async function draw({ size, position, lookAt, fov, toSun, isLit }) {
   const [THREE, { applyWangTiles }] = await Promise.all([import('three'), import('./wang.js')]);
   const material = await applyWangTiles(new THREE.MeshStandardMaterial({ metalness: +!isLit }), { variation: +isLit });
-  // Highlights differ from engine to engine, so the picture is of diffuse light, or else of the grey maps.
+  // Highlights differ from engine to engine, so the picture is of diffuse light with none taken for them, or else of the grey maps.
   const [addTiles, shown] = [material.onBeforeCompile, isLit ? 'totalDiffuse' : 'vec3(roughnessFactor, wang.height, metalnessFactor)'];
   material.onBeforeCompile = (shader) => {
     addTiles(shader);
-    shader.fragmentShader = shader.fragmentShader.replace('#include <opaque_fragment>', `gl_FragColor = vec4(${shown}, 1);`);
+    shader.fragmentShader = shader.fragmentShader
+      .replace('#include <lights_physical_fragment>', '$&\nmaterial.specularColor = material.specularColorBlended = vec3(material.specularF90 = 0.0);')
+      .replace('#include <opaque_fragment>', `gl_FragColor = vec4(${shown}, 1);`);
   };
   material.defines.IS_LIT = +isLit;
   const ground = new THREE.Mesh(new THREE.PlaneGeometry(200, 200, 67, 67).rotateX(-Math.PI / 2), material);

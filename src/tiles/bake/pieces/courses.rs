@@ -40,13 +40,25 @@ struct Row {
     heads: Vec<f32>,
 }
 
+impl Row {
+    fn lengths(&self) -> impl Iterator<Item = f32> {
+        self.heads.array_windows().map(|[a, b]| b - a)
+    }
+
+    /// Its direction is the heads' phase among pieces of one length.
+    fn turn(&self, length: f32) -> Vec2 {
+        self.heads.iter().map(|head| Vec2::from_angle(TAU * head / length)).sum()
+    }
+}
+
 impl Courses {
     /// `upright` is the section of the transposed photo.
     pub(super) fn find(level: &Section, upright: &Section, photo: Texels) -> Option<Self> {
         /// If whole pieces fill less of the rows than this, those that the photo cuts off are used too.
         const ENOUGH: f32 = 0.3;
         let beds = level.beds()?;
-        let (rows, head) = rows(&beds, upright);
+        let (mut rows, head) = rows(&beds, upright);
+        drop_strays(&mut rows);
         log::debug!(
             "beds at {:.0?}, with {:?} heads",
             beds.places,
@@ -56,7 +68,7 @@ impl Courses {
             return None;
         }
         let (width, heights) = (level.size.x as f32, Vec::from_iter(rows.iter().map(|row| row.beds[1] - row.beds[0])));
-        let lengths = Vec::from_iter(rows.iter().flat_map(|row| row.heads.array_windows().map(|[a, b]| b - a)));
+        let lengths = Vec::from_iter(rows.iter().flat_map(Row::lengths));
         let (usual, laid) =
             (Vec2::new(median(lengths.iter().copied()), median(heights.iter().copied())), lengths.iter().sum::<f32>());
         let is_enough = lengths.len() >= 4 && laid > ENOUGH * width * rows.len() as f32;
@@ -64,8 +76,16 @@ impl Courses {
         // A length of two or three pieces is a head that was missed.
         let in_step =
             lengths.iter().filter(|length| is_usual(**length, usual.x * (**length / usual.x).round().max(1.0)));
-        let is_even =
-            is_enough && in_step.sum::<f32>() > 0.8 * laid && heights.iter().all(|height| is_usual(*height, usual.y));
+        let single = lengths.iter().filter(|length| is_usual(**length, usual.x));
+        // The photo's border may cut a joint of the first row and of the last.
+        let is_level = |(row, height): (usize, &f32)| {
+            let slack = if row == 0 || row == rows.len() - 1 { beds.joint.reach as f32 / 2.0 } else { 0.0 };
+            (height - usual.y).abs() < ALIKE * usual.y + slack
+        };
+        let is_even = is_enough
+            && in_step.sum::<f32>() > 0.8 * laid
+            && single.sum::<f32>() > 0.5 * laid
+            && heights.iter().enumerate().all(is_level);
 
         let [bed_joint, head] = sharp_joints(&beds, head, &rows, [level, upright]);
         let mut pieces = Vec::new();
@@ -185,6 +205,22 @@ fn rows(beds: &Beds, upright: &Section) -> (Vec<Row>, Joint) {
     (rows, head)
 }
 
+/// Where most heads of long rows are in step, the rest are cracks and chips.
+fn drop_strays(rows: &mut [Row]) {
+    const MOST: f32 = 0.75;
+    /// Fewer heads in a row could be in step by chance.
+    const LONG: usize = 4;
+    let (length, count) = (median(rows.iter().flat_map(Row::lengths)), rows.iter().map(|row| row.heads.len()).sum());
+    let in_step = |row: &Row| {
+        let (turn, heads) = (row.turn(length), row.heads.iter().copied());
+        Vec::from_iter(heads.filter(|head| turn.angle_to(Vec2::from_angle(TAU * head / length)).abs() < TAU * ALIKE))
+    };
+    let kept = Vec::from_iter(rows.iter().map(in_step));
+    if (LONG * rows.len()..).contains(&count) && kept.concat().len() as f32 > MOST * count as f32 {
+        rows.iter_mut().zip(kept).for_each(|(row, heads)| row.heads = heads);
+    }
+}
+
 /// What beds and heads look like along a part of one piece.
 fn sharp_joints(beds: &Beds, head: Joint, rows: &[Row], [level, upright]: [&Section; 2]) -> [Joint; 2] {
     const PARTS: u32 = 12;
@@ -227,8 +263,7 @@ impl Bond {
         const LONGEST_PERIOD: usize = 4;
         /// Rows are in step if their heads are within this share of a piece.
         const IN_STEP: f32 = 0.07;
-        let turn = |row: &Row| row.heads.iter().map(|head| Vec2::from_angle(TAU * head / length)).sum::<Vec2>();
-        let turns = Vec::from_iter(rows.iter().map(turn).map(Vec2::normalize_or_zero));
+        let turns = Vec::from_iter(rows.iter().map(|row| row.turn(length).normalize_or_zero()));
         let repeats_after = |period: &usize| {
             let known = turns.iter().zip(&turns[*period..]).filter(|(a, b)| a.length() * b.length() > 0.0);
             known.map(|(a, b)| a.angle_to(*b).abs()).all(|angle| angle < TAU * IN_STEP)

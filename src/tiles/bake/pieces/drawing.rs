@@ -93,14 +93,19 @@ fn rectangles(size: UVec2, pieces: &[Laid]) -> Field<u16> {
     shapes
 }
 
-/// The length of the cuts that show, and of all. Where half a joint meets the other half, the step in mean colour
-/// is the usual one, which light from one side makes. Where it meets a face, it differs by the joint's contrast.
+/// The length of the cuts that show, and of all.
 fn showing_cuts(tile: &Picture, shapes: &Field<u16>, joint_reach: f32) -> UVec2 {
+    /// Close to a cut, a hairline joint may lie wholly on one side. Farther off, the pieces' own tones differ.
+    const DEPTHS: [f32; 2] = [2.0, 5.0];
+    let [close, far] = [DEPTHS[0], DEPTHS[1].max(joint_reach)].map(|depth| steps(tile, shapes, depth as i32));
+    close.iter().zip(far).map(|((length, close), (_, far))| UVec2::new((*close && far).into(), 1) * length).sum()
+}
+
+/// Each cut's length, and whether the mean colour steps across it. Where half a joint meets the other half, the step
+/// is the usual one, which light from one side makes. Where it meets a face, it differs by the joint's contrast.
+fn steps(tile: &Picture, shapes: &Field<u16>, depth: i32) -> Vec<(u32, bool)> {
     /// A smaller step than this, in levels, or than this share of the contrast, passes for part of the joint.
     const UNSEEN: [f32; 2] = [30.0, 0.7];
-    /// A side is judged at least this deep, since a hairline joint may lie wholly on one.
-    const LEAST_DEPTH: f32 = 5.0;
-    let depth = joint_reach.max(LEAST_DEPTH) as i32;
     let color = |at: UVec2| Vec4::from(tile[at].color.map(f32::from)).with_w(1.0);
     let side = |from: UVec2, other: UVec2| {
         let inward = (0..depth).map(|step| from.as_ivec2() + step * (from.as_ivec2() - other.as_ivec2()));
@@ -119,10 +124,10 @@ fn showing_cuts(tile: &Picture, shapes: &Field<u16>, joint_reach: f32) -> UVec2 
     let face = Grid::cells(shapes.size).step_by(13).map(color).sum::<Vec4>();
     let joint = cuts.iter().flat_map(BTreeMap::values).flatten().sum::<Vec4>();
     let unseen = UNSEEN[0].max(UNSEEN[1] * (face / face.w).distance(joint / joint.w));
-    let showing = |cuts: &BTreeMap<_, [Vec4; 2]>| {
+    let judged = |cuts: BTreeMap<_, [Vec4; 2]>| {
         let [before, after] = [0, 1].map(|side| cuts.values().map(|sums| sums[side]).sum::<Vec4>());
-        let shows = |[a, b]: &[Vec4; 2]| ((b - a) / a.w).distance((after - before) / before.w) > unseen;
-        cuts.values().map(|sums| UVec2::new(shows(sums).into(), 1) * sums[0].w as u32).sum::<UVec2>()
+        let usual = (after - before) / before.w;
+        cuts.into_values().map(move |[a, b]| (a.w as u32 / depth as u32, ((b - a) / a.w).distance(usual) > unseen))
     };
-    cuts.iter().map(showing).sum()
+    cuts.into_iter().flat_map(judged).collect()
 }

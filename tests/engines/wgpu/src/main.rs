@@ -2,7 +2,7 @@
 //!
 //!     draw-with-wgpu WIDTH HEIGHT ANISOTROPY SHADER.wgsl|spv TEXTURE.ktx2|dds ...
 //!
-//! The sampler is binding 0, and the textures follow it.
+//! Binding 0 is a trilinear sampler and 1 has the anisotropy. The textures follow.
 
 use std::error::Error;
 use std::io::Write;
@@ -108,20 +108,20 @@ fn load(device: &Device, queue: &Queue, path: &str) -> Result<TextureView> {
 
 fn bindings(device: &Device, anisotropy_clamp: u16, views: &[TextureView]) -> (BindGroupLayout, BindGroup) {
     let (mag_filter, min_filter, mipmap_filter) = (FilterMode::Linear, FilterMode::Linear, MipmapFilterMode::Linear);
-    let sampler = device.create_sampler(&SamplerDescriptor {
-        mag_filter,
-        min_filter,
-        mipmap_filter,
-        anisotropy_clamp,
-        ..Default::default()
+    let samplers = [1, anisotropy_clamp].map(|anisotropy_clamp| {
+        let trilinear = SamplerDescriptor { mag_filter, min_filter, mipmap_filter, ..Default::default() };
+        device.create_sampler(&SamplerDescriptor { anisotropy_clamp, ..trilinear })
     });
     let array = BindingType::Texture {
         sample_type: TextureSampleType::default(),
         view_dimension: TextureViewDimension::D2Array,
         multisampled: false,
     };
-    let first = (BindingType::Sampler(SamplerBindingType::Filtering), BindingResource::Sampler(&sampler));
-    let all = [first].into_iter().chain(views.iter().map(|view| (array, BindingResource::TextureView(view))));
+    let filtering = BindingType::Sampler(SamplerBindingType::Filtering);
+    let all = samplers
+        .iter()
+        .map(|sampler| (filtering, BindingResource::Sampler(sampler)))
+        .chain(views.iter().map(|view| (array, BindingResource::TextureView(view))));
     let entry = |((ty, resource), binding)| {
         (
             BindGroupLayoutEntry { binding, visibility: ShaderStages::FRAGMENT, ty, count: None },
