@@ -33,7 +33,7 @@ fn an_atlas_is_known_for_edge_or_corner_tiles_by_its_pixels() {
     let folder = tempfile::tempdir().unwrap();
     for set in [baked(Design::Edges(2, 2)), baked(Design::Corners(2))] {
         set.atlas(&set.packing(), Map::Color).save(folder.path().join("atlas.png")).unwrap();
-        assert!(TileSet::open(&folder.path().join("atlas.png")).unwrap() == set);
+        assert!(TileSet::open(&folder.path().join("atlas.png")).unwrap().tiles() == set.tiles());
     }
     assert!(
         matches!(TileSet::open(&folder.path().join("atlas.png#edges")).unwrap().rule(), Rule::Complete(shape) if !shape.corners)

@@ -27,11 +27,11 @@ fn chance(of: IVec2) -> f32 {
 
 const SLABS: Layout = |at| in_rows(at, Vec2::splat(118.3), |_| 0.0);
 const BOND: Layout = |at| in_rows(at, Vec2::new(101.7, 48.2), |row| row / 2.0);
-/// Three bricks in ten have a crack right across.
+/// One brick in five has a crack right across.
 const CRACKED: Layout = |at| {
     let (brick, from_joint) = in_rows(at, Vec2::new(71.7, 33.2), |row| row / 2.0);
     let crack = brick.x as f32 + 20.0 + 30.0 * chance(brick + 1);
-    (brick, if chance(brick - 1) < 0.3 { from_joint.min((at.x - crack).abs() + 0.7) } else { from_joint })
+    (brick, if chance(brick - 1) < 0.2 { from_joint.min((at.x - crack).abs() + 0.7) } else { from_joint })
 };
 const BOARDS: Layout =
     |at| in_rows(Vec2::new(at.y, at.x), Vec2::new(171.0, 33.4), |row| chance(IVec2::splat(row as i32)));

@@ -38,7 +38,13 @@ impl Ashlar {
                     && high.cmplt(whole - 1.0).all()
                     && *count > FILLED[0] * ((high - low) / scale).element_product()
             };
-            Vec::from_iter(boxes.filter(is_stone).filter_map(|(low, high, _)| Piece::of(&|at| photo[at], low, high)))
+            // A box reaches as far as its most ragged texel, so it is shrunk to the stone's own area.
+            let piece = |(low, high, count): (Vec2, Vec2, f32)| {
+                let spare = (high - low).element_product() - count * scale.element_product();
+                let inset = spare / (2.0 * (high - low).element_sum());
+                Piece::of(&|at| photo[at], low + inset, high - inset)
+            };
+            Vec::from_iter(boxes.filter(is_stone).filter_map(piece))
         };
         let area = |pieces: &[Piece]| pieces.iter().map(|piece| piece.size.element_product()).sum::<f32>();
         let pieces = THRESHOLDS.iter().map(stones).max_by(|a, b| area(a).total_cmp(&area(b)))?;
@@ -47,25 +53,66 @@ impl Ashlar {
             .then_some(Self { pieces, usual })
     }
 
+    /// Whether most of its stones have one of these sizes.
+    pub(super) fn is_mostly_of(&self, sizes: impl Iterator<Item = Vec2>) -> bool {
+        const MOST_STRAIN: f32 = 0.15;
+        let sizes = Vec::from_iter(sizes);
+        let alike = self.pieces.iter().filter(|piece| sizes.iter().any(|size| piece.strain(*size) < MOST_STRAIN));
+        2 * alike.count() > self.pieces.len()
+    }
+
     pub(super) fn module(&self) -> Module {
         Module { step: self.usual, least: UVec2::splat(4), piece: self.usual }
     }
 
-    /// All tiles have the same joints, round different stones.
+    /// All tiles start as one wall, and keep its joints at their borders.
     pub(super) fn plan(&self, fit: Fit, labels: &[Labels], seed: u64) -> Plan {
-        const TRIALS: u64 = 400;
+        const TRIALS: u64 = 2000;
         let walls: Vec<_> =
             (0..TRIALS).into_par_iter().map(|trial| self.wall(fit, Random::new(seed, trial + 1))).collect();
         let slots = walls.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1;
         let slots = Vec::from_iter(slots.into_iter().flat_map(|slot| slot.wrapped(fit.tile)));
+        let own = |tile: usize| self.rejointed(slots.clone(), fit, Random::new(seed, TRIALS + 1 + tile as u64));
+        let slots: Vec<_> = (0..labels.len()).into_par_iter().map(own).collect();
         let tiles = Yard::new(&self.pieces, BVec2::FALSE, seed).fill_rectangles(&slots, fit.tile, labels, fit.scale);
         Plan { size: fit.tile, scale: fit.scale, shapes: None, joint_reach: 0.0, tiles }
     }
 
-    /// Builds round a cylinder, from one level bed to the next, always in the lowest hollow. It comes with how much its
-    /// stones must be strained.
+    /// Again and again takes two inner slots that make a rectangle, and parts that anew where stones fit both parts.
+    fn rejointed(&self, mut slots: Vec<Slot>, fit: Fit, mut random: Random) -> Vec<Slot> {
+        const TRIALS_FOR_EACH_PAIR: usize = 100;
+        const MOST_TRIALS: usize = 300_000;
+        const MOST_STRAIN: f32 = 0.15;
+        let is_inner = |slot: &Slot| slot.low.min_element() >= 0 && slot.high.cmple(fit.tile.as_ivec2()).all();
+        let has_stone =
+            |slot: &Slot| self.pieces.iter().any(|piece| piece.strain(slot.size() / fit.scale) < MOST_STRAIN);
+        for _ in 0..(TRIALS_FOR_EACH_PAIR * slots.len().pow(2)).min(MOST_TRIALS) {
+            let pair = [(); 2].map(|_| random.below(slots.len()));
+            let [a, b] = pair.map(|index| slots[index]);
+            let (low, high) = (a.low.min(b.low), a.high.max(b.high));
+            let area = a.size().element_product() + b.size().element_product();
+            if pair[0] != pair[1] && is_inner(&a) && is_inner(&b) && (high - low).element_product() == area as i32 {
+                let axis = random.below(2);
+                let mut parts = [Slot { low, high, ..a }, Slot { low, high, ..b }];
+                parts[0].high[axis] = low[axis] + random.below((high - low)[axis] as usize) as i32;
+                parts[1].low[axis] = parts[0].high[axis];
+                if parts.iter().all(has_stone) {
+                    [slots[pair[0]], slots[pair[1]]] = parts;
+                }
+            }
+        }
+        slots
+    }
+
+    /// Builds round a cylinder, from one level bed to the next, always in the lowest hollow. It comes with how poor it
+    /// is: its stones strained, or lying in plain rows or stacks.
     fn wall(&self, fit: Fit, mut random: Random) -> (f32, Vec<Slot>) {
         const TRIALS: usize = 6;
+        /// A stone's top is made level with its neighbour's if they differ by less than this share of it.
+        const LEVELLED: f32 = 0.12;
+        /// What a bed right across costs, and a stone squarely on top of another, beside the sum of squared strains.
+        const THROUGH_BED: f32 = 0.1;
+        const STACKED: f32 = 0.04;
         let (tile, mut slots, mut strains) = (fit.tile.as_ivec2(), Vec::new(), 0.0);
         let least = (0.8 * self.pieces.iter().map(|piece| piece.size).fold(Vec2::MAX, Vec2::min) * fit.scale)
             .as_ivec2()
@@ -80,25 +127,28 @@ impl Ashlar {
             let trial = |_| {
                 let piece = &self.pieces[random.below(self.pieces.len())];
                 let mut size = (piece.size * fit.scale).as_ivec2().max(IVec2::ONE);
-                // No gap is left that is too small for a stone, and no step in a bed that is too low for one.
+                // No gap is left that is too small for a stone.
                 size.x = if room - size.x < least.x { room } else { size.x };
-                let tops = [tile.y, at(left - 1), at(left + size.x)].map(|top| top - level);
-                size.y = tops
+                let is_near = |top: &i32| (top.abs_diff(size.y) as f32) < LEVELLED * size.y as f32;
+                size.y = [at(left - 1), at(left + size.x)]
+                    .map(|top| top - level)
                     .into_iter()
-                    .find(|top| *top > 0 && (top - size.y).abs() < least.y)
-                    .unwrap_or(size.y)
-                    .min(tile.y - level);
+                    .find(is_near)
+                    .unwrap_or(size.y);
+                size.y = if tile.y - level - size.y < least.y { tile.y - level } else { size.y };
                 (piece.strain(size.as_vec2() / fit.scale), size)
             };
             let (strain, size) =
                 (0..TRIALS).map(trial).min_by(|a, b| a.0.max(0.1).total_cmp(&b.0.max(0.1))).unwrap_or((0.0, least));
             (left..left + size.x).for_each(|x| skyline[(x % tile.x) as usize] = level + size.y);
+            let is_under = |slot: &Slot| slot.low.x == left && slot.high == IVec2::new(left + size.x, level);
+            strains += STACKED * f32::from(slots.iter().any(is_under));
             slots.push(Slot {
                 number: slots.len(),
                 low: IVec2::new(left, level),
                 high: IVec2::new(left, level) + size,
             });
-            strains += strain * strain;
+            strains += strain * strain + THROUGH_BED * f32::from(room == tile.x);
         }
         (strains / slots.len() as f32, slots)
     }

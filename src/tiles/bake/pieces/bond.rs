@@ -34,7 +34,7 @@ pub(super) fn module(courses: &Courses) -> Module {
 pub(super) fn plan(courses: &Courses, fit: Fit, labels: &[Labels], seed: u64) -> Plan {
     let mut yard = Yard::new(&courses.pieces, courses.mirrors, seed);
     let tiles = match &courses.bond {
-        Some(bond) => yard.fill_rectangles(&slots(bond, fit), fit.tile, labels, fit.scale),
+        Some(bond) => yard.fill_rectangles(&vec![slots(bond, fit); labels.len()], fit.tile, labels, fit.scale),
         None => Mason { courses, fit, yard }.lay(labels),
     };
     Plan { size: fit.tile, scale: fit.scale, shapes: None, joint_reach: courses.joint_reach * fit.scale.x, tiles }

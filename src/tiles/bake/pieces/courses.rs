@@ -44,11 +44,6 @@ impl Row {
     fn lengths(&self) -> impl Iterator<Item = f32> {
         self.heads.array_windows().map(|[a, b]| b - a)
     }
-
-    /// Its direction is the heads' phase among pieces of one length.
-    fn turn(&self, length: f32) -> Vec2 {
-        self.heads.iter().map(|head| Vec2::from_angle(TAU * head / length)).sum()
-    }
 }
 
 impl Courses {
@@ -84,7 +79,7 @@ impl Courses {
         };
         let is_even = is_enough
             && in_step.sum::<f32>() > 0.8 * laid
-            && single.sum::<f32>() > 0.5 * laid
+            && single.sum::<f32>() > 0.6 * laid
             && heights.iter().enumerate().all(is_level);
 
         let [bed_joint, head] = sharp_joints(&beds, head, &rows, [level, upright]);
@@ -136,6 +131,15 @@ impl Courses {
     pub(super) fn has_rows_of(&self, sizes: &[Vec2]) -> bool {
         let fits = |size: &&Vec2| self.heights.iter().any(|height| (size.y / height - 1.0).abs() < 2.0 * ALIKE);
         sizes.iter().filter(fits).count() * 8 >= sizes.len() * 7
+    }
+
+    /// Whether most of these boxes, each a corner and a size, lie in its rows.
+    pub(super) fn has_rows_for(&self, boxes: impl ExactSizeIterator<Item = [Vec2; 2]>) -> bool {
+        let is_in_row = |[low, size]: &[Vec2; 2]| {
+            let gap = |piece: &Piece| (piece.low.y - low.y).abs().max((piece.size.y - size.y).abs());
+            self.pieces.iter().any(|piece| gap(piece) < 2.0 * ALIKE * size.y)
+        };
+        3 * boxes.len() < 4 * boxes.filter(is_in_row).count()
     }
 
     /// Whether nearly all its pieces have one of them.
@@ -212,8 +216,9 @@ fn drop_strays(rows: &mut [Row]) {
     const LONG: usize = 4;
     let (length, count) = (median(rows.iter().flat_map(Row::lengths)), rows.iter().map(|row| row.heads.len()).sum());
     let in_step = |row: &Row| {
-        let (turn, heads) = (row.turn(length), row.heads.iter().copied());
-        Vec::from_iter(heads.filter(|head| turn.angle_to(Vec2::from_angle(TAU * head / length)).abs() < TAU * ALIKE))
+        let is_in_step = |gap: f32| (gap / length - (gap / length).round()).abs() < ALIKE;
+        let with = |first: &f32| Vec::from_iter(row.heads.iter().copied().filter(|head| is_in_step(head - first)));
+        row.heads.iter().map(with).max_by_key(Vec::len).unwrap_or_default()
     };
     let kept = Vec::from_iter(rows.iter().map(in_step));
     if (LONG * rows.len()..).contains(&count) && kept.concat().len() as f32 > MOST * count as f32 {
@@ -263,7 +268,8 @@ impl Bond {
         const LONGEST_PERIOD: usize = 4;
         /// Rows are in step if their heads are within this share of a piece.
         const IN_STEP: f32 = 0.07;
-        let turns = Vec::from_iter(rows.iter().map(|row| row.turn(length).normalize_or_zero()));
+        let turn = |row: &Row| row.heads.iter().map(|head| Vec2::from_angle(TAU * head / length)).sum::<Vec2>();
+        let turns = Vec::from_iter(rows.iter().map(turn).map(Vec2::normalize_or_zero));
         let repeats_after = |period: &usize| {
             let known = turns.iter().zip(&turns[*period..]).filter(|(a, b)| a.length() * b.length() > 0.0);
             known.map(|(a, b)| a.angle_to(*b).abs()).all(|angle| angle < TAU * IN_STEP)

@@ -49,8 +49,9 @@ impl Masonry {
         let (courses, turned) =
             (if is_upright { columns } else { rows }, |size: Vec2| if is_upright { size.yx() } else { size });
         let is_bonded = courses.as_ref().is_some_and(|courses| courses.bond.is_some());
-        let ashlar =
-            (motif.is_none() && repeats.is_none() && !is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
+        let ashlar = (repeats.is_none() && !is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
+        // Random stones of about one size can pass for a lattice.
+        let motif = motif.filter(|motif| ashlar.as_ref().is_none_or(|ashlar| ashlar.is_mostly_of(motif.sizes())));
 
         if let Some(courses) = &courses {
             log::debug!(
@@ -72,7 +73,7 @@ impl Masonry {
                 (is_coursed || courses.has_unbroken_beds) && (is_bonded || is_mixed)
             }
             (None, Some(ashlar)) => {
-                courses.has_rows_of(&Vec::from_iter(ashlar.pieces.iter().map(|piece| turned(piece.size))))
+                courses.has_rows_for(ashlar.pieces.iter().map(|piece| [piece.low, piece.size].map(turned)))
             }
             (None, None) => repeats.is_none() || is_bonded,
         };

@@ -143,7 +143,12 @@ impl Motif {
         let strain = |slot: &Slot, piece: usize| {
             if self.origins[piece].0 == numbered[slot.number].0 { 0.0 } else { f32::INFINITY }
         };
-        let choices = Yard::new(&self.pieces, BVec2::FALSE, seed).fill(&slots, fit.tile, labels, strain);
+        let choices = Yard::new(&self.pieces, BVec2::FALSE, seed).fill(
+            &vec![slots.clone(); labels.len()],
+            fit.tile,
+            labels,
+            strain,
+        );
         let laid = |(index, choice): (usize, Choice)| {
             let shift = self.origins[choice.piece].1 - self.lattice.basis * shown[index].1.as_vec2();
             Laid::plain(

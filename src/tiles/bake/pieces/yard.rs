@@ -147,41 +147,51 @@ impl<'a> Yard<'a> {
         self.take(best.map_or(0, |best| best.1))
     }
 
-    /// For each tile, a choice for each of the slots that all tiles have.
+    /// A choice for each slot of each tile. Tiles must agree on the slots that cross their borders.
     pub fn fill(
         &mut self,
-        slots: &[Slot],
+        slots: &[Vec<Slot>],
         size: UVec2,
         labels: &[Labels],
         strain: impl Fn(&Slot, usize) -> f32,
     ) -> Vec<Vec<Choice>> {
-        let owners = |tile: usize| slots.iter().map(move |slot| (slot.owner(size, tile, &labels[tile]), slot.number));
+        let owners =
+            |tile: usize| slots[tile].iter().map(move |slot| (slot.owner(size, tile, &labels[tile]), slot.number));
         let keys = Vec::from_iter((0..labels.len()).map(|tile| Vec::from_iter(owners(tile))));
         // What is in most tiles is chosen first, so that the rest can differ from it.
         let mut places =
-            Vec::from_iter((0..labels.len()).flat_map(|tile| (0..slots.len()).map(move |slot| (tile, slot))));
+            Vec::from_iter((0..labels.len()).flat_map(|tile| (0..slots[tile].len()).map(move |slot| (tile, slot))));
         places.sort_by_key(|(tile, slot)| keys[*tile][*slot]);
         let mut chosen = HashMap::<_, Choice>::new();
         for sharing in places.chunk_by(|a, b| keys[a.0][a.1] == keys[b.0][b.1]) {
             let round = |&(tile, own): &(usize, usize)| {
-                slots.iter().zip(&keys[tile]).filter(move |(slot, _)| slot.touches(&slots[own]))
+                slots[tile].iter().zip(&keys[tile]).filter(move |(slot, _)| slot.touches(&slots[tile][own]))
             };
             let beside =
                 Vec::from_iter(sharing.iter().flat_map(round).filter_map(|(_, key)| Some(chosen.get(key)?.piece)));
             let (tile, slot) = sharing[0];
-            chosen.insert(keys[tile][slot], self.best(|piece| strain(&slots[slot], piece), &beside, sharing.len() > 1));
+            chosen.insert(
+                keys[tile][slot],
+                self.best(|piece| strain(&slots[tile][slot], piece), &beside, sharing.len() > 1),
+            );
         }
         keys.iter().map(|keys| keys.iter().map(|key| chosen[key]).collect()).collect()
     }
 
     /// As [`fill`](Self::fill), with rectangles that are stretched to fit.
-    pub fn fill_rectangles(&mut self, slots: &[Slot], size: UVec2, labels: &[Labels], scale: Vec2) -> Vec<Vec<Laid>> {
+    pub fn fill_rectangles(
+        &mut self,
+        slots: &[Vec<Slot>],
+        size: UVec2,
+        labels: &[Labels],
+        scale: Vec2,
+    ) -> Vec<Vec<Laid>> {
         let pieces = self.pieces;
         let laid = |(slot, choice): (&Slot, Choice)| {
             Laid::plain(*slot, stretched(&pieces[choice.piece], choice.mirrored, slot))
         };
         let tiles = self.fill(slots, size, labels, |slot, piece| pieces[piece].strain(slot.size() / scale));
-        tiles.into_iter().map(|choices| slots.iter().zip(choices).map(laid).collect()).collect()
+        tiles.into_iter().zip(slots).map(|(choices, slots)| slots.iter().zip(choices).map(laid).collect()).collect()
     }
 }
 
