@@ -67,20 +67,7 @@ impl Courses {
         let (usual, laid) =
             (Vec2::new(median(lengths.iter().copied()), median(heights.iter().copied())), lengths.iter().sum::<f32>());
         let is_enough = lengths.len() >= 4 && laid > ENOUGH * width * rows.len() as f32;
-        let is_usual = |size: f32, usual: f32| (size / usual - 1.0).abs() < ALIKE;
-        // A length of two or three pieces is a head that was missed.
-        let in_step =
-            lengths.iter().filter(|length| is_usual(**length, usual.x * (**length / usual.x).round().max(1.0)));
-        let single = lengths.iter().filter(|length| is_usual(**length, usual.x));
-        // The photo's border may cut a joint of the first row and of the last.
-        let is_level = |(row, height): (usize, &f32)| {
-            let slack = if row == 0 || row == rows.len() - 1 { beds.joint.reach as f32 / 2.0 } else { 0.0 };
-            (height - usual.y).abs() < ALIKE * usual.y + slack
-        };
-        let is_even = is_enough
-            && in_step.sum::<f32>() > 0.8 * laid
-            && single.sum::<f32>() > 0.6 * laid
-            && heights.iter().enumerate().all(is_level);
+        let is_even = is_enough && are_of_one_size(&lengths, &heights, usual, beds.joint.reach as f32);
 
         let [bed_joint, head] = sharp_joints(&beds, head, &rows, [level, upright]);
         let mut pieces = Vec::new();
@@ -165,6 +152,26 @@ impl Courses {
             None => format!("{down} courses of {name} of mixed lengths, {height} px high"),
         }
     }
+}
+
+fn is_usual(size: f32, usual: f32) -> bool {
+    (size / usual - 1.0).abs() < ALIKE
+}
+
+fn are_of_one_size(lengths: &[f32], heights: &[f32], usual: Vec2, joint_reach: f32) -> bool {
+    /// The shares of all length that are in whole numbers of pieces, since a head may be missed, and in single ones.
+    const LEAST: [f32; 2] = [0.8, 0.6];
+    let laid = lengths.iter().sum::<f32>();
+    let in_step = lengths.iter().filter(|length| is_usual(**length, usual.x * (**length / usual.x).round().max(1.0)));
+    let single = lengths.iter().filter(|length| is_usual(**length, usual.x));
+    // The photo's border may cut a joint of the first row and of the last.
+    let is_level = |(row, height): (usize, &f32)| {
+        let slack = if row == 0 || row == heights.len() - 1 { joint_reach / 2.0 } else { 0.0 };
+        (height - usual.y).abs() < ALIKE * usual.y + slack
+    };
+    in_step.sum::<f32>() > LEAST[0] * laid
+        && single.sum::<f32>() > LEAST[1] * laid
+        && heights.iter().enumerate().all(is_level)
 }
 
 /// A joint that the photo's border cuts seems to lie farther in than it does, so the usual size is trusted there.
