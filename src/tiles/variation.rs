@@ -37,10 +37,10 @@ impl Variation {
         let own = own.map(|gain| gain / mean - 1.0);
         let lacking = (LEAST_DEVIATION.powi(2) - own.map(|change| change.y * change.y).mean()).max(0.0).sqrt();
 
-        // Paler ground is drier: warmer and rougher. Hue also wanders a little by itself.
+        // Paler ground is drier: warmer and rougher. Hue also wanders by itself, too little to tint a grey.
         let white = Field::from_fn(own.size, |_| {
-            Vec4::new(1.15, 1.0, 0.85, 0.4) * random.between(-1.0, 1.0)
-                + Vec4::new(0.4, 0.0, -0.3, 0.0) * random.between(-1.0, 1.0)
+            Vec4::new(1.07, 1.0, 0.93, 0.4) * random.between(-1.0, 1.0)
+                + Vec4::new(0.12, 0.0, -0.1, 0.0) * random.between(-1.0, 1.0)
         });
         let mottling = white.blurred(1, true).sharp_part(8);
         let scale = lacking / mottling.map(|change| change.y * change.y).mean().sqrt();
