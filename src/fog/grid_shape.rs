@@ -69,7 +69,11 @@ impl GridShape {
     ) -> Self {
         let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } =
             frame.quality.fineness();
-        let farthest = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
+        let solids = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
+        // Clouds shade the height fog too, and their shadows slant on beyond them.
+        let is_haze_shaded = frame.height.is_some() && lights.packed.features & LIGHTS_SUN != 0;
+        let clouds = volume_distances(bodies, view).filter(|_| is_haze_shaded).map(|[_, farthest]| 2.0 * farthest);
+        let farthest = solids.into_iter().chain(clouds).reduce(f32::max);
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
         let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
         let has_detail = textured.clone().any(|volume| volume.mode == VolumeMode::Add);

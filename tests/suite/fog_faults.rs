@@ -171,6 +171,22 @@ fn the_fog_has_no_far_end() {
 }
 
 #[test]
+fn a_far_cloud_shades_the_haze_without_streaks() {
+    let mut scene = scene(
+        "sun = { direction = [0.8, -0.6, 0], irradiance = 9 }\nfog.height = { scale_height = 500, extinction = 1e-4 }\n\
+         fog.volumes = [{ shape = 'sphere', center = [-400, 700, -5000], radius = 500, extinction = 0.01, albedo = 0 }]",
+    );
+    aim(&mut scene, [0.0, 100.0, 0.0], [0.0, 300.0, -5000.0]);
+    scene.camera.fov = 10.0;
+    with_gpu(|rig| {
+        let usual = rig.radiance(&scene);
+        scene.fog.focus = Some(5000.0);
+        let (mean, worst) = difference(&usual, &rig.radiance(&scene));
+        assert!(mean < 1.0 && worst < 6.0, "{mean} {worst}");
+    });
+}
+
+#[test]
 fn white_fog_under_a_matching_sky_is_invisible() {
     let mut scene = ball(3.0, "radius = 2");
     scene.sky.ambient = Rgb::WHITE;
