@@ -139,7 +139,7 @@ fn every_shader_agrees_with_its_rust_side() {
 #[test]
 fn the_set_that_wang_glsl_declares_is_the_tilings() {
     let shader = gpu::program::shader!("examples/wang.frag");
-    assert_eq!(compare_shader(shader.spirv, &[wang::TILING_BINDINGS], None, shader.name), 4);
+    assert_eq!(compare_shader(shader.spirv, &[wang::TILING_BINDINGS], None, shader.name), 5);
 }
 
 #[test]
