@@ -3,7 +3,8 @@
 use super::courses::{Bond, Courses};
 use super::drawing::{Laid, Plan};
 use super::sizing::{Fit, Module};
-use super::yard::{Choice, Piece, Slot, Yard, stretched};
+use super::slot::Slot;
+use super::yard::{Choice, Piece, Yard, stretched};
 use crate::tiles::{Labels, Side};
 use glam::{IVec2, UVec2, Vec2};
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use super::super::resample::{scaled, texel_at, turned};
 use super::super::seam::blend;
 use super::super::{Progress, Stage};
-use super::yard::Slot;
+use super::slot::Slot;
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Map, Picture};
 use glam::{Affine2, IVec2, UVec2, Vec2, Vec4};

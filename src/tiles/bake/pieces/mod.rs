@@ -8,6 +8,7 @@ mod joints;
 mod motif;
 mod regions;
 mod sizing;
+mod slot;
 mod yard;
 
 use super::evidence::Evidence;
