@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use std::ops::{Add, Index, IndexMut, Mul, Sub};
 
 /// What a field can hold and filter.
-pub(super) trait Value:
+pub(crate) trait Value:
     Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
 {
 }
 impl<T: Copy + Default + Send + Sync + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Value for T {}
 
 #[derive(Clone)]
-pub(super) struct Field<T> {
+pub(crate) struct Field<T> {
     pub size: UVec2,
     pub values: Vec<T>,
 }
@@ -90,7 +90,7 @@ impl<T: Value> Field<T> {
             if wraps { x.rem_euclid(width) } else { x.rem_euclid(2 * width).min((-1 - x).rem_euclid(2 * width)) }
         };
         let sources: Vec<_> = (-radius..=width + radius).map(|x| inside(x) as usize).collect();
-        for row in self.values.chunks_mut(width as usize) {
+        self.values.par_chunks_mut(width as usize).with_min_len(128).for_each(|row| {
             let padded: Vec<_> = sources.iter().map(|x| row[*x]).collect();
             let mut sum = padded[..2 * radius as usize].iter().fold(T::default(), |sum, value| sum + *value);
             for (x, value) in row.iter_mut().enumerate() {
@@ -98,7 +98,7 @@ impl<T: Value> Field<T> {
                 *value = sum * share;
                 sum = sum - padded[x];
             }
-        }
+        });
         self
     }
 

@@ -4,6 +4,7 @@ use crate::tiles::field::Field;
 use glam::{IVec2, UVec2};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::f32::consts::SQRT_2;
 
 const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
@@ -49,36 +50,41 @@ impl Cut {
 
 /// Dijkstra's search from the lower lip to the upper, both within `columns`. The path comes back end first.
 fn search(costs: &Field<f32>, columns: std::ops::Range<u32>) -> Vec<UVec2> {
-    let middle = costs.size / 2;
-    let mut reached = Field::from_fn(costs.size, |_| (f32::INFINITY, None::<u8>));
+    const NO_STEP: u8 = u8::MAX;
+    // A border of infinite cost spares each step the test for leaving the field.
+    let inside = |at: UVec2| at.wrapping_sub(UVec2::ONE).cmplt(costs.size).all();
+    let padded = Field::from_fn(costs.size + 2, |at| if inside(at) { costs[at - 1] } else { f32::INFINITY });
+    let (middle, width, costs) = (costs.size / 2 + 1, padded.size.x, padded.values);
+    let offsets = STEPS.map(|[x, y]| (y * width as i32 + x) as isize);
+    let (mut totals, mut last_steps) = (vec![f32::INFINITY; costs.len()], vec![NO_STEP; costs.len()]);
     // The bits of floats that are not negative sort as the floats do.
     let key = |cost: f32, at: UVec2| Reverse(u64::from(cost.to_bits()) << 32 | u64::from(at.x << 16 | at.y));
-    let mut frontier = BinaryHeap::new();
-    for start in columns.clone().map(|x| UVec2::new(x, middle.y)).filter(|start| costs[*start].is_finite()) {
-        reached[start].0 = 0.0;
+    let (index_of, mut frontier) = (|at: UVec2| (at.y * width + at.x) as usize, BinaryHeap::new());
+    for start in columns.clone().map(|x| UVec2::new(x + 1, middle.y)).filter(|at| costs[index_of(*at)].is_finite()) {
+        totals[index_of(start)] = 0.0;
         frontier.push(key(0.0, start));
     }
     while let Some(Reverse(bits)) = frontier.pop() {
         let (at, so_far) = (UVec2::new(bits as u32 >> 16, bits as u32 & 0xffff), f32::from_bits((bits >> 32) as u32));
-        if so_far > reached[at].0 {
+        let index = index_of(at);
+        if so_far > totals[index] {
             continue;
         }
-        if at.y + 1 == middle.y && columns.contains(&at.x) {
+        if at.y + 1 == middle.y && columns.contains(&(at.x - 1)) {
             let back = |at: &UVec2| {
-                reached[*at].1.map(|step| (at.as_ivec2() - IVec2::from(STEPS[usize::from(step)])).as_uvec2())
+                STEPS
+                    .get(usize::from(last_steps[index_of(*at)]))
+                    .map(|step| at.wrapping_add_signed(-IVec2::from(*step)))
             };
-            return std::iter::successors(Some(at), back).collect();
+            return std::iter::successors(Some(at), back).map(|at| at - 1).collect();
         }
-        for (step, number) in STEPS.into_iter().zip(0..) {
-            let next = at.wrapping_add_signed(step.into());
-            let crosses_slit = at.x < middle.x && (at.y < middle.y) != (next.y < middle.y);
-            if crosses_slit || next.cmpge(costs.size).any() {
-                continue;
-            }
-            let total = so_far + (costs[at] + costs[next]) * if number < 4 { 1.0 } else { std::f32::consts::SQRT_2 };
-            if total < reached[next].0 {
-                reached[next] = (total, Some(number));
-                frontier.push(key(total, next));
+        for (number, (step, offset)) in STEPS.into_iter().zip(offsets).enumerate() {
+            let (next, length) = (index.wrapping_add_signed(offset), if number < 4 { 1.0 } else { SQRT_2 });
+            let (total, place) = (so_far + (costs[index] + costs[next]) * length, at.wrapping_add_signed(step.into()));
+            let crosses_slit = || at.x < middle.x && (at.y < middle.y) != (place.y < middle.y);
+            if total < totals[next] && !crosses_slit() {
+                (totals[next], last_steps[next]) = (total, number as u8);
+                frontier.push(key(total, place));
             }
         }
     }

@@ -32,7 +32,7 @@ use pieces::Masonry;
 use sizing::check_fit;
 
 /// Goes up whenever the same photo would bake to other tiles, so that a cache can tell.
-pub const METHOD: u32 = 2;
+pub const METHOD: u32 = 3;
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
 /// The shortest side of a baked tile.

@@ -28,18 +28,21 @@ pub(super) fn quilt(search: &mut PatchSearch, labels: &[Labels], size: UVec2, pr
         corners.push(patch);
     }
 
-    let mut strips = BTreeMap::new();
+    // Each choice depends on those before it, so that the photo is used evenly. Joining can then share cores.
+    let mut chosen = Vec::new();
     for &kind @ (axis, [first, _, last]) in &kinds {
-        progress(Stage::Edges, strips.len(), kinds.len());
+        progress(Stage::Edges, chosen.len(), kinds.len());
         let canvas = between_corners(&corners[usize::from(first)], &corners[usize::from(last)], axis);
         let patch = search.fill(&canvas, Opening::Edge(axis), 2.0 * labels.len() as f32 / kinds.len() as f32);
-        let strip = seam::join(Opening::Edge(axis), &canvas, &patch, seam::working_size(canvas.size(), scale));
-        strips.insert(kind, strip);
+        chosen.push((kind, canvas, patch));
     }
+    let joined = |(kind, canvas, patch): (EdgeKind, Picture, Picture)| {
+        (kind, seam::join(Opening::Edge(kind.0), &canvas, &patch, seam::working_size(canvas.size(), scale)))
+    };
+    let strips: BTreeMap<_, _> = chosen.into_par_iter().map(joined).collect();
 
-    // Each choice depends on those before it, so that the photo is used evenly. Joining can then share cores.
     let mut tiles = Vec::new();
-    for batch in labels.chunks(8) {
+    for batch in labels.chunks(16) {
         progress(Stage::Tiles, tiles.len(), labels.len());
         let canvases: Vec<_> = batch
             .par_iter()

@@ -72,7 +72,7 @@ impl Mason<'_> {
 
     fn lay(&mut self, labels: &[Labels]) -> Vec<Vec<Laid>> {
         let (rows, width) = (self.rows(), IVec2::X * self.fit.tile.x as i32);
-        let mut edges = BTreeMap::new();
+        let (looks, mut edges) = (&self.courses.bed_looks, BTreeMap::new());
         for kind in labels.iter().flat_map(|labels| [Side::West, Side::East].map(|side| labels.along(side))) {
             edges
                 .entry(kind)
@@ -94,7 +94,12 @@ impl Mason<'_> {
                 };
                 self.fill(&mut stones, gap);
             }
-            stones.iter().map(|stone| self.laid(stone)).collect()
+            let row_of = |stone: &Stone| rows.partition_point(|[top, _]| *top < stone.slot.low.y);
+            // A tile has fewer beds than the photo, so it takes them evenly from the clearest to the faintest.
+            let look = |bed: usize| looks[(2 * (bed % rows.len()) + 1) * looks.len() / (2 * rows.len())].clone();
+            let beds = |row: usize| [row, row + 1].map(look);
+            let laid = |stone| Laid { beds: (!looks.is_empty()).then(|| beds(row_of(stone))), ..self.laid(stone) };
+            stones.iter().map(laid).collect()
         };
         labels.iter().map(tile).collect()
     }
@@ -191,6 +196,6 @@ impl Mason<'_> {
             own.open[side ^ usize::from(mirrored.x)]
                 .then(|| stretched(&shortened(donor), glam::BVec2::new(side != closed_side, mirrored.y), &slot))
         };
-        Laid { slot, to_photo: stretched(&shortened(own), mirrored, &slot), ends: [0, 1].map(end) }
+        Laid { slot, to_photo: stretched(&shortened(own), mirrored, &slot), ends: [0, 1].map(end), beds: None }
     }
 }

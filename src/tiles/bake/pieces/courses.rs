@@ -1,6 +1,7 @@
 //! Finds pieces that lie in level rows: the beds between the rows, and then the heads between each row's pieces.
 
 use super::super::evidence::median;
+use super::bed_look::BedLook;
 use super::joints::{Beds, Joint, Section, exact};
 use super::yard::{Piece, Texels};
 use glam::{BVec2, UVec2, Vec2};
@@ -16,6 +17,8 @@ pub(in super::super) struct Courses {
     pub(super) usual: Vec2,
     /// Of each row, from the top.
     pub(super) heights: Vec<f32>,
+    /// The beds between rows, clearest first.
+    pub(super) bed_looks: Vec<BedLook>,
     /// If all pieces are one size.
     pub(super) bond: Option<Bond>,
     /// The ways that a piece may be mirrored.
@@ -105,6 +108,7 @@ impl Courses {
         (pieces.len() >= 3 && pieces.iter().any(|piece| piece.open != [true; 2])).then(|| Self {
             usual: Vec2::from([0, 1].map(|axis| median(pieces.iter().map(|piece| piece.size[axis])))),
             heights: heights.iter().map(|height| height * level.scale.y).collect(),
+            bed_looks: BedLook::of_all(photo, level, &beds),
             bond: is_even.then(|| Bond::of(&rows, usual.x)),
             mirrors: BVec2::new(head.is_evenly_lit(), beds.joint.is_evenly_lit()),
             joint_reach: beds.joint.reach as f32 * level.scale.x,

@@ -3,10 +3,12 @@
 use super::super::resample::{scaled, texel_at, turned};
 use super::super::seam::blend;
 use super::super::{Progress, Stage};
+use super::bed_look::BedLook;
 use super::slot::Slot;
+use crate::color;
 use crate::tiles::field::Field;
-use crate::tiles::{Grid, Map, Picture};
-use glam::{Affine2, IVec2, UVec2, Vec2, Vec4};
+use crate::tiles::{Grid, Map, Picture, Texel};
+use glam::{Affine2, IVec2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -19,17 +21,25 @@ pub(super) struct Warp {
     pub center: Vec2,
 }
 
+impl Warp {
+    fn apply(&self, place: Vec2) -> Vec2 {
+        self.affine.transform_point2(place) + self.twist * (place - self.center).element_product()
+    }
+}
+
 /// One piece in one tile.
 pub(super) struct Laid {
     pub slot: Slot,
     pub to_photo: Warp,
     /// For a left or right end that has no joint of its own: where it takes one from.
     pub ends: [Option<Warp>; 2],
+    /// The looks that its top and its bottom are given.
+    pub beds: Option<[BedLook; 2]>,
 }
 
 impl Laid {
     pub fn plain(slot: Slot, to_photo: Warp) -> Self {
-        Self { slot, to_photo, ends: [None; 2] }
+        Self { slot, to_photo, ends: [None; 2], beds: None }
     }
 }
 
@@ -65,23 +75,38 @@ impl Plan {
 
     fn tile(&self, photo: &Picture, zoom: Affine2, pieces: &[Laid]) -> (Picture, UVec2) {
         let shapes = self.shapes.clone().unwrap_or_else(|| rectangles(self.size, pieces));
-        let read = |Warp { affine, twist, center }, place: Vec2| {
-            let texel = texel_at(
-                photo,
-                zoom.transform_point2(affine.transform_point2(place) + twist * (place - center).element_product()),
-            );
-            if photo.has(Map::Normal) { turned(texel, affine.matrix2) } else { texel }
+        let read = |warp: Warp, place: Vec2| {
+            let texel = texel_at(photo, zoom.transform_point2(warp.apply(place)));
+            if photo.has(Map::Normal) { turned(texel, warp.affine.matrix2) } else { texel }
         };
+        let gains = Vec::from_iter(pieces.iter().map(|laid| bed_gains(laid, self.scale.y, read)));
         let picture = Picture::from_fn(self.size, photo.maps(), |at| {
-            let (Laid { slot, to_photo, ends }, place) = (&pieces[usize::from(shapes[at])], at.as_vec2() + 0.5);
+            let (number, place) = (usize::from(shapes[at]), at.as_vec2() + 0.5);
+            let Laid { slot, to_photo, ends, .. } = &pieces[number];
             let from_ends = [place.x - slot.low.x as f32, slot.high.x as f32 - place.x];
             let side = usize::from(from_ends[1] < from_ends[0]);
-            let (own, share) = (read(*to_photo, place), 2.0 - 2.0 * from_ends[side] / self.joint_reach);
+            let (mut own, share) = (read(*to_photo, place), 2.0 - 2.0 * from_ends[side] / self.joint_reach);
+            if let Some(gain) = gains[number].get(&(at.y as i32)) {
+                own.color = (own.light() * gain).extend(1.0).to_array().map(color::to_byte);
+            }
             ends[side].filter(|_| share > 0.0).map_or(own, |end| blend(&own, &read(end, place), share.min(1.0)))
         });
         let cuts = showing_cuts(&picture, &shapes, self.joint_reach);
         (picture, cuts)
     }
+}
+
+/// By the row of texels, for those of a piece that are in its beds.
+fn bed_gains(laid: &Laid, scale: f32, read: impl Fn(Warp, Vec2) -> Texel) -> BTreeMap<i32, Vec3> {
+    const SAMPLES: u32 = 48;
+    let (Some([top, bottom]), Slot { low, high, .. }) = (&laid.beds, laid.slot) else { return BTreeMap::new() };
+    let across = |sample: u32| low.x as f32 + laid.slot.size().x * (sample + 1) as f32 / (SAMPLES + 1) as f32;
+    let row = |y: i32| {
+        let light = |sample| read(laid.to_photo, Vec2::new(across(sample), y as f32 + 0.5)).light();
+        (0..SAMPLES).map(light).sum::<Vec3>() / SAMPLES as f32
+    };
+    let above = bottom.gains(0, scale, |step| row(high.y - 1 - step as i32));
+    (low.y..).zip(top.gains(1, scale, |step| row(low.y + step as i32))).chain((0..high.y).rev().zip(above)).collect()
 }
 
 fn rectangles(size: UVec2, pieces: &[Laid]) -> Field<u16> {

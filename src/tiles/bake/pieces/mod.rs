@@ -1,6 +1,7 @@
 //! Bricks, slabs and boards. They are found one by one and laid anew, whole, so every cut runs along a joint.
 
 mod ashlar;
+mod bed_look;
 mod bond;
 mod courses;
 mod drawing;
