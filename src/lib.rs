@@ -29,6 +29,8 @@ pub mod gpu;
 #[cfg(feature = "renderer")]
 pub mod host;
 pub mod lights;
+#[cfg(feature = "renderer")]
+mod model;
 pub mod random;
 #[cfg(all(test, feature = "renderer"))]
 mod reflection;

@@ -7,7 +7,12 @@ pub struct Random(u64);
 impl Random {
     /// One of many independent streams for a seed.
     pub fn new(seed: u64, stream: u64) -> Self {
-        Self(Self(Self(seed).bits() ^ stream).bits())
+        Self(Self(Self::key_of(seed) ^ stream).bits())
+    }
+
+    /// All that a seed's streams have in common.
+    pub(crate) fn key_of(seed: u64) -> u64 {
+        Self(seed).bits()
     }
 
     /// 64 random bits.

@@ -42,12 +42,13 @@ fn main() -> Result {
     }
     fs::write(folder.join("die.glb"), lab::die_model())?;
 
-    let painters: [(_, fn() -> Picture); 5] = [
+    let painters: [(_, fn() -> Picture); 6] = [
         ("pebbles", photos::pebbles),
         ("grass", photos::grass),
         ("leaves", photos::leaves),
         ("rock", photos::rock),
         ("brick", photos::brick),
+        ("paving", photos::paving),
     ];
     for (name, paint) in painters {
         eprintln!("{name}");

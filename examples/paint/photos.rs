@@ -1,4 +1,4 @@
-//! Five materials, painted to pass for photos some four metres across.
+//! Six materials, painted to pass for photos some four metres across.
 
 use crate::canvas::{Canvas, Point, SIDE, rgb};
 use crate::noise::{at_cell, fractal, mix, ramp, voronoi};
@@ -176,4 +176,31 @@ pub fn brick() -> Picture {
         }
     })
     .photograph(7.0)
+}
+
+/// Worn setts in a running bond, with moss in their joints.
+pub fn paving() -> Picture {
+    const COLORS: &[u32] = &[0x9a948a, 0x8a8680, 0xa69c8b, 0x7e7c7a, 0x9c8e7a, 0x908a7c];
+    const PITCH: Vec2 = Vec2::new(512.0 / 3.0, 128.0);
+    Canvas::new(|at| {
+        let course = (at.y / PITCH.y).floor();
+        let place = Vec2::new(at.x / PITCH.x + 0.5 * (course % 2.0), at.y / PITCH.y);
+        let mut random = at_cell(IVec2::new(place.x as i32, course as i32), 24);
+        let (color, own) = (one_of(COLORS, &mut random), anywhere(&mut random));
+        let tilt = Vec2::new(random.between(-0.07, 0.07), random.between(-0.07, 0.07));
+        let inside = Vec2::from_angle(random.between(-0.03, 0.03)).rotate((place.fract() - 0.5) * PITCH);
+        let rounding = random.between(16.0, 30.0);
+        let from_edge = rounding - (inside.abs() - PITCH / 2.0 + rounding + 8.0).max(Vec2::ZERO).length()
+            + 3.5 * fractal(at / 34.0 + own, 4, 25);
+        let (is_stone, grain, lumps) =
+            (ramp(-1.0, 1.5, from_edge), fractal(at / 3.0, 2, 26), fractal(at / 40.0 + own, 5, 27));
+        let joint = rgb(0x51462f).lerp(rgb(0x4d5e2a), ramp(-0.3, 0.3, fractal(at / 60.0, 3, 28)));
+        let face = color * (1.0 + 0.25 * lumps) * mix(0.75, 1.0, ramp(0.0, 16.0, from_edge));
+        Point {
+            color: joint.lerp(face, is_stone) * (1.0 + 0.3 * grain),
+            height: is_stone * (11.0 * ramp(-14.0, 18.0, from_edge) + tilt.dot(inside) + 3.0 * lumps) + 0.35 * grain,
+            roughness: mix(0.95, 0.72, is_stone),
+        }
+    })
+    .photograph(14.0)
 }

@@ -19,6 +19,7 @@ bool is_on_edge(sampler2D depth, ivec2 pixel) {
 struct Coverage {
     vec2 direction; // to the neighbour across the edge
     float share;    // of this pixel that belongs to that side
+    float clutter;  // 1 where there is no edge to follow for more than a pixel, as among leaves and grass
 };
 
 float lightness(sampler2D radiance, float exposure, vec2 place) {
@@ -50,5 +51,6 @@ Coverage edge_coverage(sampler2D radiance, float exposure, vec2 place) {
     #undef at
     int nearer = int(lengths.y < lengths.x);
     float along_step = (lengths[nearer] - 0.5) / (lengths.x + lengths.y - 1.0);
-    return Coverage(across, own_changed[nearer] * (0.5 - along_step * 0.85));
+    float clutter = 1.0 - smoothstep(3.0, 8.0, lengths.x + lengths.y);
+    return Coverage(across, own_changed[nearer] * (0.5 - along_step * 0.85), clutter);
 }

@@ -1,5 +1,5 @@
 // What the surface pass leaves for the lighting pass: colour and roughness in one image, two normals in another,
-// and occlusion and metalness in a third.
+// and occlusion, metalness and translucency in a third.
 #ifndef GBUFFER_GLSL
 #define GBUFFER_GLSL
 

@@ -6,8 +6,15 @@ struct Instance {
     int cell_x;          // the cell at that space's origin
     vec3 pattern_offset;
     int cell_y;
+    vec3 tint;
+    float presence;      // the share of its pixels that are drawn, while it gives way to its impostor
 };
 
 vec3 instance_point(Instance instance, vec3 point) {
     return vec4(point, 1) * mat3x4(instance.to_world[0], instance.to_world[1], instance.to_world[2]);
+}
+
+vec3 instance_normal(Instance instance, vec3 normal) {
+    vec3 x = instance.to_world[0].xyz, y = instance.to_world[1].xyz, z = instance.to_world[2].xyz;
+    return normalize(normal * mat3(cross(y, z), cross(z, x), cross(x, y)));
 }

@@ -95,15 +95,19 @@ float sun_without_leaks(float filtered) {
 
 // For a surface: four taps. The map has no bias, which would leak too, so the point is lifted off its own surface
 // by as much as that rises under the filter.
-float sun_visibility_at_surface(vec3 point, vec3 normal, float distance) {
+float sun_filtered_at_surface(vec3 point, vec3 normal, float distance) {
     const float LEAST_LIFT = 0.4, FILTER_REACH = 1.8; // in texels
     int cascade = sun_cascade_at(distance);
     if (cascade >= lights.cascade_count) return 1.0;
     float lift = lights.cascades[cascade].y * (LEAST_LIFT + FILTER_REACH * length(cross(normal, lights.to_sun)));
     vec3 at = (lights.to_cascade[cascade] * vec4(point + lift * normal, 1)).xyz;
     vec3 step = vec3(0.5, -0.5, 0) * lights.cascades[cascade].z;
-    return sun_without_leaks(0.25 * (sun_shadow_tap(cascade, at + step.xxz) + sun_shadow_tap(cascade, at + step.xyz)
-                                   + sun_shadow_tap(cascade, at + step.yxz) + sun_shadow_tap(cascade, at + step.yyz)));
+    return 0.25 * (sun_shadow_tap(cascade, at + step.xxz) + sun_shadow_tap(cascade, at + step.xyz)
+                 + sun_shadow_tap(cascade, at + step.yxz) + sun_shadow_tap(cascade, at + step.yyz));
+}
+
+float sun_visibility_at_surface(vec3 point, vec3 normal, float distance) {
+    return sun_without_leaks(sun_filtered_at_surface(point, normal, distance));
 }
 
 float lamp_visibility(Lamp lamp, vec3 from_lamp) {

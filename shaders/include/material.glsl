@@ -38,10 +38,17 @@ struct Material {
     float variation;
     float metalness;
     float height_scale;   // from the map to its usual range; 0 if it has no map
+    float way_width;      // as a layer of the terrain; 0 if it is not a way
 };
 
+// The most straight pieces in a way.
+const uint WAY_SEGMENTS = 32; // shared
+
 layout(constant_id = 0) const uint KIND = 0;
-layout(set = 1, binding = 0) uniform MaterialBlock { Material material; } block;
+layout(set = 1, binding = 0) uniform MaterialBlock {
+    Material material;
+    vec4 way[WAY_SEGMENTS]; // from (x, z) to (x, z), relative to the eye
+} block;
 layout(set = 1, binding = 1) uniform usampler2D index_map;
 layout(set = 1, binding = 2) uniform sampler2DArray colors;
 layout(set = 1, binding = 3) uniform sampler2DArray details;
@@ -55,7 +62,7 @@ struct MaterialSample {
     float roughness;
     vec2 slope; // how far the normal leans toward the picture's right and its bottom
     float occlusion, metalness;
-    float relief; // how far it stands out, from −1 to 1
+    float relief; // how far its height map stands out, from −1 to 1
 };
 
 const MaterialSample NO_MATERIAL = MaterialSample(vec3(0), 0.0, vec2(0), 0.0, 0.0, 0.0);
@@ -96,14 +103,13 @@ MaterialSample sample_material(uint kind, Material material, usampler2D index_ma
     float share = sample_pattern(pattern, material, index_map, at, colors, color, detailed, details, detail);
     color.rgb = mix(material.mean.rgb, color.rgb, share);
     detail = detailed ? mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share) : vec4(0.5, 0.5, 1, 1);
-    // Without a height map, the brighter texel is mostly the higher.
-    float relief = luminance(color.rgb) / (luminance(material.mean.rgb) + 1e-4) - 1.0;
 
+    float relief = 0.0;
     vec4 extra = vec4(1), unused;
     if ((kind & PATTERN_EXTRAS) != 0) {
         share = sample_pattern(pattern, material, index_map, at, extras, extra, false, extras, unused);
         extra.rgb = mix(material.extras_mean, extra.rgb, share);
-        if (material.height_scale > 0.0) relief = (extra.b - material.extras_mean.b) * material.height_scale;
+        relief = (extra.b - material.extras_mean.b) * material.height_scale;
     }
     if ((kind & PATTERN_VARIED) != 0) {
         vec4 gains = wang_variation(broad, material.tiling.seed, at, material.variation);

@@ -1,9 +1,6 @@
-// What every fragment shader of the surface pass does: sample its material, and write the result for the lighting.
+// What the surface pass does with a material of the scene: sample it, and write the result for the lighting.
+#include "gbuffer_targets.glsl"
 #include "inspect.glsl"
-
-layout(location = 0) out vec4 out_color;
-layout(location = 1) out vec4 out_normals;
-layout(location = 2) out vec2 out_extras;
 
 WangPoint last_point;
 
@@ -16,14 +13,9 @@ MaterialSample sample_own_material(WangPoint at) {
 
 // `lean` is the slope in the world's axes.
 void write_surface(MaterialSample surface, vec3 normal, vec3 lean) {
-    out_color = vec4(min(surface.color, HALF_MAX), surface.roughness);
-    out_normals = vec4(pack_normal(normal + lean), pack_normal(normal));
-    out_extras = vec2(surface.occlusion, surface.metalness);
+    write_gbuffer(surface.color, surface.roughness, normal + lean, normal, vec3(surface.occlusion, surface.metalness, 0));
     if ((KIND & PATTERN_INSPECTED) != 0 && block.material.inspection == INSPECT_PROBE) {
-        // The targets hold half floats, so the coordinates go as whole numbers, 1024ths and the rest.
-        vec2 place = vec2(last_point.origin) + last_point.position;
-        out_color = vec4(floor(place), floor(fract(place) * 1024.0));
         float lod = level_of_detail(block.material, last_point);
-        out_normals = vec4(fract(place * 1024.0), lod, block.material.number + 1);
+        write_probe(vec2(last_point.origin) + last_point.position, lod, block.material.number);
     }
 }

@@ -1,6 +1,7 @@
 #version 450
-// Samples the material of a box or a model.
+// Samples a material of the scene, on a box or a model.
 #include "surface.glsl"
+#include "tangents.glsl"
 
 // How a picture is put on a mesh: along the axis that each face looks down, by its own coordinates, or
 // along all three axes, blended.
@@ -23,25 +24,15 @@ vec2 project(int axis) {
     return axis == 0 ? along_x : axis == 1 ? pattern.xz : along_z;
 }
 
-// The directions in which a picture's coordinates grow along the surface, from how both change on screen.
-vec3 lean_of(MaterialSample surface, WangPoint at, vec3 normal, vec3 dx, vec3 dy) {
-    vec3 with_x = cross(dy, normal), with_y = cross(normal, dx);
-    vec3 right = with_x * at.dx.x + with_y * at.dy.x, down = with_x * at.dx.y + with_y * at.dy.y;
-    vec3 lean = surface.slope.x * right / max(length(right), 1e-18) + surface.slope.y * down / max(length(down), 1e-18);
-    return sign(dot(dx, with_x)) * lean;
-}
-
 void main() {
-    vec3 dx = dFdx(from_eye), dy = dFdy(from_eye), face = cross(dx, dy);
-    // Every face has two sides.
-    vec3 normal = normalize(world_normal) * (dot(world_normal, face) * dot(from_eye, face) > 0.0 ? -1.0 : 1.0);
+    vec3 dx = dFdx(from_eye), dy = dFdy(from_eye), normal = facing_eye(normalize(world_normal), from_eye, dx, dy);
     vec3 shares = abs(normalize(pattern_normal));
     if (MAPPING != MAPPING_TRIPLANAR) {
         int axis = shares.y >= max(shares.x, shares.z) ? 1 : shares.x > shares.z ? 0 : 2;
         vec2 own_uv = mesh_uv * block.material.per_metre + block.material.uv_offset;
         WangPoint at = pattern_point(cell, MAPPING == MAPPING_UV ? own_uv : project(axis));
         MaterialSample surface = sample_own_material(at);
-        write_surface(surface, normal, lean_of(surface, at, normal, dx, dy));
+        write_surface(surface, normal, lean_of(surface.slope, at.dx, at.dy, normal, dx, dy));
         return;
     }
 
@@ -56,7 +47,7 @@ void main() {
         blend.roughness += shares[axis] * surface.roughness;
         blend.occlusion += shares[axis] * surface.occlusion;
         blend.metalness += shares[axis] * surface.metalness;
-        lean += shares[axis] * lean_of(surface, at, normal, dx, dy);
+        lean += shares[axis] * lean_of(surface.slope, at.dx, at.dy, normal, dx, dy);
     }
     write_surface(blend, normal, lean);
 }

@@ -15,9 +15,8 @@ layout(location = 5) flat out ivec2 cell;
 
 void main() {
     Instance instance = instances[gl_InstanceIndex];
-    mat3 rows = mat3(instance.to_world[0].xyz, instance.to_world[1].xyz, instance.to_world[2].xyz);
     from_eye = instance_point(instance, position) + anchor;
-    world_normal = normalize(normal * mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1])));
+    world_normal = instance_normal(instance, normal);
     pattern = position * instance.pattern_scale + instance.pattern_offset;
     pattern_normal = normal / instance.pattern_scale;
     mesh_uv = uv;

@@ -1,5 +1,6 @@
 #version 450
-// The share of the sky's irradiance that reaches the surface at every few pixels, from a shadow map for each direction.
+// The share of the sky's irradiance that reaches the surface at every few pixels, from a shadow map for each direction
+// and from the height of the treetops.
 #include "common.glsl"
 #include "gbuffer.glsl"
 #include "view.glsl"
@@ -8,6 +9,7 @@ const uint SKY_DIRECTIONS = 128; // shared
 const uint SKY_CASCADES = 3; // shared
 const uint SKY_MAPS_ACROSS = 16; // shared
 const uint SKY_MAP_TEXELS = 256; // shared
+const float CANOPY_REACH = 160.0; // shared
 
 struct SkyMap {
     vec3 across, up, toward;
@@ -16,12 +18,16 @@ struct SkyMap {
 };
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(constant_id = 0) const bool HAS_OBJECTS = true;
+layout(constant_id = 1) const bool HAS_CANOPY = true;
 layout(set = 1, binding = 0) uniform SkyMaps { SkyMap maps[SKY_DIRECTIONS]; };
 layout(set = 1, binding = 1) uniform sampler2DArrayShadow sky_shadows;
 layout(set = 1, binding = 2) uniform sampler2D depth;
 layout(set = 1, binding = 3) uniform sampler2D normals;
 layout(set = 1, binding = 4, rgba16f) uniform writeonly image2D visible;
+layout(set = 1, binding = 5) uniform sampler2DArrayShadow canopy;
 layout(push_constant) uniform OcclusionPass {
+    mat4 to_canopy;
     vec3 reaches;
     int spacing;
 };
@@ -47,6 +53,23 @@ float visibility(uint index, vec3 point, vec3 face, float cosine, float distance
     return max(filtered - INNER, 0.0) / (1.0 - INNER);
 }
 
+// A direction counts as hidden if a point some metres along it is under the treetops. The distances differ, so that
+// both near and far crowns are found.
+float share_under_canopy(vec3 point, vec3 face, float distance) {
+    const int TAPS = 16;
+    const float GOLDEN_ANGLE = 2.399963, OPACITY = 0.85;
+    const vec2 LENGTHS = vec2(1.0, 11.0);
+    float strength = OPACITY * (1.0 - smoothstep(0.6, 0.95, distance / CANOPY_REACH)), open = 0.0;
+    for (int tap = 0; tap < TAPS && strength > 0.0; tap++) {
+        float share = (float(tap) + 0.5) / float(TAPS), angle = GOLDEN_ANGLE * float(tap);
+        vec3 direction = vec3(sqrt(share) * cos(angle), sqrt(1.0 - share), sqrt(share) * sin(angle)) + 0.4 * face;
+        float length = mix(LENGTHS.x, LENGTHS.y, fract(0.755 * float(tap)));
+        vec3 at = (to_canopy * vec4(point + length * direction, 1)).xyz;
+        open += textureGrad(canopy, vec4(0.5 + 0.5 * at.xy, 0, clamp(at.z, 0.0, 1.0)), vec2(0), vec2(0));
+    }
+    return mix(1.0, open / float(TAPS), strength);
+}
+
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy), pixel = min(texel * spacing, viewer.size - 1);
     if (any(greaterThanEqual(texel, imageSize(visible)))) return;
@@ -54,11 +77,12 @@ void main() {
     float distance = view_distance(texelFetch(depth, pixel, 0).r, ray);
 
     vec3 seen = vec3(1e-30), whole = seen;
-    for (uint index = 0; index < SKY_DIRECTIONS && distance < VIEW_FAR; index++) {
+    for (uint index = 0; HAS_OBJECTS && index < SKY_DIRECTIONS && distance < VIEW_FAR; index++) {
         float cosine = dot(face, normalize(maps[index].toward));
         if (cosine <= 0.0) continue;
         whole += cosine * maps[index].light;
         seen += cosine * maps[index].light * visibility(index, normalize(ray) * distance, face, cosine, distance);
     }
+    if (HAS_CANOPY) seen *= share_under_canopy(normalize(ray) * distance, face, distance);
     imageStore(visible, texel, vec4(seen / whole, 1));
 }

@@ -16,7 +16,7 @@ pub enum State {
     ComputeStorage,
     /// Read by any shader: sampled, uniform or read-only storage.
     ShaderRead,
-    /// Read as the parameters of a dispatch, and used by that dispatch as storage.
+    /// Read as the parameters of a dispatch or a draw, and used by compute shaders as storage.
     Indirect,
     /// Read as vertices or indices.
     DrawInput,

@@ -135,16 +135,33 @@ impl Image {
     /// Makes an image and records the upload of level 0, whose layers or slices `texels` holds in order.
     /// The image is left in `State::TransferWrite`.
     pub(crate) fn filled(commands: &Commands, name: &str, info: ImageInfo, texels: &[&[u8]]) -> Result<Self> {
+        Self::filled_to(commands, name, info, texels, 1)
+    }
+
+    /// The same for so many levels, which `texels` holds one after another.
+    pub(super) fn filled_to(
+        commands: &Commands,
+        name: &str,
+        info: ImageInfo,
+        texels: &[&[u8]],
+        levels: u32,
+    ) -> Result<Self> {
         let usage = info.usage | vk::ImageUsageFlags::TRANSFER_DST;
         let image = Self::new(commands.gpu(), name, ImageInfo { usage, ..info })?;
         let staging = Buffer::staging(commands.gpu(), &format!("{name} (staging)"), texels)?;
         // The staging buffer needs no barrier: submitting makes earlier host writes visible.
         commands.transition(&image, State::Undefined, State::TransferWrite);
-        let region = vk::BufferImageCopy::default().image_subresource(info.level(0)).image_extent(info.extent);
+        let (mut offset, mut regions) = (0, Vec::new());
+        for (parts, level) in texels.chunks(texels.len() / levels as usize).zip(0..) {
+            let extent = info.extent.width(info.size(level).x).height(info.size(level).y);
+            let region = vk::BufferImageCopy::default().image_subresource(info.level(level)).image_extent(extent);
+            regions.push(region.buffer_offset(offset));
+            offset += parts.iter().map(|part| part.len() as u64).sum::<u64>();
+        }
         let layout = State::TransferWrite.layout();
-        // SAFETY: callers pass a whole level of texels, and the image is in the layout given.
+        // SAFETY: callers pass whole levels of texels, and the image is in the layout given.
         unsafe {
-            commands.device().cmd_copy_buffer_to_image(commands.raw(), staging.raw(), image.raw(), layout, &[region])
+            commands.device().cmd_copy_buffer_to_image(commands.raw(), staging.raw(), image.raw(), layout, &regions)
         };
         Ok(image)
     }

@@ -7,7 +7,7 @@ use ash::vk;
 use std::sync::Arc;
 
 /// How a fragment meets what its colour targets hold.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 pub(crate) enum Blend {
     #[default]
     Replace,
@@ -16,23 +16,27 @@ pub(crate) enum Blend {
 }
 
 /// How a fragment meets the depth target. Depth is reversed throughout: 1 is near and 0 is far.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 pub(crate) enum Depth {
     #[default]
     Unused,
     Write(vk::Format),
+    /// It passes at the depth that is there too, and leaves that alone.
+    Test(vk::Format),
     /// For shadow maps: clamped, so that no caster is clipped away.
     Caster(vk::Format),
     /// The same, and pushed from the light by its slope.
     BiasedCaster(vk::Format),
 }
 
-/// The fixed-function state of a graphics pipeline. Viewport and scissor are dynamic, and no face is culled.
+/// The fixed-function state of a graphics pipeline. Viewport and scissor are dynamic.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Raster<'a> {
     pub colors: &'a [vk::Format],
     pub blend: Blend,
     pub depth: Depth,
+    /// Fronts are wound counter-clockwise.
+    pub cull: vk::CullModeFlags,
     /// The stride and attributes of vertex buffer 0, if the vertex shader reads one.
     pub vertices: Option<(u32, &'a [vk::VertexInputAttributeDescription])>,
 }
@@ -66,7 +70,7 @@ impl Pipeline {
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let multisample =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let (depth, rasterization) = (raster.depth.test(), raster.depth.rasterization());
+        let (depth, rasterization) = (raster.depth.test(), raster.depth.rasterization().cull_mode(raster.cull));
         let attachments = vec![raster.blend.state(); raster.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
@@ -150,19 +154,19 @@ impl Blend {
 }
 
 impl Depth {
-    pub(super) fn format(self) -> vk::Format {
+    fn format(self) -> vk::Format {
         match self {
             Self::Unused => vk::Format::UNDEFINED,
-            Self::Write(format) | Self::Caster(format) | Self::BiasedCaster(format) => format,
+            Self::Write(format) | Self::Test(format) | Self::Caster(format) | Self::BiasedCaster(format) => format,
         }
     }
 
     fn test(self) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
-        let used = !matches!(self, Self::Unused);
+        let (used, only_tests) = (!matches!(self, Self::Unused), matches!(self, Self::Test(_)));
         vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(used)
-            .depth_write_enable(used)
-            .depth_compare_op(vk::CompareOp::GREATER)
+            .depth_write_enable(used && !only_tests)
+            .depth_compare_op(if only_tests { vk::CompareOp::GREATER_OR_EQUAL } else { vk::CompareOp::GREATER })
     }
 
     fn rasterization(self) -> vk::PipelineRasterizationStateCreateInfo<'static> {

@@ -142,6 +142,18 @@ impl Bound<'_> {
         unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) };
     }
 
+    /// Takes a `VkDrawIndirectCommand` from this word on, in a buffer in `State::Indirect`.
+    pub fn draw_indirect(self, draws: &Buffer, word: u32) {
+        // SAFETY: as for `draw`.
+        unsafe { self.device.cmd_draw_indirect(self.raw, draws.raw(), 4 * u64::from(word), 1, 0) };
+    }
+
+    /// The same with a `VkDrawIndexedIndirectCommand`.
+    pub fn draw_indexed_indirect(self, draws: &Buffer, word: u32) {
+        // SAFETY: as for `draw_indexed`.
+        unsafe { self.device.cmd_draw_indexed_indirect(self.raw, draws.raw(), 4 * u64::from(word), 1, 0) };
+    }
+
     /// Binds a vertex buffer and 32-bit indices.
     pub fn with_mesh(self, vertices: &Buffer, indices: &Buffer) -> Self {
         // SAFETY: the buffers were made for these uses.

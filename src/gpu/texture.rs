@@ -1,7 +1,7 @@
 //! From pictures in memory to texture arrays with whole mip chains.
 
 use super::mips::{self, MipBuilder};
-use super::{Commands, Error, Gpu, Image, ImageInfo, Result};
+use super::{Commands, Error, Gpu, Image, ImageInfo, Result, State};
 use ash::vk;
 use glam::UVec2;
 use image::RgbaImage;
@@ -14,6 +14,13 @@ pub enum Encoding {
     Srgb,
     /// Data, such as normals and roughness: filtered as it is.
     Linear,
+}
+
+impl Encoding {
+    fn array(self, size: UVec2, layers: usize) -> ImageInfo {
+        let format = if self == Self::Srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+        ImageInfo::flat(format, size, vk::ImageUsageFlags::SAMPLED).array(layers as u32)
+    }
 }
 
 /// Uploads textures and builds their mips. It may be dropped as soon as the uploads are recorded.
@@ -38,14 +45,27 @@ impl TextureLoader {
         if size.0.min(size.1) == 0 {
             return Err(Error::Misuse(format!("{name} has no texels")));
         }
-        let format = match encoding {
-            Encoding::Srgb => vk::Format::R8G8B8A8_SRGB,
-            Encoding::Linear => vk::Format::R8G8B8A8_UNORM,
-        };
-        let info = ImageInfo::flat(format, UVec2::from(size), vk::ImageUsageFlags::SAMPLED).array(layers.len() as u32);
+        let info = encoding.array(size.into(), layers.len());
         let texels: Vec<&[u8]> = layers.iter().map(|layer| &layer.as_raw()[..4 * layer.pixels().len()]).collect();
         let image = Image::filled(commands, name, mips::with_chain(commands.gpu(), info), &texels)?;
         self.mips.build(commands, &image)?;
+        Ok(image)
+    }
+
+    /// The same for layers that come with their whole mip chains.
+    pub(crate) fn load_chains(
+        commands: &Commands,
+        name: &str,
+        chains: &[Vec<RgbaImage>],
+        encoding: Encoding,
+    ) -> Result<Image> {
+        let _scope = commands.scope(c"texture upload");
+        let levels = chains[0].len();
+        let info =
+            ImageInfo { levels: levels as u32, ..encoding.array(chains[0][0].dimensions().into(), chains.len()) };
+        let in_order = (0..levels).flat_map(|level| chains.iter().map(move |chain| chain[level].as_raw().as_slice()));
+        let image = Image::filled_to(commands, name, info, &Vec::from_iter(in_order), info.levels)?;
+        commands.transition(&image, State::TransferWrite, State::ShaderRead);
         Ok(image)
     }
 }

@@ -3,7 +3,7 @@
 use super::descriptors::Bindings;
 use super::program::Program;
 use super::{DescriptorSet, Gpu, Pipeline, Raster, Result};
-use ash::vk;
+use crate::fingerprint::hash_of;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -13,8 +13,8 @@ pub(crate) struct Pipelines {
     made: HashMap<Key, Arc<Pipeline>>,
 }
 
-/// The program's name, its constants, and the formats of its targets.
-type Key = (&'static str, Vec<u32>, Vec<vk::Format>);
+/// The program's name, its constants, and a hash of its fixed-function state.
+type Key = (&'static str, Vec<u32>, u64);
 
 impl Pipelines {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
@@ -22,13 +22,13 @@ impl Pipelines {
     }
 
     pub fn compute(&mut self, program: &Program, constants: &[u32]) -> Result<Arc<Pipeline>> {
-        self.get((program.name, constants.to_vec(), Vec::new()), |gpu| Pipeline::compute(gpu, program, constants))
+        self.get((program.name, constants.to_vec(), 0), |gpu| Pipeline::compute(gpu, program, constants))
     }
 
-    /// Apart from its formats and what depends on them, a program must always come with the same `raster`.
+    /// A program must always come with the same vertices.
     pub fn graphics(&mut self, program: &Program, constants: &[u32], raster: Raster) -> Result<Arc<Pipeline>> {
-        let formats = raster.colors.iter().copied().chain([raster.depth.format()]).collect();
-        self.get((program.name, constants.to_vec(), formats), |gpu| Pipeline::graphics(gpu, program, constants, raster))
+        let state = hash_of((raster.colors, raster.blend, raster.depth, raster.cull));
+        self.get((program.name, constants.to_vec(), state), |gpu| Pipeline::graphics(gpu, program, constants, raster))
     }
 
     fn get(&mut self, key: Key, make: impl FnOnce(&Arc<Gpu>) -> Result<Pipeline>) -> Result<Arc<Pipeline>> {

@@ -51,7 +51,8 @@ impl Headless {
     /// Where that spans more than half floats do, it takes several frames.
     pub fn radiance(&mut self, queue: &mut Queue, shot: &Shot) -> Result<Rgb32FImage> {
         let mut scene = shot.scene.clone();
-        let values = bracketing::measure(shot.scene.strongest_light(), |exposure| {
+        scene.display.supersample = 1;
+        let values = bracketing::measure(shot.strongest_light(), |exposure| {
             scene.camera.exposure = exposure;
             self.draw(queue, &Shot { scene: &scene, ..*shot })?;
             let texels: Vec<[f16; 4]> =

@@ -3,7 +3,9 @@
 use super::Shot;
 use super::geometry::Geometry;
 use super::materials::{Materials, Purpose};
+use super::passes::bloom::Bloom;
 use super::passes::fog::SceneFog;
+use super::passes::forward::{Blended, Moment, Sources, Stage};
 use super::passes::lighting::Lighting;
 use super::passes::lights::SceneLights;
 use super::passes::overlay::{Overlays, Subjects};
@@ -31,6 +33,8 @@ pub struct Renderer {
     fog: SceneFog,
     sky_occlusion: SkyOcclusion,
     lighting: Lighting,
+    blended: Blended,
+    bloom: Bloom,
     tone_mapping: ToneMapping,
     overlays: Overlays,
 }
@@ -50,6 +54,8 @@ impl Renderer {
             view,
             fog: Default::default(),
             lighting: Default::default(),
+            blended: Default::default(),
+            bloom: Default::default(),
             tone_mapping: Default::default(),
             overlays: Default::default(),
         })
@@ -71,10 +77,13 @@ impl Renderer {
             fog,
             sky_occlusion,
             lighting,
+            blended,
+            bloom,
             tone_mapping,
             overlays,
         } = self;
         commands.check_owns(&view.buffer)?;
+        let picture = &picture.supersampled();
         let shot = &picture.rendered();
         let targets = Targets::fitted(targets, commands.gpu(), shot.size)?;
 
@@ -84,11 +93,28 @@ impl Renderer {
         sky.update(commands, shot)?;
         lights.update(commands, pipelines, shot, view, sky.light(), geometry)?;
         fog.prepare(commands, shot, targets, &lights.lights, geometry)?;
-        Surfaces::new(pipelines, shot, geometry, materials)?.record(commands, targets, UVec2::ZERO, shot.size);
+        Surfaces::new(pipelines, shot, geometry, materials, Purpose::Picture)?.record(
+            commands,
+            targets,
+            UVec2::ZERO,
+            shot.size,
+        );
         sky_occlusion.record(commands, pipelines, shot, targets, &lights.lights, geometry)?;
-        lighting.record(commands, pipelines, targets, &lights.lights, (sky, sky_occlusion), fog.get())?;
+
+        let (stage, moment) = (Stage { shot, targets, geometry }, SceneFog::moment_to_blend(shot.scene));
+        let sources = Sources { lights: &lights.lights, sky, occlusion: sky_occlusion, fog: None };
+        lighting.record(commands, pipelines, targets, Sources { fog: fog.get(), ..sources })?;
+        stage.add_emission(commands, pipelines)?;
+        if moment == Moment::BeforeFog {
+            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources }, moment)?;
+        }
         fog.apply(commands, picture, &targets.radiance)?;
-        tone_mapping.record(commands, pipelines, picture, fog.result(targets), targets, output)?;
+        if moment == Moment::AfterFog {
+            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources }, moment)?;
+        }
+
+        bloom.record(commands, pipelines, shot.scene.display.bloom, fog.result(targets), targets)?;
+        tone_mapping.record(commands, pipelines, picture, (fog.result(targets), bloom.image()), targets, output)?;
         overlays.record(commands, pipelines, Subjects { scene: shot.scene, materials, fog: fog.get(), targets }, output)
     }
 
@@ -103,7 +129,12 @@ impl Renderer {
         self.fog.quality = quality;
     }
 
-    /// The last frame before tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
+    /// For a device on which they are too slow, draws scattered models to only this share of their reach.
+    pub fn limit_scatter(&mut self, share: f64) {
+        self.geometry.scatters.reach_share = share.clamp(0.01, 1.0);
+    }
+
+    /// The last frame before bloom and tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
     /// `State::ShaderRead`, with transfer-source usage. The next frame overwrites or replaces it.
     pub fn radiance(&self) -> Option<&Image> {
         self.targets.as_ref().map(|targets| self.fog.result(targets))
@@ -115,10 +146,11 @@ impl Renderer {
     pub fn probe(&mut self, commands: &Commands, shot: &Shot, pixel: UVec2) -> Result<Option<PendingProbe>> {
         let _scope = commands.scope(c"probe");
         commands.check_owns(&self.view.buffer)?;
+        let (shot, pixel) = (&shot.supersampled(), pixel.saturating_mul(UVec2::splat(shot.scene.display.supersample)));
         let fits = |targets: &&Targets| targets.depth.size() == shot.size && pixel.cmplt(shot.size).all();
         let Some(targets) = self.targets.as_ref().filter(fits) else { return Ok(None) };
         self.materials.update(commands, shot, Purpose::Probe)?;
-        let surfaces = Surfaces::new(&mut self.pipelines, shot, &self.geometry, &self.materials)?;
+        let surfaces = Surfaces::new(&mut self.pipelines, shot, &self.geometry, &self.materials, Purpose::Probe)?;
         PendingProbe::record(commands, &surfaces, targets, pixel).map(Some)
     }
 

@@ -1,8 +1,10 @@
 //! What the renderer is asked to draw.
 
 use super::{Assets, DungeonPlan};
-use crate::scene::{Light, Scene, View, Volume};
-use glam::UVec2;
+use crate::bounds::Bounds;
+use crate::model::Model;
+use crate::scene::{Light, Object, ObjectShape, Rgb, Scene, Sun, View, Volume};
+use glam::{DAffine3, DVec3, UVec2, Vec3Swizzles};
 use std::borrow::Cow;
 
 /// All that a frame depends on. Equal shots give equal pictures, whatever was drawn before.
@@ -31,10 +33,69 @@ impl Shot<'_> {
         self.scene.camera.exposure.log2().round().exp2()
     }
 
+    /// From an object's own space to the world. One that is `on_ground` sinks until no part of its foot is above it.
+    pub fn placement(&self, object: &Object) -> DAffine3 {
+        let mut placement = object.placement();
+        let footing = self.model_of(object).map(|model| model.footing).or(self.own_bounds(object));
+        if let Some(footing) = footing.filter(|_| object.on_ground) {
+            let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0], [0.0, 0.0]].map(|[x, z]| {
+                placement.transform_point3(footing.center() + footing.half_size() * DVec3::new(x, -1.0, z))
+            });
+            let ground = corners.iter().map(|corner| self.scene.ground_height(corner.xz())).fold(f64::MAX, f64::min);
+            placement.translation.y += placement.translation.y + ground - footing.transformed(&placement).low.y;
+        }
+        placement
+    }
+
+    /// Round a box or a model, in its own space.
+    pub fn own_bounds(&self, object: &Object) -> Option<Bounds> {
+        let of_model = self.model_of(object).map(Model::bounds).map(|(low, high)| Bounds { low, high });
+        of_model.or((object.shape == ObjectShape::Box).then(|| Bounds::round(DVec3::ZERO, DVec3::splat(0.5))))
+    }
+
+    pub(super) fn model_of(&self, object: &Object) -> Option<&Model> {
+        self.assets.model(object.file.as_ref()?).map(AsRef::as_ref)
+    }
+
+    fn models(&self) -> impl Iterator<Item = (&Object, &Model)> {
+        self.scene.objects.iter().filter_map(|object| Some((object, self.model_of(object)?)))
+    }
+
+    /// The largest radiance or irradiance that the scene or one of its models gives.
+    pub(crate) fn strongest_light(&self) -> f32 {
+        let materials = self.assets.all_models().flat_map(|model| &model.materials);
+        let glows = materials.map(|own| if own.is_unlit { own.color.truncate() } else { own.emission });
+        let lamps = self.lamps_of_models().map(|lamp| lamp.intensity.vec() / lamp.radius.powi(2));
+        let sun = self.sun_of_models().map(|sun| sun.irradiance.vec());
+        glows.chain(lamps).chain(sun).map(|light| light.max_element()).fold(self.scene.strongest_light(), f32::max)
+    }
+
+    /// The first directional light that a model brings.
+    pub(super) fn sun_of_models(&self) -> Option<Sun> {
+        let (object, sun) = self.models().find_map(|(object, model)| Some((object, model.sun?)))?;
+        Some(Sun { direction: crate::scene::rotation(object.rotation) * sun.direction, ..sun })
+    }
+
+    /// A model that is scaled is lit as it was.
+    fn lamps_of_models(&self) -> impl Iterator<Item = Light> {
+        self.models().filter(|(_, model)| !model.lamps.is_empty()).flat_map(|(object, model)| {
+            let (placement, scale) = (self.placement(object), object.scale.unwrap_or(1.0) as f32);
+            let scaled = move |length: f32| (length * scale).clamp(1e-4, 1e7);
+            model.lamps.iter().map(move |lamp| Light {
+                position: placement.transform_point3(lamp.position),
+                direction: lamp.direction.map(|direction| placement.transform_vector3(direction)),
+                intensity: Rgb(lamp.intensity.0.map(|channel| (channel * scale * scale).min(1e9))),
+                radius: scaled(lamp.radius),
+                range: lamp.range.map(scaled),
+                ..*lamp
+            })
+        })
+    }
+
     /// The scene's lamps and those that its objects bring, where they are now.
     pub(super) fn lamps(&self) -> Vec<Light> {
         let (view, dungeon) = (self.view(), DungeonPlan::of(self.scene, self.assets));
-        let brought = dungeon.iter().flat_map(|dungeon| dungeon.torches(view.eye));
+        let brought = dungeon.iter().flat_map(|dungeon| dungeon.torches(view.eye)).chain(self.lamps_of_models());
         self.scene.lights.iter().copied().chain(brought).map(|lamp| lamp.placed(&view, self.time)).collect()
     }
 
@@ -45,6 +106,11 @@ impl Shot<'_> {
             Some(dungeon) => own.iter().cloned().chain(dungeon.mists(self.scene.camera.position)).collect(),
             None => own.into(),
         }
+    }
+
+    /// At the size that it is drawn at.
+    pub(super) fn supersampled(&self) -> Self {
+        Self { size: self.size * self.scene.display.supersample, ..*self }
     }
 
     /// What is really rendered: the shot itself, or one panel of it if it shows several fog methods.

@@ -1,10 +1,12 @@
 //! A scene's geometry as the fog's indirect light meets it.
 
+use super::geometry::Geometry;
 use super::{DungeonPlan, Shot};
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::fog::Solids;
-use crate::lights::shadows::Caster;
+use crate::lights::shadows::Casters;
+use crate::model::Alpha;
 use crate::scene::{Object, ObjectShape};
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -15,13 +17,13 @@ pub(super) struct SceneSolids<'a> {
 }
 
 impl<'a> SceneSolids<'a> {
-    /// `casters` are those of all but the terrain.
-    pub fn new(shot: &'a Shot, casters: &[Caster]) -> Self {
+    pub fn new(shot: &'a Shot, geometry: &Geometry) -> Self {
+        let (casters, plants) = (geometry.object_casters(), geometry.all().iter().filter(|caster| caster.is_scattered));
         let hills = shot
             .scene
             .hills()
             .map(|hills| hash_of_numbers([hills.height, hills.width, hills.clearing, hills.seed.into()]));
-        let ids = casters.iter().map(|caster| caster.id).fold(0, u64::wrapping_add);
+        let ids = casters.iter().chain(plants).map(|caster| caster.id).fold(0, u64::wrapping_add);
         let bounds = casters.iter().map(|caster| caster.bounds).reduce(Bounds::with);
         Self { shot, revision: hash_of((ids, hills, has_ground_below(shot))), bounds }
     }
@@ -33,10 +35,16 @@ impl<'a> SceneSolids<'a> {
 
     fn visit_model(&self, object: &Object, within: &Bounds, visit: &mut dyn FnMut([DVec3; 3])) {
         let Some(model) = object.file.as_ref().and_then(|path| self.shot.assets.model(path)) else { return };
+        let placement = self.shot.placement(object);
         for (mesh, transform) in &model.parts {
-            let (mesh, placement) = (&model.meshes[*mesh], object.placement() * *transform);
-            let material = object.materials.get(&model.materials[mesh.material].name).or(object.material.as_ref());
-            if self.is_opaque(material) && mesh.bounds.transformed(&placement).meets(within) {
+            let (mesh, placement) = (&model.meshes[*mesh], placement * *transform);
+            let own = &model.materials[mesh.material];
+            // Leaves, glass and the shell of a lamp let light through.
+            let is_wall = match object.materials.get(&own.name).or(object.material.as_ref()) {
+                None => own.alpha == Alpha::Opaque && !own.is_lamp_shell(),
+                replacement => self.is_opaque(replacement),
+            };
+            if is_wall && !mesh.is_facing && mesh.bounds().transformed(&placement).meets(within) {
                 let corners = Vec::from_iter(
                     mesh.vertices.iter().map(|vertex| placement.transform_point3(vertex.position.into())),
                 );
@@ -81,7 +89,9 @@ impl Solids for SceneSolids<'_> {
             |object: &&Object| object.shape == ObjectShape::Box && self.is_opaque(object.material.as_ref());
         let dungeon = DungeonPlan::of(scene, self.shot.assets).zip(self.bounds);
         let stone = dungeon.iter().flat_map(|(dungeon, raised)| dungeon.stone_in(raised));
-        for placement in scene.objects.iter().filter(is_solid_box).map(Object::placement).chain(stone) {
+        for placement in
+            scene.objects.iter().filter(is_solid_box).map(|object| self.shot.placement(object)).chain(stone)
+        {
             if Bounds::round(DVec3::ZERO, DVec3::splat(0.5)).transformed(&placement).meets(within) {
                 visit_box(&placement, visit);
             }

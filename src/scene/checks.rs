@@ -1,6 +1,9 @@
 //! The checks on a scene as a whole. Each table checks its own keys; these are the ones between tables.
 
-use super::{Compare, Layout, Light, MOST_LIGHTS, MOST_MATERIALS, MOST_OBJECTS, Object, ObjectShape, Scene, Sun, path};
+use super::{
+    Compare, Layout, Light, MOST_LIGHTS, MOST_MATERIALS, MOST_OBJECTS, MOST_SCATTERS, Object, ObjectShape, Scatter,
+    Scene, Sun, path,
+};
 use crate::values::Fault;
 use crate::values::{Checked, SHARES, each, require, within};
 
@@ -15,6 +18,9 @@ impl Scene {
         self.check_materials()?;
         each("objects", &self.objects, MOST_OBJECTS, |object| self.check_object(object))?;
         self.check_endless_objects().map_err(|fault| fault.under("objects"))?;
+        each("scatter", &self.scatter, MOST_SCATTERS, Scatter::check)?;
+        let has_ground = self.scatter.is_empty() || self.ground().is_some();
+        require(has_ground, "scatter", "needs an object of shape \"ground\" or \"terrain\"")?;
         self.check_display().map_err(|fault| fault.under("display"))?;
         path::check(&self.path)?;
         self.fog.check().map_err(|fault| fault.under("fog"))
@@ -49,6 +55,8 @@ impl Scene {
     }
 
     fn check_display(&self) -> Checked {
+        within("bloom", self.display.bloom, SHARES)?;
+        within("supersample", f64::from(self.display.supersample), 1.0..=4.0)?;
         each("fog_panels", &self.display.fog_panels, MOST_PANELS, |_| Ok(()))?;
         let Some(Compare { left, right, split }) = &self.display.compare else { return Ok(()) };
         require(self.object_of(ObjectShape::Ground).is_some(), "compare", "needs an object of shape \"ground\"")?;

@@ -1,4 +1,4 @@
-//! The `[display]` table: antialiasing, and the views that explain and compare.
+//! The `[display]` table: antialiasing, bloom, and the views that explain and compare.
 
 use super::FogMethod;
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,10 @@ pub struct Compare {
 pub struct Display {
     /// Smooth the edges of geometry in the finished picture.
     pub antialias: bool,
+    /// Draw it this many times as fine each way, and average.
+    pub supersample: u32,
+    /// The share of all light that is spread out, as in a lens.
+    pub bloom: f32,
     /// What to draw over it.
     pub overlay: Overlay,
     /// Show the view once for each of these methods, in a grid.
@@ -49,7 +53,14 @@ pub struct Display {
 
 impl Default for Display {
     fn default() -> Self {
-        Self { antialias: true, overlay: Overlay::None, fog_panels: Vec::new(), compare: None }
+        Self {
+            antialias: true,
+            supersample: 1,
+            bloom: 0.0,
+            overlay: Overlay::None,
+            fog_panels: Vec::new(),
+            compare: None,
+        }
     }
 }
 

@@ -9,8 +9,10 @@ mod objects;
 mod path;
 mod sampler;
 mod saving;
+mod scatter;
 mod sky;
 mod terrain;
+mod way;
 
 pub use crate::baselines::{DistanceCurve, DistanceFog, FogMethod};
 pub use crate::fog::{
@@ -27,8 +29,10 @@ pub use materials::{Filter, Layout, Mapping, Material, Show};
 pub use objects::{Dungeon, Object, ObjectShape};
 pub use path::Waypoint;
 pub use sampler::{Mips, SamplerSettings, Tap, TexelFilter, Wrap};
+pub use scatter::{MOST_SCATTERS, Patches, Scatter};
 pub use sky::Sky;
 pub use terrain::{Hills, Layer, MOST_LAYERS};
+pub use way::Way;
 
 use crate::builtin;
 use crate::files::{self, AtPath};
@@ -64,6 +68,9 @@ pub struct Scene {
     pub materials: BTreeMap<String, Material>,
     /// Solid things.
     pub objects: Vec<Object>,
+    /// Models strewn over the ground.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scatter: Vec<Scatter>,
     /// Fog.
     pub fog: FogSettings,
     /// Where the camera goes in a fly-through.
@@ -131,6 +138,12 @@ impl Scene {
         self.object_of(ObjectShape::Terrain).map(|terrain| terrain.hills.unwrap_or_default())
     }
 
+    /// The height of the ground at (x, z): that of its terrain, or else zero.
+    pub fn ground_height(&self, at: glam::DVec2) -> f64 {
+        let hills = self.hills().map_or(0.0, |hills| hills.height_at(at));
+        if self.object_of(ObjectShape::Ground).is_some() { hills.max(0.0) } else { hills }
+    }
+
     /// The layers of its terrain, if it has one.
     pub fn layers(&self) -> &[Layer] {
         self.object_of(ObjectShape::Terrain).map_or(&[], |terrain| &terrain.layers)
@@ -169,5 +182,6 @@ impl Scene {
             .chain(densities)
             .chain(&mut self.sky.picture)
             .chain(self.objects.iter_mut().flat_map(|object| &mut object.file))
+            .chain(self.scatter.iter_mut().flat_map(|scatter| &mut scatter.models))
     }
 }

@@ -18,7 +18,7 @@ pub enum ObjectShape {
     Box,
     /// Endless hills. Takes `hills` and `layers`.
     Terrain,
-    /// A glTF or GLB file. Takes `file`, and may take `center`, `scale` and `materials`.
+    /// A glTF or GLB file, or a built-in model. Takes `file`, and may take `center`, `scale` and `materials`.
     Model,
     /// Endless walls and a ceiling, raised from a tile set. Takes `dungeon`.
     Dungeon,
@@ -50,6 +50,9 @@ pub struct Object {
     pub material: Option<String>,
     /// Where it is.
     pub center: Option<DVec3>,
+    /// It stands on the ground, and the height of `center` lifts it from there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub on_ground: bool,
     /// A box's width, height and depth.
     pub size: Option<DVec3>,
     /// See [`rotation`](super::rotation).
@@ -78,6 +81,7 @@ impl Object {
             shape,
             material: material.map(String::from),
             center: None,
+            on_ground: false,
             size: None,
             rotation: DVec3::ZERO,
             file: None,
@@ -94,7 +98,7 @@ impl Object {
         Self { center: Some(center), size: Some(size), ..Self::new(ObjectShape::Box, Some(material)) }
     }
 
-    /// From a unit cube, or a model's own space, to the world.
+    /// From a unit cube, or a model's own space, to the world, before any `on_ground` moves it up or down.
     pub fn placement(&self) -> DAffine3 {
         let scale = self.size.unwrap_or(DVec3::ONE) * self.scale.unwrap_or(1.0);
         DAffine3::from_scale_rotation_translation(
@@ -124,6 +128,7 @@ impl Object {
             needed("file", self.file.is_some(), &[Model]),
             needed("dungeon", self.dungeon.is_some(), &[Dungeon]),
             allowed("rotation", self.rotation != DVec3::ZERO, &[Box, Model]),
+            allowed("on_ground", self.on_ground, &[Box, Model]),
             allowed("scale", self.scale.is_some(), &[Model]),
             allowed("materials", !self.materials.is_empty(), &[Model]),
             allowed("hills", self.hills.is_some(), &[Terrain]),

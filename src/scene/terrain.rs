@@ -1,5 +1,6 @@
 //! Endless hills, and the materials that cover them.
 
+use super::Way;
 use crate::random::Random;
 use crate::values::{Checked, LENGTHS, PLACES, require, within};
 use glam::{DVec2, I64Vec2};
@@ -29,10 +30,12 @@ impl Default for Hills {
 }
 
 impl Hills {
-    /// The height of the ground at (x, z).
+    /// The frequency and the strength of each size of hill.
+    pub(crate) const OCTAVES: [(f64, f64); 5] = [(0.31, 1.3), (1.0, 1.0), (2.13, 0.4), (4.7, 0.14), (11.3, 0.035)];
+
+    /// The height of the ground at (x, z). shaders/include/hills.glsl has the same.
     pub fn height_at(&self, at: DVec2) -> f64 {
-        const OCTAVES: [(f64, f64); 5] = [(0.31, 1.3), (1.0, 1.0), (2.13, 0.4), (4.7, 0.14), (11.3, 0.035)];
-        let sum: f64 = OCTAVES
+        let sum: f64 = Self::OCTAVES
             .iter()
             .zip(0..)
             .map(|((frequency, share), octave)| share * self.noise(at * frequency / self.width, octave))
@@ -52,13 +55,16 @@ impl Hills {
         1.3 * self.noise(at / 13.0, 8) + 0.8 * self.noise(at / 3.7, 9)
     }
 
+    pub(crate) fn seed_of(&self, octave: u64) -> u64 {
+        u64::from(self.seed) << 8 | octave
+    }
+
     /// Gradient noise, from about −0.7 to 0.7.
     fn noise(&self, at: DVec2, octave: u64) -> f64 {
         let (cell, inside) = (at.floor().as_i64vec2(), at.fract_gl());
         let corner = |x, y| {
             let point = cell + I64Vec2::new(x, y);
-            let bits =
-                Random::new(u64::from(self.seed) << 8 | octave, (point.x as u64) << 32 ^ point.y as u32 as u64).bits();
+            let bits = Random::new(self.seed_of(octave), (point.x as u64) << 32 ^ point.y as u32 as u64).bits();
             DVec2::new(f64::from(bits as i16), f64::from((bits >> 16) as i16))
                 .dot(inside - DVec2::new(x as f64, y as f64))
                 / 24000.0
@@ -75,8 +81,8 @@ impl Hills {
     }
 }
 
-/// A material that covers a terrain where it is steep, high or low. Each range is where the layer starts
-/// and where it is complete, so a falling range means "below". If both are given, both must hold.
+/// A material that covers a terrain where it is steep, high or low, or along a way. Each range is where the layer
+/// starts and where it is complete, so a falling range means "below". All that are given must hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
@@ -86,15 +92,18 @@ pub struct Layer {
     pub slope: Option<[f32; 2]>,
     /// In metres.
     pub height: Option<[f32; 2]>,
+    /// A road or a path.
+    pub way: Option<Way>,
 }
 
 impl Layer {
     pub(super) fn check(&self) -> Checked {
         require(
-            self.slope.is_some() || self.height.is_some(),
+            self.slope.is_some() || self.height.is_some() || self.way.is_some(),
             "slope",
-            "or `height` is needed, to say where the layer lies",
+            "or `height` or `way` is needed, to say where the layer lies",
         )?;
+        self.way.iter().try_for_each(Way::check).map_err(|fault| fault.under("way"))?;
         for (key, [start, full]) in
             [("slope", self.slope), ("height", self.height)].into_iter().filter_map(|(key, range)| Some((key, range?)))
         {

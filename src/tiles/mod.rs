@@ -5,7 +5,7 @@ pub mod bake;
 mod borders;
 #[cfg(feature = "formats")]
 pub mod export;
-mod field;
+pub(crate) mod field;
 mod floor_plan;
 mod grid;
 #[cfg(feature = "formats")]
@@ -16,6 +16,8 @@ mod manifest;
 mod neighbours;
 mod packing;
 mod picture;
+#[cfg(feature = "renderer")]
+pub(crate) mod points;
 mod preview;
 mod rule;
 mod solver;

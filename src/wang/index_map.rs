@@ -5,7 +5,7 @@ use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
 use crate::gpu::descriptors::{R32uiStorage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Result, State};
-use crate::tiles::{Grid, Rule, TileSet};
+use crate::tiles::{Complete, Grid, Rule, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec2, UVec4};
 
@@ -42,7 +42,7 @@ pub struct IndexMap {
     image: Image,
     method: Method,
     /// As the shaders' `WangRule`.
-    pub(super) rule: UVec4,
+    pub(crate) rule: UVec4,
     /// The first cell and the seed of what the image holds.
     contents: Option<(I64Vec2, u32)>,
 }
@@ -50,6 +50,31 @@ pub struct IndexMap {
 impl IndexMap {
     /// A map of `side` cells each way, a power of two. It holds nothing until [`cover`](Self::cover) is recorded.
     pub fn new(commands: &Commands, tiles: &TileSet, side: u32) -> Result<Self> {
+        let neighbours = match tiles.rule() {
+            Rule::Complete(shape) => return Self::of_complete(commands, *shape, side),
+            Rule::Incomplete(neighbours) => neighbours,
+        };
+        let image = Self::empty_image(commands, side)?;
+        let method = Method::Relay(Box::new(Relay::new(commands, tiles, neighbours, &image)?));
+        let rule = UVec4::new(if neighbours.wraps { WANG_MAPPED } else { WANG_FINITE }, 1, 1, 1);
+        Ok(Self { image, method, rule, contents: None })
+    }
+
+    /// The same for any complete set, whatever its tiles hold.
+    pub(crate) fn of_complete(commands: &Commands, shape: Complete, side: u32) -> Result<Self> {
+        let (gpu, image) = (commands.gpu(), Self::empty_image(commands, side)?);
+        let set = DescriptorSet::new(gpu, "wang hash", HashBindings { index_map: (&image).into() })?;
+        let kind = if shape.corners { WANG_CORNERS } else { WANG_EDGES };
+        let rule = UVec4::new(kind, shape.horizontal, shape.vertical, shape.variants);
+        Ok(Self {
+            image,
+            method: Method::Hash { pipeline: Pipeline::compute(gpu, &HASH, &[])?, set },
+            rule,
+            contents: None,
+        })
+    }
+
+    fn empty_image(commands: &Commands, side: u32) -> Result<Image> {
         if !side.is_power_of_two() {
             return Err(Error::Misuse(format!("an index map's side must be a power of two, not {side}")));
         }
@@ -59,19 +84,7 @@ impl IndexMap {
             Image::new(gpu, "wang index map", ImageInfo::flat(vk::Format::R32_UINT, UVec2::splat(side), usage))?;
         // Every later write starts from this state, the first included.
         commands.transition(&image, State::Undefined, State::ShaderRead);
-        let (method, rule) = match tiles.rule() {
-            Rule::Complete(shape) => {
-                let set = DescriptorSet::new(gpu, "wang hash", HashBindings { index_map: (&image).into() })?;
-                let kind = if shape.corners { WANG_CORNERS } else { WANG_EDGES };
-                let rule = UVec4::new(kind, shape.horizontal, shape.vertical, shape.variants);
-                (Method::Hash { pipeline: Pipeline::compute(gpu, &HASH, &[])?, set }, rule)
-            }
-            Rule::Incomplete(neighbours) => (
-                Method::Relay(Box::new(Relay::new(commands, tiles, neighbours, &image)?)),
-                UVec4::new(if neighbours.wraps { WANG_MAPPED } else { WANG_FINITE }, 1, 1, 1),
-            ),
-        };
-        Ok(Self { image, method, rule, contents: None })
+        Ok(image)
     }
 
     /// Keeps the map round `cell`. It moves in steps of a sixteenth of its side, so most frames record nothing.

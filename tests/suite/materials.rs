@@ -156,6 +156,23 @@ fn where_two_layers_meet_the_higher_texel_wins() {
 }
 
 #[test]
+fn without_height_maps_the_lower_layers_brightness_does_not_move_a_border() {
+    let mut scene = scene(
+        "sky.ambient = 1\nmaterials = { low.tiles = 'set', high.color = [1, 0, 0] }
+        objects = [{ shape = 'terrain', material = 'low', hills = { height = 0.001 }, layers = [{ material = 'high', height = [-9, 9] }] }]",
+    );
+    aim(&mut scene, [0.0, 9.0, 0.0], [0.0; 3]);
+    with_gpu(|rig| {
+        let [even, striped] = [[128, 128], [10, 255]].map(|greens| {
+            let stripe = |at: UVec2| Texel { color: [0, greens[usize::from(at.x < 64)], 0, 255], ..Texel::default() };
+            give(rig, &scene, "low", even_set(&[Map::Color], stripe));
+            Vec::from_iter(rig.radiance(&scene).pixels().map(|pixel| pixel[0]))
+        });
+        assert!(even == striped && even.iter().any(|red| (0.1..0.9).contains(red)));
+    });
+}
+
+#[test]
 fn materials_that_share_a_set_share_its_copy() {
     let mut scene = scene(GROUND);
     with_gpu(|rig| {

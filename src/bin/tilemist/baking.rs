@@ -1,12 +1,13 @@
 //! The `bake` command, and the cache of photos that were opened directly.
 
 use crate::cli::BakeArgs;
+use crate::progress::{self, Report};
 use anyhow::Result;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use tilemist::files;
 use tilemist::tiles::TileSet;
-use tilemist::tiles::bake::{self, Design, Options, Progress, Source, Stage};
+use tilemist::tiles::bake::{self, Design, Options, Source, Stage};
 
 pub fn bake(args: &BakeArgs) -> Result<()> {
     TileSet::check_destination(&args.output)?;
@@ -35,7 +36,7 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
     };
     options.check().map_err(anyhow::Error::msg)?;
 
-    let set = with_bar(|progress| bake_source(&source, options, progress))?;
+    let set = progress::shown(|progress| bake_source(&source, options, progress))?;
     let maps = Vec::from_iter(set.maps().iter().map(|map| map.name())).join(", ");
     log::info!("saving {} tiles of {}x{} ({maps})", set.tiles().len(), set.tile_size().x, set.tile_size().y);
     set.save(&args.output)?;
@@ -50,13 +51,15 @@ fn name_those_left_out(source: &Source, photo: &Path) {
     }
 }
 
-fn bake_source(source: &Source, options: Options, progress: Progress) -> Result<TileSet> {
-    let set = bake::bake(source.read()?, options, progress).map_err(|cause| files::Error::new(&source.color, cause))?;
+fn bake_source(source: &Source, options: Options, progress: Report) -> Result<TileSet> {
+    let in_words = |stage, done, total| progress(describe(stage), done, total);
+    let set =
+        bake::bake(source.read()?, options, &in_words).map_err(|cause| files::Error::new(&source.color, cause))?;
     Ok(set.baked_from(source.fingerprints()?))
 }
 
 /// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
-pub fn cached(photo: &Path, progress: Progress) -> Result<(PathBuf, TileSet)> {
+pub fn cached(photo: &Path, progress: Report) -> Result<(PathBuf, TileSet)> {
     let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
     name_those_left_out(&source, photo);
     let roles = Vec::from_iter(source.maps().map(|(map, _)| map.name()));
@@ -83,15 +86,10 @@ fn cache() -> PathBuf {
     crate::cache_folder().unwrap_or_else(|| std::env::temp_dir().join("tilemist")).join("baked")
 }
 
-pub fn describe(stage: Stage) -> &'static str {
+fn describe(stage: Stage) -> &'static str {
     match stage {
         Stage::Studying => "studying the photo",
         Stage::Edges => "cutting edges",
         Stage::Tiles => "filling tiles",
     }
-}
-
-/// Runs `work`, showing any baking that it does.
-pub fn with_bar<T>(work: impl FnOnce(Progress) -> T) -> T {
-    crate::progress::shown(|report| work(&|stage, done, total| report(describe(stage), done, total)))
 }

@@ -34,6 +34,11 @@ pub enum Command {
     Mosaic(MosaicArgs),
     /// Write a tile set for other engines: with a shader, or as an atlas, a Tiled set or texture arrays
     Export(ExportArgs),
+    /// Say what a model, a tile set, an OpenVDB file or a scene holds
+    Info {
+        /// Anything that can be opened as a scene, but for a photo
+        file: PathBuf,
+    },
     /// Time fixed scenes on the GPU, beside the usual methods
     Bench(BenchArgs),
     /// List the Vulkan devices

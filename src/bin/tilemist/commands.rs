@@ -3,14 +3,14 @@
 use crate::cli::{ExportArgs, MosaicArgs, RenderArgs};
 use crate::devices::Devices;
 use crate::opening::{self, Opened};
-use crate::{baking, progress};
+use crate::progress;
 use anyhow::{Result, anyhow, bail, ensure};
 use glam::{I64Vec2, UVec2};
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
 use tilemist::files::{self, Destination, MOST_SIDE};
 use tilemist::host::{self, Headless, RenderDoc};
-use tilemist::render::Shot;
+use tilemist::render::{Assets, Shot};
 use tilemist::tiles::export::{self, Engine, INDEX_MAP_SIDE, Kit};
 use tilemist::tiles::{Grid, Map, Rule, TileSet};
 use tilemist::wang::Region;
@@ -22,7 +22,8 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
         args.frames.map_or(vec![Destination::named(&args.output)], |count| (1..=count).map(numbered).collect());
     reserve(&outputs)?;
     let mut renderdoc = args.capture.then(RenderDoc::find).transpose()?;
-    let Opened { mut scene, assets, .. } = baking::with_bar(|progress| opening::open(&args.scene, progress))?;
+    let Opened { mut scene, assets, .. } =
+        progress::shown(|progress| opening::open(&args.scene, Assets::default(), progress))?;
     let (mut queue, mut headless) = (devices.headless()?, Headless::default());
 
     for (output, frame) in outputs.iter().zip(0_u32..) {

@@ -5,6 +5,7 @@ mod bench;
 mod cli;
 mod commands;
 mod devices;
+mod info;
 mod opening;
 mod progress;
 mod window;
@@ -35,6 +36,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Bake(args)) => baking::bake(&args),
         Some(Command::Mosaic(args)) => commands::mosaic(&args, &devices),
         Some(Command::Export(args)) => commands::export(&args, &devices),
+        Some(Command::Info { file }) => info::print(&file),
         Some(Command::Bench(args)) => bench::run(&args, &devices),
         Some(Command::Devices) => devices.list(),
     }?;

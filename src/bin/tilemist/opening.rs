@@ -2,13 +2,14 @@
 
 use crate::baking;
 use crate::cli::SceneArgs;
+use crate::progress::Report;
 use anyhow::{Context, Result};
 use glam::DVec3;
 use std::path::Path;
 use tilemist::bounds::Bounds;
-use tilemist::render::Assets;
+use tilemist::render::{Assets, Model};
 use tilemist::scene::{DensitySource, Material, Object, ObjectShape, Rgb, Scene, Volume};
-use tilemist::tiles::bake::{Progress, Source};
+use tilemist::tiles::bake::Source;
 use tilemist::tiles::{Map, TileSet};
 use tilemist::{builtin, files};
 
@@ -27,9 +28,10 @@ pub struct Opened {
     pub text: String,
 }
 
-pub fn open(args: &SceneArgs, progress: Progress) -> Result<Opened> {
+/// What `held` has already is not read again.
+pub fn open(args: &SceneArgs, held: Assets, progress: Report) -> Result<Opened> {
     let default = Path::new(if args.atlas.is_some() { SHOWROOM } else { builtin::DEFAULT_SCENE });
-    let Opened { mut scene, mut assets, text } = scene_for(args.path.as_deref().unwrap_or(default), progress)?;
+    let Opened { mut scene, mut assets, text } = scene_for(args.path.as_deref().unwrap_or(default), held, progress)?;
     if let Some(atlas) = &args.atlas {
         assets = put_on_ground(&mut scene, assets, atlas, TileSet::open(atlas)?)?;
     }
@@ -38,11 +40,17 @@ pub fn open(args: &SceneArgs, progress: Progress) -> Result<Opened> {
         scene.display.fog_panels.clear();
     }
     scene.fog.quality = args.quality.unwrap_or(scene.fog.quality);
-    Ok(Opened { assets: assets.updated(&scene)?, scene, text })
+    // The first has nothing to count, and off a terminal it would be a line of the log for every scene.
+    let reading = |done, total| {
+        if done > 0 {
+            progress("reading the scene's files", done, total)
+        }
+    };
+    Ok(Opened { assets: assets.updated_with_progress(&scene, &reading)?, scene, text })
 }
 
 /// What a path names.
-enum Kind {
+pub enum Kind {
     Scene,
     Model,
     Cloud,
@@ -50,9 +58,9 @@ enum Kind {
     TileSet,
 }
 
-fn kind_of(path: &Path) -> Kind {
+pub fn kind_of(path: &Path) -> Kind {
     let extension = files::extension_of(path);
-    if matches!(extension.as_str(), "gltf" | "glb") {
+    if matches!(extension.as_str(), "gltf" | "glb") || Model::is_generated(path) {
         Kind::Model
     } else if extension == "vdb" {
         Kind::Cloud
@@ -70,12 +78,12 @@ fn kind_of(path: &Path) -> Kind {
     }
 }
 
-fn scene_for(path: &Path, progress: Progress) -> Result<Opened> {
+fn scene_for(path: &Path, held: Assets, progress: Report) -> Result<Opened> {
     let mut scene = Scene::builtin(SHOWROOM)?;
     let assets = match kind_of(path) {
         Kind::Scene => {
             let text = Scene::text_of(path)?;
-            return Ok(Opened { scene: Scene::parse(&text, path)?, assets: Assets::default(), text });
+            return Ok(Opened { scene: Scene::parse(&text, path)?, assets: held, text });
         }
         Kind::Cloud => return cloud_in_the_sky(path),
         Kind::Model => put_on_show(&mut scene, path)?,

@@ -1,6 +1,6 @@
 //! Shadow maps for every point and spot light, in one image. The more faces there are, the smaller each is.
 
-use super::Casters;
+use super::{Casters, Sight};
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Pipelines, Result, State, Target, made_once};
 use crate::lights::packing::{cube_axes, spot_axes};
@@ -19,6 +19,9 @@ const SMALLEST_FACE: u32 = 256;
 const COARSEST_TEXEL: f32 = 0.05;
 /// The widest half angle, in degrees, of a spot that one face serves.
 const WIDEST_SPOT: f32 = 60.0;
+
+/// Plants farther from a lamp than this cast no shadow from it.
+const PLANT_REACH: f32 = 40.0;
 
 #[derive(Default)]
 pub(crate) struct LampAtlas {
@@ -53,6 +56,14 @@ struct Face {
     key: u64,
 }
 
+/// A face that must be drawn.
+struct Stale {
+    slot: u32,
+    /// From the anchor.
+    to_clip: Mat4,
+    chosen: Vec<usize>,
+}
+
 impl LampAtlas {
     /// In `State::ShaderRead`.
     pub fn image(&self) -> Option<&Image> {
@@ -73,32 +84,26 @@ impl LampAtlas {
             return Ok(());
         }
         let _scope = commands.scope(c"lamp shadows");
-        let (layout, pipeline) = (Layout::of(lamps), casters.pipeline(pipelines, Depth::BiasedCaster(FORMAT))?);
+        let (layout, pipelines) = (Layout::of(lamps), casters.pipelines(pipelines, Depth::BiasedCaster(FORMAT))?);
         self.map.take_if(|map| map.layout != layout);
         let map = made_once(&mut self.map, || Map::new(commands, layout))?;
         let faces = Vec::from_iter(lamps.iter().map(|lamp| faces_of(lamp, layout.texels)));
         map.assign_slots(faces.iter().flatten());
         self.shadows.extend(faces.iter().map(|faces| map.describe(faces)));
 
-        let stale =
-            Vec::from_iter(lamps.iter().zip(&faces).flat_map(|(lamp, faces)| map.stale_faces(casters, lamp, faces)));
-        if stale.is_empty() {
-            return Ok(());
-        }
-        // One rendering for them all: the load and store of each of many might touch the whole image, and so race.
-        commands.transition(&map.image, State::ShaderRead, State::DepthTarget);
-        commands.render(
-            Target { size: map.image.size(), colors: &[], depth: Some(map.image.view()), load: Load::Keep },
-            || {
-                for (number, to_clip, chosen) in stale {
-                    let _scope = commands.scope(c"lamp face");
-                    commands.set_viewport(layout.corner(number), UVec2::splat(layout.texels));
-                    commands.clear_depth(layout.corner(number), UVec2::splat(layout.texels));
-                    casters.draw(commands, &pipeline, to_clip, &chosen);
+        let mut without_plants = Vec::new();
+        for (lamp, faces) in lamps.iter().zip(&faces) {
+            let stale = map.stale_faces(casters, lamp, faces);
+            match stale.iter().find(|face| casters.has_scattered(&face.chosen)) {
+                Some(face) => {
+                    let reach = lamp.range.map_or(PLANT_REACH, |range| range.min(PLANT_REACH));
+                    casters.lay(commands, &Sight::of_lamp(lamp.position, reach), &face.chosen);
+                    map.draw(commands, casters, &pipelines, &stale);
                 }
-            },
-        );
-        commands.transition(&map.image, State::DepthTarget, State::ShaderRead);
+                None => without_plants.extend(stale),
+            }
+        }
+        map.draw(commands, casters, &pipelines, &without_plants);
         Ok(())
     }
 }
@@ -150,9 +155,29 @@ impl Map {
         }
     }
 
-    /// The slot, the matrix and the casters of each of a lamp's faces that must be drawn. They count as drawn from
-    /// now on.
-    fn stale_faces(&mut self, casters: &impl Casters, lamp: &Light, faces: &[Face]) -> Vec<(u32, Mat4, Vec<usize>)> {
+    /// In one rendering: with no barrier between, the load and store of each of many might race.
+    fn draw<C: Casters>(&self, commands: &Commands, casters: &C, pipelines: &C::Pipelines, faces: &[Stale]) {
+        if faces.is_empty() {
+            return;
+        }
+        let (Self { image, layout, .. }, size) = (self, UVec2::splat(self.layout.texels));
+        commands.transition(image, State::ShaderRead, State::DepthTarget);
+        commands.render(
+            Target { size: image.size(), colors: &[], depth: Some(image.view()), load: Load::Keep },
+            || {
+                for Stale { slot, to_clip, chosen } in faces {
+                    let _scope = commands.scope(c"lamp face");
+                    commands.set_viewport(layout.corner(*slot), size);
+                    commands.clear_depth(layout.corner(*slot), size);
+                    casters.draw(commands, pipelines, *to_clip, chosen);
+                }
+            },
+        );
+        commands.transition(image, State::DepthTarget, State::ShaderRead);
+    }
+
+    /// They count as drawn from now on.
+    fn stale_faces(&mut self, casters: &impl Casters, lamp: &Light, faces: &[Face]) -> Vec<Stale> {
         let (mut in_range, mut stale, all) = (None, Vec::new(), casters.all());
         let is_in_range = |index: &usize| {
             all[*index].detail_for.contains(&0.0)
@@ -167,11 +192,13 @@ impl Map {
                 continue;
             };
             let mut chosen = in_range.get_or_insert_with(|| Vec::from_iter((0..all.len()).filter(is_in_range))).clone();
-            chosen.retain(|index| all[*index].bounds.may_show(&face.to_clip, lamp.position));
+            chosen
+                .retain(|index| all[*index].is_scattered || all[*index].bounds.may_show(&face.to_clip, lamp.position));
             let fingerprint = casters.fingerprint(&chosen);
             if slot.drawn.replace((casters.revision(), fingerprint)).is_none_or(|(_, old)| old != fingerprint) {
                 let from_anchor = casters.anchor() - lamp.position;
-                stale.push((slot.number, face.to_clip * Mat4::from_translation(from_anchor.as_vec3()), chosen));
+                let to_clip = face.to_clip * Mat4::from_translation(from_anchor.as_vec3());
+                stale.push(Stale { slot: slot.number, to_clip, chosen });
             }
         }
         stale

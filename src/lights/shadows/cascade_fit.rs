@@ -89,6 +89,11 @@ impl Fit {
         (if chosen.is_empty() { self } else { self.shrunk_to(filled) }, chosen)
     }
 
+    /// In the world.
+    pub fn center(self) -> DVec3 {
+        self.to_light.transpose() * self.center
+    }
+
     /// From positions relative to `origin` to its clip space, with reversed depth.
     pub fn to_clip(self, origin: DVec3) -> Mat4 {
         let scale = DVec3::new(1.0, 1.0, 0.5) / (self.half_width * SHAPE);

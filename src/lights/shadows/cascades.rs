@@ -1,7 +1,8 @@
 //! The sun's cascaded shadow map.
 
-use super::Casters;
 use super::cascade_fit::{Fit, reaches};
+use super::{Casters, Sight};
+use crate::fingerprint::hash_of_numbers;
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
 use crate::lights::Cascade;
 use crate::view::View;
@@ -24,8 +25,8 @@ struct Map {
 
 struct Layer {
     view: Owned<vk::ImageView>,
-    /// What it was last asked for, with the casters' revision then.
-    asked: Option<(Fit, u64)>,
+    /// What it was last asked for, with the casters' revision then, and the place that plants thinned out from.
+    asked: Option<(Fit, u64, DVec3)>,
     /// What it holds, with the fingerprint of its casters.
     drawn: Option<(Fit, u64)>,
 }
@@ -51,7 +52,7 @@ impl SunCascades {
             return Ok(());
         };
         let _scope = commands.scope(c"sun shadows");
-        let (reaches, pipeline) = (reaches(casters.all(), view), casters.pipeline(pipelines, Depth::Caster(FORMAT))?);
+        let (reaches, pipelines) = (reaches(casters.all(), view), casters.pipelines(pipelines, Depth::Caster(FORMAT))?);
         // A few spare layers are kept, so that walking to and fro does not make a new image each time.
         self.map.take_if(|map| !(reaches.len()..reaches.len() + 3).contains(&map.layers.len()));
         let Map { image, layers } = made_once(&mut self.map, || Map::new(commands, reaches.len() as u32))?;
@@ -59,20 +60,25 @@ impl SunCascades {
         let mut near = 0.0;
         for ((layer, number), &reach) in layers.iter_mut().zip(0..).zip(&reaches) {
             let is_last = number as usize + 1 == reaches.len();
-            let asked = (Fit::of_view(view, direction, [near, reach], is_last), casters.revision());
+            let eye = Fit::ball(view.eye, -direction.normalize(), reach).center();
+            let asked = (Fit::of_view(view, direction, [near, reach], is_last), casters.revision(), eye);
             if layer.asked.replace(asked) != Some(asked) {
                 let (fit, chosen) = asked.0.with_casters(casters.all(), near);
-                let contents = Some((fit, casters.fingerprint(&chosen)));
+                let of_plants = if casters.has_scattered(&chosen) { hash_of_numbers(eye.to_array()) } else { 0 };
+                let contents = Some((fit, casters.fingerprint(&chosen) ^ of_plants));
                 if std::mem::replace(&mut layer.drawn, contents) != contents {
-                    let _scope = commands.scope(c"sun cascade");
+                    let (_scope, to_clip) = (commands.scope(c"sun cascade"), fit.to_clip(casters.anchor()));
+                    casters.lay(commands, &Sight::of_map(to_clip, eye, TEXELS), &chosen);
                     draw_layer(commands, image, number, &layer.view, || {
-                        casters.draw(commands, &pipeline, fit.to_clip(casters.anchor()), &chosen)
+                        casters.draw(commands, &pipelines, to_clip, &chosen)
                     });
                 }
             }
             // The last holds every caster, and so is right at any distance.
-            let (to_clip, served) =
-                (layer.drawn.unwrap_or(asked).0.to_clip(view.eye), if is_last { f32::MAX } else { reach as f32 });
+            let (to_clip, served) = (
+                layer.drawn.map_or(asked.0, |drawn| drawn.0).to_clip(view.eye),
+                if is_last { f32::MAX } else { reach as f32 },
+            );
             self.cascades.push(Cascade { to_clip, reach: served, texels: TEXELS });
             near = reach;
         }

@@ -2,34 +2,79 @@
 
 use crate::bounds::Bounds;
 use crate::fingerprint::hash_of_numbers;
-use crate::gpu::{Commands, Depth, Pipeline, Pipelines, Result};
-use glam::{DVec3, Mat4};
+use crate::gpu::constants::IMPOSTOR_TEXELS;
+use crate::gpu::{Commands, Depth, Pipelines, Result};
+use crate::view::View;
+use glam::{DVec3, Mat4, Vec2, Vec4};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// One thing that casts a shadow.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Caster {
     pub bounds: Bounds,
     /// Equal only for the same triangles in the same place.
     pub id: u64,
     /// It is drawn into maps whose nearest use is this far from the eye. Others get another level of detail.
     pub detail_for: Range<f64>,
+    pub hides_sky: bool,
+    /// It is many plants, which must be laid for each map.
+    pub is_scattered: bool,
 }
 
 impl Caster {
-    pub const ALWAYS: Range<f64> = 0.0..f64::INFINITY;
+    /// At every distance, and for every light.
+    pub fn solid(bounds: Bounds, id: u64) -> Self {
+        Self { bounds, id, detail_for: 0.0..f64::INFINITY, hides_sky: true, is_scattered: false }
+    }
+}
+
+/// A view to lay plants for.
+pub(crate) struct Sight {
+    /// From the anchor. Only its sides count.
+    pub to_clip: Mat4,
+    /// Plants thin out from here, and end at `reach` if they have not before.
+    pub eye: DVec3,
+    pub reach: f32,
+    /// A plant is an impostor if it is smaller than the first for each metre from the eye, plus the second.
+    pub impostor_size: Vec2,
+}
+
+impl Sight {
+    pub fn of_eye(view: &View, anchor: DVec3) -> Self {
+        let to_clip = view.to_clip() * Mat4::from_translation((anchor - view.eye).as_vec3());
+        let pixel_angle = view.rays()[2].length();
+        Self { to_clip, eye: view.eye, reach: f32::MAX, impostor_size: Vec2::X * pixel_angle * IMPOSTOR_TEXELS as f32 }
+    }
+
+    /// For a parallel light's map of so many texels a side. `eye` should move only when the map does.
+    pub(super) fn of_map(to_clip: Mat4, eye: DVec3, texels: u32) -> Self {
+        let texel = 2.0 / (to_clip.row(0).truncate().length() * texels as f32);
+        Self { to_clip, eye, reach: f32::MAX, impostor_size: Vec2::Y * texel * IMPOSTOR_TEXELS as f32 }
+    }
+
+    /// All round a point, with no impostors.
+    pub(super) fn of_lamp(eye: DVec3, reach: f32) -> Self {
+        Self { to_clip: Mat4::from_diagonal(Vec4::W), eye, reach, impostor_size: Vec2::ZERO }
+    }
 }
 
 pub(crate) trait Casters {
+    type Pipelines;
+
     fn all(&self) -> &[Caster];
     /// Goes up whenever that list changes.
     fn revision(&self) -> u64;
     /// The point that [`draw`](Self::draw) takes positions from.
     fn anchor(&self) -> DVec3;
-    fn pipeline(&self, pipelines: &mut Pipelines, depth: Depth) -> Result<Arc<Pipeline>>;
+    fn pipelines(&self, pipelines: &mut Pipelines, depth: Depth) -> Result<Self::Pipelines>;
+    /// Readies those of the chosen that are scattered for the draws that follow, outside any rendering.
+    fn lay(&self, commands: &Commands, sight: &Sight, chosen: &[usize]);
     /// Draws those at these places in the list, which are in order, inside a rendering.
-    fn draw(&self, commands: &Commands, pipeline: &Pipeline, to_clip: Mat4, chosen: &[usize]);
+    fn draw(&self, commands: &Commands, pipelines: &Self::Pipelines, to_clip: Mat4, chosen: &[usize]);
+
+    fn has_scattered(&self, chosen: &[usize]) -> bool {
+        chosen.iter().any(|index| self.all()[*index].is_scattered)
+    }
 
     /// Tells one choice of casters from any other.
     fn fingerprint(&self, chosen: &[usize]) -> u64 {

@@ -2,12 +2,14 @@
 //! those has changed.
 
 mod atlas;
+mod canopy;
 mod cascade_fit;
 mod cascades;
 mod casters;
 mod sky_maps;
 
 pub(crate) use atlas::LampAtlas;
+pub(crate) use canopy::Canopy;
 pub(crate) use cascades::SunCascades;
-pub(crate) use casters::{Caster, Casters};
+pub(crate) use casters::{Caster, Casters, Sight};
 pub(crate) use sky_maps::{SkyMaps, spiral};

@@ -62,7 +62,7 @@ impl SkyMaps {
         directions: &[Vec3],
     ) -> Result<()> {
         let (reaches, holds_all) = reaches(own, eye);
-        let pipeline = casters.pipeline(pipelines, Depth::Caster(FORMAT))?;
+        let pipelines = casters.pipelines(pipelines, Depth::Caster(FORMAT))?;
         self.atlas.take_if(|atlas| atlas.layers.len() < reaches.len());
         let Atlas { image, layers, maps } = made_once(&mut self.atlas, || Atlas::new(commands, reaches.len() as u32))?;
         self.to_clip.clear();
@@ -98,7 +98,7 @@ impl SkyMaps {
                         );
                         commands.set_viewport(corner * size, size);
                         commands.clear_depth(corner * size, size);
-                        casters.draw(commands, &pipeline, fit.to_clip(casters.anchor()), chosen);
+                        casters.draw(commands, &pipelines, fit.to_clip(casters.anchor()), chosen);
                     }
                 },
             );

@@ -1,19 +1,20 @@
 //! The files that a scene names, read into memory. There is no Vulkan here, so any thread may load them.
 
 mod dungeon_plan;
-mod model;
 mod paint;
+mod stamps;
 
 pub use dungeon_plan::DungeonPlan;
-pub use model::Model;
 pub(crate) use paint::Paint;
 
 use super::sky::SkyPicture;
 use crate::files::{self, AtPath, Error, Result};
 use crate::fog::{DensityGrid, DensitySource};
+use crate::model::{Model, Specimen};
 use crate::scene::{Layout, Material, Object, Scene};
 use crate::tiles::{FloorPlan, Map, Picture, TileSet};
 use paint::paint_of_tiles;
+use stamps::Stamps;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,10 +38,13 @@ impl PaintKey {
 pub struct Assets {
     tile_sets: Vec<(PathBuf, Arc<TileSet>)>,
     floor_plans: Vec<(PathBuf, Arc<FloorPlan>)>,
-    pub(crate) models: Vec<(PathBuf, Arc<Model>)>,
+    /// Those that objects name, and those that scatters do.
+    models: Vec<(PathBuf, Arc<Model>)>,
+    specimens: Vec<(PathBuf, Arc<Specimen>)>,
     paints: Vec<(PaintKey, Arc<Paint>)>,
     pub(crate) density_grids: Vec<Arc<DensityGrid>>,
     sky_pictures: Vec<(PathBuf, Arc<SkyPicture>)>,
+    stamps: Stamps,
 }
 
 impl Assets {
@@ -51,22 +55,39 @@ impl Assets {
 
     /// As [`load`](Self::load), but what `self` already holds is shared and not read again.
     pub fn updated(&self, scene: &Scene) -> Result<Self> {
-        let mut assets = Self::default();
+        self.updated_with_progress(scene, &|_, _| {})
+    }
+
+    /// The same, telling `progress` how many of how many things have been read.
+    pub fn updated_with_progress(&self, scene: &Scene, progress: &dyn Fn(usize, usize)) -> Result<Self> {
+        let (mut assets, sources) = (Self::default(), scene.fog.density_sources());
+        let scattered = Vec::from_iter(scene.scatter.iter().flat_map(|scatter| &scatter.models));
+        let total = scene.materials.len() + scene.objects.len() + scattered.len() + sources.len();
+        let mut counts = 0..;
+        let mut step = || progress(counts.next().unwrap_or(total), total);
         for material in scene.materials.values() {
+            step();
             assets.add_material(material, self)?;
         }
         for object in &scene.objects {
+            step();
             assets.add_model(object, self)?;
             if let Some((path, set)) = plan_path(scene, object).and_then(|path| Some((path, assets.tile_set(path)?))) {
                 assets.floor_plans.push((path.clone(), Arc::new(FloorPlan::of(set).at(path)?)));
             }
         }
-        for source in &scene.fog.density_sources() {
+        for path in scattered {
+            step();
+            assets.add_specimen(path, self)?;
+        }
+        for source in &sources {
+            step();
             assets.density_grids.push(shared_or(self.density_grid(source), || DensityGrid::open(source))?);
         }
         if let Some(path) = &scene.sky.picture {
             assets.sky_pictures.push((path.clone(), shared_or(self.sky_picture(path), || SkyPicture::open(path))?));
         }
+        assets.stamps = self.stamps.extended_to(&assets);
         Ok(assets)
     }
 
@@ -82,15 +103,34 @@ impl Assets {
 
     fn add_model(&mut self, object: &Object, old: &Self) -> Result<()> {
         let Some(path) = &object.file else { return Ok(()) };
-        let model = shared_or(self.model(path).or(old.model(path)), || Model::open(path))?;
-        let names: Vec<_> = model.materials.iter().map(|own| &own.name).filter(|name| !name.is_empty()).collect();
-        if let Some(unknown) = object.materials.keys().find(|name| !names.contains(name)) {
+        let model = self.shared_model(path, old)?;
+        let names = Vec::from_iter(model.material_names());
+        if let Some(unknown) = object.materials.keys().find(|name| !names.contains(&name.as_str())) {
             return Err(Error::new(path, format!("has no material \"{unknown}\", only {names:?}")));
         }
         if self.model(path).is_none() {
             self.models.push((path.clone(), model));
         }
         Ok(())
+    }
+
+    fn add_specimen(&mut self, path: &Path, old: &Self) -> Result<()> {
+        if self.specimen(path).is_none() {
+            let make = || Specimen::of(self.shared_model(path, old)?, &path.to_string_lossy()).at(path);
+            self.specimens.push((path.to_owned(), shared_or(old.specimen(path), make)?));
+        }
+        Ok(())
+    }
+
+    fn shared_model(&self, path: &Path, old: &Self) -> Result<Arc<Model>> {
+        let held = [self, old].into_iter().find_map(|own| own.model(path).or(own.specimen(path).map(|own| &own.model)));
+        let warn = |model: &Model| {
+            let left_out = Vec::from_iter(model.left_out());
+            if !left_out.is_empty() {
+                log::warn!("{}: left out {}", path.display(), left_out.join(", "));
+            }
+        };
+        shared_or(held, || Model::open(path).inspect(warn))
     }
 
     /// The same with one more tile set, which a scene may then name as `path`.
@@ -108,6 +148,7 @@ impl Assets {
                 .iter()
                 .filter_map(|object| plan_path(scene, object))
                 .all(|path| self.floor_plan(path).is_some())
+            && scene.scatter.iter().flat_map(|scatter| &scatter.models).all(|path| self.specimen(path).is_some())
             && scene.sky.picture.iter().all(|path| self.sky_picture(path).is_some())
             && scene.fog.density_sources().iter().all(|source| self.density_grid(source).is_some())
     }
@@ -125,6 +166,18 @@ impl Assets {
     /// The voxels that a volume names as `source`.
     pub fn density_grid(&self, source: &DensitySource) -> Option<&Arc<DensityGrid>> {
         self.density_grids.iter().find(|grid| grid.source() == source)
+    }
+
+    pub(super) fn placed_models(&self) -> impl Iterator<Item = &(PathBuf, Arc<Model>)> {
+        self.models.iter()
+    }
+
+    pub(super) fn all_models(&self) -> impl Iterator<Item = &Arc<Model>> {
+        self.models.iter().map(|(_, model)| model).chain(self.specimens.iter().map(|(_, specimen)| &specimen.model))
+    }
+
+    pub(super) fn specimen(&self, path: &Path) -> Option<&Arc<Specimen>> {
+        named(&self.specimens, path)
     }
 
     pub(super) fn sky_picture(&self, path: &Path) -> Option<&Arc<SkyPicture>> {

@@ -1,6 +1,7 @@
 //! One use of a mesh, and a draw of many.
 
 use super::mesh::Mesh;
+use super::model_draws::ModelDraw;
 use crate::gpu::program::shader_struct;
 use crate::lights::shadows::Caster;
 use crate::scene::Mapping;
@@ -16,6 +17,7 @@ shader_struct! {
         to_world: [Vec4; 3],
         pattern_scale: Vec3, cell_x: i32,
         pattern_offset: Vec3, cell_y: i32,
+        tint: Vec3, presence: f32,
     }
 }
 
@@ -37,6 +39,8 @@ impl Instance {
             pattern_offset: (placement.translation / span - cell).as_vec3(),
             cell_x: cell.x as i64 as i32,
             cell_y: cell.z as i64 as i32,
+            tint: Vec3::ONE,
+            presence: 1.0,
         }
     }
 }
@@ -49,16 +53,28 @@ pub(crate) struct Piece {
     pub instances: Range<u32>,
 }
 
-/// A piece with one material.
+/// A piece with a material of the scene.
 pub(crate) struct Draw {
     pub piece: Piece,
     pub material: String,
     pub mapping: Mapping,
 }
 
-/// What a part of the scene hands to the surface pass and to the shadow maps.
+/// What draws a caster.
+#[derive(Clone)]
+pub(crate) enum Shadow {
+    Solid(Piece),
+    Masked(ModelDraw),
+    /// All the plants of the scatter with this number.
+    Scattered(usize),
+}
+
+/// What the scene's objects hand to the passes and to the shadow maps.
 #[derive(Default)]
 pub(crate) struct Placed {
     pub draws: Vec<Draw>,
-    pub casters: Vec<(Caster, Piece)>,
+    pub model_draws: Vec<ModelDraw>,
+    /// One for each instance, with its middle.
+    pub blended: Vec<(DVec3, ModelDraw)>,
+    pub casters: Vec<(Caster, Shadow)>,
 }

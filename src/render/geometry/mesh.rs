@@ -2,7 +2,7 @@
 
 use crate::bounds::Bounds;
 use crate::gpu::{Bound, Buffer, Commands, Result, State};
-use crate::render::vertex::Vertex;
+use crate::model::Vertex;
 use ash::vk;
 use glam::{Vec2, Vec3};
 use std::ops::Range;
@@ -36,7 +36,7 @@ impl Mesh {
             // Seen from outside, each face's picture is upright and not mirrored.
             let across = Vec3::Y.cross(normal).normalize_or(Vec3::X);
             let down = across.cross(normal);
-            Vertex { position: 0.5 * normal + (uv.x - 0.5) * across + (uv.y - 0.5) * down, normal, uv }
+            Vertex::new(0.5 * normal + (uv.x - 0.5) * across + (uv.y - 0.5) * down, normal, uv)
         };
         let indices: Vec<u32> = (0..6).flat_map(|face| [0, 1, 2, 2, 1, 3].map(|corner| 4 * face + corner)).collect();
         Self::new(commands, "cube", &Vec::from_iter((0..24).map(corner)), &indices)

@@ -1,42 +1,63 @@
-//! Keeps the GPU's meshes in step with the scene.
+//! Keeps the GPU's meshes, and the materials that come with them, in step with the scene.
 
 use super::mesh::Mesh;
 use crate::gpu::{Commands, Result};
-use crate::render::Model;
+use crate::model::{Model, ModelMaterial, Triangles};
 use crate::render::Shot;
+use crate::render::materials::{OwnMaterial, OwnMaterials};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// A mesh with its own material.
+pub(crate) type Finished = (Arc<Mesh>, Arc<OwnMaterial>);
 
 pub(crate) struct Meshes {
     pub cube: Arc<Mesh>,
-    models: Vec<(Arc<Model>, Vec<Arc<Mesh>>)>,
+    pub materials: OwnMaterials,
+    models: Vec<(Arc<Model>, Vec<Finished>)>,
 }
 
 impl Meshes {
     pub fn new(commands: &Commands) -> Result<Self> {
-        Ok(Self { cube: Arc::new(Mesh::cube(commands)?), models: Vec::new() })
+        Ok(Self { cube: Arc::new(Mesh::cube(commands)?), materials: OwnMaterials::new(commands)?, models: Vec::new() })
     }
 
-    /// Uploads the models that are new, drops those that have gone, and says whether there were any of either.
+    /// Uploads the objects' models that are new, drops those that have gone, and says whether there were any of either.
     pub fn update(&mut self, commands: &Commands, shot: &Shot) -> Result<bool> {
         let before = self.models.len();
-        self.models.retain(|(held, _)| shot.assets.models.iter().any(|(_, model)| Arc::ptr_eq(model, held)));
+        self.models.retain(|(held, _)| shot.assets.placed_models().any(|(_, model)| Arc::ptr_eq(model, held)));
+        self.materials.forget_unused();
         let mut has_changed = self.models.len() != before;
-        for (path, model) in &shot.assets.models {
+        for (path, model) in shot.assets.placed_models() {
             if self.of_model(model).is_none() {
                 has_changed = true;
-                let name = path.to_string_lossy();
-                let meshes = model
-                    .meshes
-                    .iter()
-                    .map(|mesh| Mesh::new(commands, &name, &mesh.vertices, &mesh.indices).map(Arc::new));
-                self.models.push((model.clone(), meshes.collect::<Result<_>>()?));
+                let meshes = self.upload(commands, &path.to_string_lossy(), &model.meshes, &model.materials)?;
+                self.models.push((model.clone(), meshes));
             }
         }
         Ok(has_changed)
     }
 
+    /// With those of the materials that they use.
+    pub fn upload(
+        &mut self,
+        commands: &Commands,
+        name: &str,
+        meshes: &[Triangles],
+        materials: &[ModelMaterial],
+    ) -> Result<Vec<Finished>> {
+        let mut uploaded = BTreeMap::new();
+        let finish = |mesh: &Triangles| {
+            if let std::collections::btree_map::Entry::Vacant(entry) = uploaded.entry(mesh.material) {
+                entry.insert(self.materials.upload(commands, &materials[mesh.material])?);
+            }
+            Ok((Arc::new(Mesh::new(commands, name, &mesh.vertices, &mesh.indices)?), uploaded[&mesh.material].clone()))
+        };
+        meshes.iter().map(finish).collect()
+    }
+
     /// In the order of the model's own.
-    pub fn of_model(&self, model: &Arc<Model>) -> Option<&[Arc<Mesh>]> {
+    pub fn of_model(&self, model: &Arc<Model>) -> Option<&[Finished]> {
         self.models.iter().find(|(held, _)| Arc::ptr_eq(held, model)).map(|(_, meshes)| meshes.as_slice())
     }
 }

@@ -5,22 +5,27 @@ mod dungeon;
 mod instances;
 mod mesh;
 mod meshes;
+mod model_draws;
 mod objects;
 mod placing;
+mod scatter;
 mod terrain;
 
 pub(crate) use instances::{Draw, Instance, Piece};
+pub(crate) use model_draws::{MODEL_VERTICES, ModelDraw, ModelPass, Role};
 
 use super::Shot;
 use super::materials::Materials;
 use crate::gpu::descriptors::{Storage, Uniform, bindings};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Pipelines, Result, made_once};
-use crate::lights::shadows::Caster;
+use crate::lights::shadows::{Caster, Sight};
 use crate::view::{View, ViewBuffer, Viewer};
 use ash::vk;
+use casters::CasterList;
 use glam::DVec3;
-use instances::Placed;
+use model_draws::InstanceBindings;
 use objects::Objects;
+use scatter::Scatters;
 use terrain::Terrain;
 
 /// The anchor moves in steps of this many metres, so instances and shadow maps outlast small moves of the eye.
@@ -32,14 +37,15 @@ bindings! {
 
 pub(crate) struct Geometry {
     pub set: DescriptorSet,
+    /// The instances alone.
+    pub instance_set: DescriptorSet,
     /// The point near the eye that instances are placed from.
     pub anchor: DVec3,
-    instances: Buffer,
+    pub instances: Buffer,
+    pub scatters: Scatters,
     objects: Objects,
     terrain: Option<Terrain>,
-    /// Those of the objects and the terrain, and what draws each.
-    casters: (Vec<Caster>, Vec<Piece>),
-    revision: u64,
+    casters: CasterList,
 }
 
 impl Geometry {
@@ -50,12 +56,17 @@ impl Geometry {
         let bindings = GeometryBindings { viewer: (&*view.buffer).into(), instances: (&instances).into() };
         Ok(Self {
             set: DescriptorSet::new(commands.gpu(), "geometry", bindings)?,
+            instance_set: DescriptorSet::new(
+                commands.gpu(),
+                "instances",
+                InstanceBindings { instances: (&instances).into() },
+            )?,
             anchor: DVec3::ZERO,
+            scatters: Scatters::default(),
             instances,
             objects: Objects::new(commands)?,
             terrain: None,
             casters: Default::default(),
-            revision: 0,
         })
     }
 
@@ -70,32 +81,69 @@ impl Geometry {
         let _scope = commands.scope(c"geometry");
         let (eye, hills) = (shot.scene.camera.position, shot.scene.hills());
         self.anchor = (eye / ANCHOR_STEP).round() * ANCHOR_STEP;
-        if self.objects.update(commands, pipelines, shot, materials, &self.instances, self.anchor)?
-            | self.terrain.take_if(|terrain| hills.is_none_or(|hills| !terrain.is_of(hills))).is_some()
-        {
+        let ways = Vec::from_iter(shot.scene.layers().iter().filter_map(|layer| layer.way.clone()));
+        let has_new_objects =
+            self.objects.update(commands, pipelines, shot, materials, &self.instances, self.anchor)?;
+        // After each part, so that the list is sound even if the next one fails.
+        if has_new_objects | self.terrain.take_if(|own| hills.is_none_or(|hills| !own.is_of(hills, &ways))).is_some() {
+            self.scatters.forget_objects();
             self.gather_casters();
         }
-        if let Some(hills) = hills
-            && made_once(&mut self.terrain, || Terrain::new(commands, hills, objects::MOST_INSTANCES))?.follow(
-                commands,
-                &self.instances,
-                eye,
-                self.anchor,
-            )
-        {
+        if let Some(hills) = hills {
+            let terrain =
+                made_once(&mut self.terrain, || Terrain::new(commands, hills, &ways, objects::MOST_INSTANCES))?;
+            if terrain.follow(commands, &self.instances, eye, self.anchor) {
+                self.gather_casters();
+            }
+        }
+        let has_new_plants = self.scatters.update(commands, pipelines, shot, &mut self.objects.meshes, self.anchor);
+        if !matches!(has_new_plants, Ok(false)) {
             self.gather_casters();
         }
-        Ok(())
+        has_new_plants.map(drop)
     }
 
-    /// Of all but the terrain.
+    /// Lays the plants that the eye sees, over those that any shadow map has laid.
+    pub fn lay_plants(&self, commands: &Commands, view: &View) {
+        self.scatters.lay_all(commands, &Sight::of_eye(view, self.anchor));
+    }
+
+    /// Those with a material of the scene, but for the terrain.
     pub fn draws(&self) -> &[Draw] {
         &self.objects.placed.draws
     }
 
-    /// The casters of all but the terrain, which come first among them all.
+    /// Those with their own, unless it is blended.
+    pub fn model_draws(&self) -> impl Iterator<Item = &ModelDraw> {
+        self.objects.placed.model_draws.iter().chain(self.scatters.draws())
+    }
+
+    /// Farthest first.
+    pub fn blended_draws(&self, eye: DVec3) -> Vec<&ModelDraw> {
+        let mut all = Vec::from_iter(&self.objects.placed.blended);
+        all.sort_by(|a, b| b.0.distance_squared(eye).total_cmp(&a.0.distance_squared(eye)));
+        all.into_iter().map(|(_, draw)| draw).collect()
+    }
+
+    /// What every draw of a model is given, as the eye sees it.
+    pub fn model_pass(&self, shot: &Shot) -> ModelPass {
+        let (view, radiance_scale) = (shot.view(), shot.radiance_scale());
+        ModelPass {
+            to_clip: view.to_clip(),
+            anchor: (self.anchor - view.eye).as_vec3(),
+            radiance_scale,
+            ..Default::default()
+        }
+    }
+
+    /// The casters of boxes and models, which come first among them all.
     pub fn object_casters(&self) -> &[Caster] {
-        &self.casters.0[..self.objects.placed.casters.len()]
+        &self.casters.casters[..self.objects.placed.casters.len()]
+    }
+
+    /// Those of them that hide the sky, which come first again.
+    pub fn sky_casters(&self) -> &[Caster] {
+        &self.object_casters()[..self.object_casters().partition_point(|caster| caster.hides_sky)]
     }
 
     /// The terrain's chunks that may be in view, nearest first.
@@ -103,14 +151,17 @@ impl Geometry {
         let (leaves, to_clip) = (self.terrain.iter().flat_map(Terrain::leaves), view.to_clip());
         leaves.filter(|(bounds, _)| bounds.may_show(&to_clip, view.eye)).map(|(_, piece)| piece).collect()
     }
-
-    fn gather_casters(&mut self) {
-        let mut of_terrain = Placed::default();
-        self.terrain.iter().for_each(|terrain| terrain.add_casters(&mut of_terrain));
-        self.casters = self.objects.placed.casters.iter().cloned().chain(of_terrain.casters).unzip();
-        self.revision += 1;
-    }
 }
 
 #[cfg(test)]
-pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[&dungeon::walls::PROGRAM, &casters::PROGRAM];
+pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
+    &dungeon::walls::PROGRAM,
+    &casters::PROGRAM,
+    &scatter::PROGRAM,
+    &model_draws::MODEL,
+    &model_draws::EMISSION,
+    &model_draws::SOLID_CASTER,
+    &model_draws::MASKED_CASTER,
+    &model_draws::IMPOSTOR,
+    &model_draws::IMPOSTOR_CASTER,
+];

@@ -20,7 +20,7 @@ pub(super) const MOST_INSTANCES: u32 = MOST_PLACED + walls::MOST_INSTANCES;
 
 pub(super) struct Objects {
     pub placed: Placed,
-    meshes: Meshes,
+    pub meshes: Meshes,
     walls: Option<Walls>,
     placed_from: Option<Inputs>,
 }
@@ -72,6 +72,7 @@ impl Objects {
             Rooms { plan, stone, walls, eye }.place(commands, pipelines, &mut placer, &mut placed)?;
         }
         let all = placer.finish(&mut placed)?;
+        placed.casters.sort_by_key(|(caster, _)| !caster.hides_sky);
         if all.len() > MOST_PLACED as usize {
             return Err(Error::Unsupported(format!(
                 "the scene places {} meshes, but the limit is {MOST_PLACED}",

@@ -2,14 +2,14 @@
 //!
 //! A chunk is built once, when it is first needed. Each has a skirt, which hides the cracks between sizes.
 
-use super::instances::{Instance, Piece, Placed};
+use super::instances::{Instance, Piece, Shadow};
 use super::mesh::Mesh;
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Buffer, Commands, Result, State};
 use crate::lights::shadows::Caster;
-use crate::render::vertex::Vertex;
-use crate::scene::{Hills, Mapping};
+use crate::model::Vertex;
+use crate::scene::{Hills, Mapping, Way};
 use crate::tiles::Grid;
 use glam::{DAffine3, DVec2, DVec3, I64Vec2, UVec2, Vec2, Vec3Swizzles};
 use rayon::prelude::*;
@@ -40,6 +40,7 @@ struct Chunk {
 pub(super) struct Terrain {
     mesh: Arc<Mesh>,
     hills: Hills,
+    ways: Vec<Way>,
     /// Smallest first, which is nearest first: hidden slopes then fail the depth test before they are textured.
     chunks: BTreeMap<Key, Chunk>,
     first_instance: u32,
@@ -48,16 +49,16 @@ pub(super) struct Terrain {
 }
 
 impl Terrain {
-    pub fn new(commands: &Commands, hills: Hills, first_instance: u32) -> Result<Self> {
+    pub fn new(commands: &Commands, hills: Hills, ways: &[Way], first_instance: u32) -> Result<Self> {
         let quad = |cell: UVec2| [0, SIDE, 1, 1, SIDE, SIDE + 1].map(|corner| cell.y * SIDE + cell.x + corner);
         let indices = Vec::from_iter(Grid::cells(UVec2::splat(SIDE - 1)).flat_map(quad));
         let vertices = vec![bytemuck::Zeroable::zeroed(); (MOST_CHUNKS * SIDE * SIDE) as usize];
         let mesh = Arc::new(Mesh::new(commands, "terrain", &vertices, &indices)?);
-        Ok(Self { mesh, hills, chunks: BTreeMap::new(), first_instance, placed_for: None })
+        Ok(Self { mesh, hills, ways: ways.into(), chunks: BTreeMap::new(), first_instance, placed_for: None })
     }
 
-    pub fn is_of(&self, hills: Hills) -> bool {
-        self.hills == hills
+    pub fn is_of(&self, hills: Hills, ways: &[Way]) -> bool {
+        self.hills == hills && self.ways == ways
     }
 
     /// Builds the chunks that have come into range, and says whether anything changed.
@@ -77,7 +78,7 @@ impl Terrain {
         let free =
             Vec::from_iter((0..MOST_CHUNKS).filter(|slot| self.chunks.values().all(|chunk| chunk.slot != *slot)));
         let missing = wanted.par_iter().filter(|key| !self.chunks.contains_key(*key));
-        let built: Vec<_> = missing.map(|key| (*key, vertices_of(&self.hills, *key))).collect();
+        let built: Vec<_> = missing.map(|key| (*key, vertices_of(&self.hills, &self.ways, *key))).collect();
 
         commands.rewriting(State::DrawInput, || {
             for ((key, vertices), slot) in built.into_iter().zip(free) {
@@ -104,17 +105,15 @@ impl Terrain {
     }
 
     /// A shadow map that serves only far points takes a split chunk whole, and so outlasts changes within it.
-    pub fn add_casters(&self, placed: &mut Placed) {
+    pub fn casters(&self) -> impl Iterator<Item = (Caster, Shadow)> {
         let Hills { height, width, clearing, seed } = self.hills;
         let hills = hash_of_numbers([height, width, clearing, seed.into()]);
-        for (key @ &(level, _), chunk) in &self.chunks {
+        self.chunks.iter().map(move |(key @ &(level, _), chunk)| {
             let from = if chunk.is_split { SPLIT_REACH * size_of_level(level) } else { 0.0 };
             let until = if level + 1 < LEVELS { SPLIT_REACH * size_of_level(level + 1) } else { f64::INFINITY };
-            placed.casters.push((
-                Caster { bounds: chunk.bounds, id: hash_of((hills, key)), detail_for: from..until },
-                self.piece(chunk),
-            ));
-        }
+            let caster = Caster::solid(chunk.bounds, hash_of((hills, key)));
+            (Caster { detail_for: from..until, hides_sky: false, ..caster }, Shadow::Solid(self.piece(chunk)))
+        })
     }
 
     fn piece(&self, chunk: &Chunk) -> Piece {
@@ -131,20 +130,24 @@ fn corner_of((level, [x, z]): Key) -> DVec3 {
     DVec3::new(x as f64, 0.0, z as f64) * size_of_level(level)
 }
 
-fn vertices_of(hills: &Hills, key: Key) -> Vec<Vertex> {
+fn vertices_of(hills: &Hills, ways: &[Way], key: Key) -> Vec<Vertex> {
     let cell = size_of_level(key.0) / f64::from(CELLS);
+    let segments = Vec::from_iter(ways.iter().flat_map(|way| way.segments().into_iter().map(|ends| (ends, way.width))));
     let vertex = |place: UVec2| {
         let inside = place.clamp(UVec2::ONE, UVec2::splat(CELLS + 1));
         let offset = (inside - 1).as_dvec2() * cell;
         let at = corner_of(key).xz() + offset;
         let height = hills.height_at(at);
         let rise = |step: DVec2| hills.height_at(at + step) - height;
-        Vertex {
-            // A skirt one cell deep covers any crack in a slope of less than 45°, and most in steeper ones.
-            position: DVec3::new(offset.x, height - f64::from(inside != place) * cell, offset.y).as_vec3(),
-            normal: DVec3::new(-rise(DVec2::X / 2.0), 0.5, -rise(DVec2::Y / 2.0)).normalize().as_vec3(),
-            uv: Vec2::new(hills.patchiness_at(at) as f32, height as f32),
-        }
+        // A skirt one cell deep covers any crack in a slope of less than 45°, and most in steeper ones.
+        let position = DVec3::new(offset.x, height - f64::from(inside != place) * cell, offset.y).as_vec3();
+        let normal = DVec3::new(-rise(DVec2::X / 2.0), 0.5, -rise(DVec2::Y / 2.0)).normalize().as_vec3();
+        // No point of the cells round it is nearer to a way than this, so most pixels need not measure.
+        let clear_of =
+            |&([a, b], width): &([DVec2; 2], f64)| at.distance(a.midpoint(b)) - a.distance(b) / 2.0 - 1.5 * width;
+        let from_ways = segments.iter().map(clear_of).fold(1e6, f64::min) - 1.5 * cell;
+        let uvs = [Vec2::new(hills.patchiness_at(at) as f32, height as f32), Vec2::splat(from_ways as f32)];
+        Vertex { uvs, ..Vertex::new(position, normal, Vec2::ZERO) }
     };
     Grid::cells(UVec2::splat(SIDE)).map(vertex).collect()
 }

@@ -6,7 +6,7 @@ use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::render::assets::Paint;
-use crate::scene::{Filter, Layer, Layout, Material};
+use crate::scene::{Filter, Layer, Layout, Material, Way};
 use crate::tiles::{Map, Picture, Texel, Tile};
 use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
 use ash::vk;
@@ -23,12 +23,12 @@ shader_struct! {
         uv_offset: Vec2, lod_bias: f32, number: u32,
         layer_range: Vec4,
         extras_mean: Vec3, gradient_scale: f32,
-        variation: f32, metalness: f32, height_scale: f32, _padding: f32,
+        variation: f32, metalness: f32, height_scale: f32, way_width: f32,
     }
 }
 
 shader_struct! {
-    pub(crate) struct MaterialBlock { material: MaterialParameters }
+    pub(crate) struct MaterialBlock { material: MaterialParameters, way: [Vec4; WAY_SEGMENTS as usize] }
 }
 
 bindings! {
@@ -43,7 +43,7 @@ bindings! {
     }
 }
 
-/// A material of the scene or of one of its models, with what this frame asks of it.
+/// A material of the scene, with what this frame asks of it.
 pub(crate) struct Wanted<'a> {
     pub name: &'a str,
     pub material: &'a Material,
@@ -214,7 +214,7 @@ impl GpuMaterial {
             false => (material.color.vec(), material.roughness.unwrap_or(ROUGHNESS_NONE)),
         };
         let (extras_mean, height_deviation) = self.atlas().extras_mean();
-        let lod_bias = self.filtering.sampler.lod_bias;
+        let (lod_bias, way) = (self.filtering.sampler.lod_bias, wanted.layer.and_then(|layer| layer.way.as_ref()));
         let parameters = MaterialParameters {
             tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
             mean: self.atlas().mean(),
@@ -233,10 +233,14 @@ impl GpuMaterial {
             variation: material.variation,
             metalness: material.metalness.unwrap_or(self.has(Map::Metalness).into()),
             height_scale: if height_deviation > 0.0 { (USUAL_RANGE * height_deviation).recip() } else { 0.0 },
-            _padding: 0.0,
+            way_width: way.map_or(0.0, |way| way.width as f32),
             layer_range: wanted.layer.map_or(Vec4::ZERO, layer_range),
         };
-        commands.update_buffer(&self.block, &[MaterialBlock { material: parameters }]);
+        let mut block = MaterialBlock { material: parameters, ..Default::default() };
+        for (slot, ends) in block.way.iter_mut().zip(way.map_or(Vec::new(), Way::segments).iter().cycle()) {
+            *slot = Vec4::from(<(Vec2, Vec2)>::from(ends.map(|end| (end - eye.xz()).as_vec2())));
+        }
+        commands.update_buffer(&self.block, &[block]);
     }
 
     /// Whether it is laid by a baseline's shader.

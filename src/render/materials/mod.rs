@@ -1,11 +1,13 @@
-//! Keeps the GPU's materials in step with those of the scene and its models.
+//! Keeps the GPU's materials in step with those of the scene.
 
 mod material;
+mod own;
 mod sampler;
 
 pub(crate) use material::MaterialBindings;
 #[cfg(test)]
 pub(crate) use material::MaterialParameters;
+pub(crate) use own::{ModelBindings, OwnMaterial, OwnMaterials};
 pub use sampler::sampler_info;
 
 use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
@@ -129,11 +131,6 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         .into_iter()
         .filter_map(|name| scene.materials.get_key_value(name))
         .map(|(name, material)| (name, material, assets.paint(material)));
-    let of_models = assets
-        .models
-        .iter()
-        .flat_map(|(_, model)| &model.materials)
-        .map(|own| (&own.key, &own.material, own.paint.as_ref()));
     let layers = scene.layers();
     let terrain = scene.object_of(ObjectShape::Terrain).and_then(|terrain| terrain.material.as_ref());
     let describe = |(name, material, paint): (&'a String, &'a Material, _)| {
@@ -148,5 +145,5 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         let inspection = inspection(material);
         (name.as_str(), Wanted { name, material, paint, tile_width, layer, is_blended, anisotropy, inspection })
     };
-    of_scene.chain(of_models).map(describe).collect()
+    of_scene.map(describe).collect()
 }

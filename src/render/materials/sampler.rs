@@ -1,12 +1,15 @@
 //! From a scene's words for a sampler to Vulkan's.
 
 use crate::gpu::SamplerInfo;
-use crate::scene::{Material, Mips, TexelFilter, Wrap};
+use crate::scene::{Material, Mips, SamplerSettings, TexelFilter, Wrap};
 use ash::vk;
 
 /// The sampler that a material with a plain `texture` gets.
 pub fn sampler_info(material: &Material) -> SamplerInfo {
-    let settings = material.sampler.unwrap_or_default();
+    info_of(material.sampler.unwrap_or_default(), material.anisotropy)
+}
+
+pub(super) fn info_of(settings: SamplerSettings, anisotropy: f32) -> SamplerInfo {
     let filter = |filter| if filter == TexelFilter::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
     SamplerInfo {
         magnify: filter(settings.magnify),
@@ -23,7 +26,7 @@ pub fn sampler_info(material: &Material) -> SamplerInfo {
             Wrap::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
         }),
         border: vk::BorderColor::FLOAT_OPAQUE_BLACK,
-        anisotropy: material.anisotropy,
+        anisotropy,
         lod_bias: settings.lod_bias,
         compare: None,
     }

@@ -1,5 +1,6 @@
 //! The scene's fog in one frame, by the method or methods that it asks for.
 
+use super::forward::Moment;
 use super::targets::Targets;
 use crate::baselines::{FlatSurfaces, FogBaselines, FogMethod, Panels};
 use crate::fog::{Attachments, DensityGrid, Fog, FogQuality, Frame};
@@ -63,7 +64,7 @@ impl SceneFog {
             // SAFETY: the frame has them in those layouts, and they are attached anew here when they are replaced.
             unsafe { fog.attach(images) };
         }
-        let solids = SceneSolids::new(shot, geometry.object_casters());
+        let solids = SceneSolids::new(shot, geometry);
         let frame = Frame { volumes: &shot.volumes(), solids: Some(&solids), ..shot.scene.fog.at(shot.time) };
         let is_costly = frame.multiple_scattering || shot.scene.sky.lights;
         let quality = self.quality.filter(|_| is_costly).unwrap_or(frame.quality);
@@ -76,7 +77,7 @@ impl SceneFog {
         let has_panels = !scene.display.fog_panels.is_empty();
         self.panels.take_if(|panels| !has_panels || !panels.serves(radiance, shot.size));
         if let Some(Attached { fog, .. }) = &mut self.attached {
-            let surfaces = if methods == [FogMethod::Froxel] { FlatSurfaces::default() } else { flat_surfaces(scene) };
+            let surfaces = if methods == [FogMethod::Froxel] { FlatSurfaces::default() } else { flat_surfaces(shot) };
             let mut apply =
                 |index: usize| self.baselines.apply(commands, fog, methods[index], &scene.fog.distance, &surfaces);
             if has_panels {
@@ -88,6 +89,12 @@ impl SceneFog {
         }
         commands.transition(radiance, State::ComputeStorage, State::ShaderRead);
         Ok(())
+    }
+
+    /// Only froxels can say what lies in front of a surface that is not in the depth buffer.
+    pub fn moment_to_blend(scene: &Scene) -> Moment {
+        let has_froxels = scene.fog.method == FogMethod::Froxel && scene.display.fog_panels.is_empty();
+        if has_froxels { Moment::AfterFog } else { Moment::BeforeFog }
     }
 
     /// The fogged picture.
@@ -105,7 +112,8 @@ fn needs_fog(scene: &Scene) -> bool {
         || scene.display.overlay == Overlay::FroxelSlices
 }
 
-fn flat_surfaces(scene: &Scene) -> FlatSurfaces {
-    let boxes = scene.objects.iter().filter(|object| object.shape == ObjectShape::Box).map(Object::placement).collect();
-    FlatSurfaces { has_ground: scene.object_of(ObjectShape::Ground).is_some(), boxes }
+fn flat_surfaces(shot: &Shot) -> FlatSurfaces {
+    let boxes = shot.scene.objects.iter().filter(|object| object.shape == ObjectShape::Box);
+    let boxes = boxes.map(|object| shot.placement(object)).collect();
+    FlatSurfaces { has_ground: shot.scene.object_of(ObjectShape::Ground).is_some(), boxes }
 }

@@ -1,14 +1,14 @@
 //! The lighting pass: one compute shader turns the surfaces, and the sky behind them, into radiance.
 
-use super::sky_occlusion::{self, SkyOcclusion};
+use super::forward::Sources;
+use super::sky_occlusion;
 use super::targets::Targets;
 use crate::fog::{Fog, FogBindings};
-use crate::gpu::constants::SKY_OCCLUDED;
 use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Commands, KeptSet, Pipelines, Result, State};
-use crate::lights::{LightBindings, Lights};
-use crate::render::sky::{SceneSky, SkyLook};
+use crate::lights::LightBindings;
+use crate::render::sky::SkyLook;
 use glam::UVec2;
 
 shader_struct! {
@@ -42,9 +42,7 @@ impl Lighting {
         commands: &Commands,
         pipelines: &mut Pipelines,
         targets: &Targets,
-        lights: &Lights,
-        (sky, occlusion): (&SceneSky, &SkyOcclusion),
-        fog: Option<&Fog>,
+        sources @ Sources { lights, sky, occlusion, fog }: Sources,
     ) -> Result<()> {
         let (_scope, lights) = (commands.scope(c"lighting"), lights.prepared()?);
         let [depth, colors, normals, extras] = [&targets.depth, &targets.colors, &targets.normals, &targets.extras]
@@ -73,10 +71,8 @@ impl Lighting {
             None => vec![UVec2::new(0, lights.packed.block.lamp_count)],
         };
 
-        let (size, sky_features) =
-            (targets.depth.size(), sky.features + SKY_OCCLUDED * u32::from(occlusion.image().is_some()));
+        let (size, constants) = (targets.depth.size(), sources.constants()?);
         let push = LightingPass { sky: sky.look, spacing: sky_occlusion::spacing(size), ..Default::default() };
-        let constants = [fog.map_or(0, Fog::features), lights.packed.features, sky_features];
         let pipeline = pipelines.compute(if fog.is_some() { &IN_FOG } else { &IN_CLEAR_AIR }, &constants)?;
         // The last frame may still be reading it.
         commands.discard(&[&targets.radiance], State::ShaderRead, State::ComputeStorage);

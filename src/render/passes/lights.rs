@@ -39,7 +39,7 @@ impl SceneLights {
         // An endless plane needs no shadow map: it hides exactly the lights on its other side.
         let has_ground = scene.object_of(ObjectShape::Ground).is_some();
         let on_this_side = |height: f64| !has_ground || height * view.eye.y >= 0.0;
-        let sun = sun_at_ground(scene).filter(|sun| on_this_side(-sun.direction.y));
+        let sun = sun_at_ground(scene).or_else(|| shot.sun_of_models()).filter(|sun| on_this_side(-sun.direction.y));
         let mut lamps = shot.lamps();
         lamps.retain(|lamp| on_this_side(lamp.position.y));
 

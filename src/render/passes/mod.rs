@@ -1,6 +1,8 @@
 //! The passes of a frame, one to a file.
 
+pub(super) mod bloom;
 pub(super) mod fog;
+pub(super) mod forward;
 pub(super) mod lighting;
 pub(super) mod lights;
 pub(super) mod overlay;
@@ -16,6 +18,9 @@ pub(super) fn programs() -> Vec<&'static crate::gpu::program::Program> {
         &lighting::IN_CLEAR_AIR,
         &lighting::IN_FOG,
         &sky_occlusion::PROGRAM,
+        &forward::IN_CLEAR_AIR,
+        &forward::IN_FOG,
+        &bloom::PROGRAM,
         &tone_map::PROGRAM,
         &overlay::INSET,
         &overlay::FROXELS,

@@ -7,13 +7,13 @@ use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{
     Buffer, Commands, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once,
 };
-use crate::lights::shadows::{SkyMaps, spiral};
+use crate::lights::shadows::{Canopy, Casters, SkyMaps, spiral};
 use crate::lights::{LightBindings, Lights, SkyLight};
 use crate::render::Shot;
 use crate::render::geometry::Geometry;
 use crate::render::solids::has_ground_below;
 use ash::vk;
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, Vec3, Vec4};
 use std::sync::Arc;
 
 /// The sky's shadows are soft, so they are worked out for no more than about this many rows.
@@ -30,12 +30,13 @@ shader_struct! {
 }
 
 shader_struct! {
-    struct OcclusionPass { reaches: Vec3, spacing: u32 }
+    struct OcclusionPass { to_canopy: Mat4, reaches: Vec3, spacing: u32 }
 }
 
 bindings! {
     struct Bindings {
         maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled, visible: Rgba16fStorage,
+        canopy: Sampled,
     }
 }
 
@@ -49,6 +50,7 @@ pub(crate) struct SkyOcclusion(Option<Resources>);
 
 struct Resources {
     maps: SkyMaps,
+    canopy: Canopy,
     table: Buffer,
     compare: Sampler,
     /// Each direction's light, and the fingerprint of the sky that it is of.
@@ -77,16 +79,22 @@ impl SkyOcclusion {
         lights: &Lights,
         geometry: &Geometry,
     ) -> Result<()> {
-        let (lights, casters) = (lights.prepared()?, geometry.object_casters());
-        let Some(sky) = lights.sky.as_ref().filter(|_| !casters.is_empty()) else {
+        let (lights, casters) = (lights.prepared()?, geometry.sky_casters());
+        let Some(sky) = lights.sky.as_ref().filter(|_| geometry.all().iter().any(|caster| caster.hides_sky)) else {
             self.0 = None;
             return Ok(());
         };
         let (_scope, own) =
             (commands.scope(c"sky occlusion"), made_once(&mut self.0, || Resources::new(commands.gpu()))?);
-        let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if has_ground_below(shot) { 0.0 } else { -1.0 }));
-        own.maps.update(commands, pipelines, (geometry, casters), shot.scene.camera.position, &directions)?;
-        own.upload(commands, sky, &directions);
+        let eye = shot.scene.camera.position;
+        own.canopy.update(commands, pipelines, geometry, eye)?;
+        if casters.is_empty() {
+            own.maps = SkyMaps::default();
+        } else {
+            let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if has_ground_below(shot) { 0.0 } else { -1.0 }));
+            own.maps.update(commands, pipelines, (geometry, casters), eye, &directions)?;
+            own.upload(commands, sky, &directions);
+        }
 
         let spacing = spacing(shot.size);
         let size = (shot.size + spacing - 2) / spacing + 1;
@@ -97,21 +105,28 @@ impl SkyOcclusion {
         );
         own.visible.take_if(|image| image.size() != size);
         let visible = &*made_once(&mut own.visible, || Image::new(commands.gpu(), "visible sky", info))?;
-        let Some(shadows) = own.maps.image() else { return Ok(()) };
+        // Either map may stand in for the other, where that is never read.
+        let (of_objects, of_plants) = (own.maps.image(), own.canopy.image());
+        let Some((shadows, treetops)) = of_objects.or(of_plants).zip(of_plants.or(of_objects)) else { return Ok(()) };
         let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
-        let sky_shadows = Sampled::new(shadows, &own.compare);
-        let bindings = Bindings { maps: (&own.table).into(), sky_shadows, depth, normals, visible: visible.into() };
+        let [sky_shadows, canopy] = [shadows, treetops].map(|image| Sampled::new(image, &own.compare));
+        let bindings =
+            Bindings { maps: (&own.table).into(), sky_shadows, depth, normals, visible: visible.into(), canopy };
         let set = own.set.get(
             commands.gpu(),
             "sky occlusion",
-            &[shadows, visible, &targets.depth].map(Image::serial),
+            &[shadows, treetops, visible, &targets.depth].map(Image::serial),
             bindings,
         )?;
 
-        let reaches = [0, 1, 2].map(|cascade| own.maps.reaches[cascade.min(own.maps.reaches.len() - 1)]).into();
-        let bound = commands.bind(&*pipelines.compute(&PROGRAM, &[])?, &[lights.set(), set]);
+        let reaches =
+            [0, 1, 2].map(|cascade| own.maps.reaches.iter().take(cascade + 1).next_back().map_or(0.0, |reach| *reach));
+        let constants = [of_objects, of_plants].map(|map| u32::from(map.is_some()));
+        let bound = commands.bind(&*pipelines.compute(&PROGRAM, &constants)?, &[lights.set(), set]);
         commands.discard(&[visible], State::ShaderRead, State::ComputeStorage);
-        bound.push(&OcclusionPass { reaches, spacing }).dispatch_over(size.extend(1));
+        bound
+            .push(&OcclusionPass { to_canopy: own.canopy.to_clip, reaches: reaches.into(), spacing })
+            .dispatch_over(size.extend(1));
         commands.transition(visible, State::ComputeStorage, State::ShaderRead);
         Ok(())
     }
@@ -122,6 +137,7 @@ impl Resources {
         let compare = SamplerInfo { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..SamplerInfo::LINEAR };
         Ok(Self {
             maps: SkyMaps::default(),
+            canopy: Canopy::default(),
             table: Buffer::new(
                 gpu,
                 "sky maps",

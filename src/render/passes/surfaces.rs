@@ -7,10 +7,10 @@ use crate::gpu::descriptors::Binding;
 use crate::gpu::program::{Program, Shader, shader, shader_struct};
 use crate::gpu::{Blend, Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
 use crate::render::Shot;
-use crate::render::geometry::{Geometry, GeometryBindings, Piece};
-use crate::render::materials::{MaterialBindings, Materials};
-use crate::render::vertex::Vertex;
-use crate::scene::{Mapping, ObjectShape, View};
+use crate::render::geometry::{Geometry, GeometryBindings, ModelDraw, ModelPass, Piece, Role};
+use crate::render::materials::{MaterialBindings, Materials, Purpose};
+use crate::render::vertex::vertices;
+use crate::scene::{MOST_MATERIALS, Mapping, ObjectShape, View};
 use glam::{UVec2, Vec3};
 use std::sync::Arc;
 
@@ -44,9 +44,11 @@ const FOR_GROUND: Raster = Raster {
     colors: &[COLOR_FORMAT, COLOR_FORMAT, EXTRAS_FORMAT],
     blend: Blend::Replace,
     depth: Depth::Write(DEPTH_FORMAT),
+    cull: ash::vk::CullModeFlags::NONE,
     vertices: None,
 };
-const FOR_MESHES: Raster = Raster { vertices: Some((Vertex::STRIDE, Vertex::ATTRIBUTES)), ..FOR_GROUND };
+const FOR_MESHES: Raster = Raster { vertices: vertices(3), ..FOR_GROUND };
+const FOR_TERRAIN: Raster = Raster { vertices: vertices(4), ..FOR_GROUND };
 
 /// One draw with all that it binds. Pipelines are found first, since nothing may fail inside a rendering.
 struct Step<'a> {
@@ -65,6 +67,11 @@ enum Subject {
 pub(crate) struct Surfaces<'a> {
     steps: Vec<Step<'a>>,
     push: SurfacePass,
+    /// To a probe, their materials are numbered after the scene's.
+    pub models: Vec<(Arc<Pipeline>, &'a ModelDraw)>,
+    model_pass: ModelPass,
+    geometry: &'a Geometry,
+    view: View,
 }
 
 impl<'a> Surfaces<'a> {
@@ -73,6 +80,7 @@ impl<'a> Surfaces<'a> {
         shot: &Shot,
         geometry: &'a Geometry,
         materials: &'a Materials,
+        purpose: Purpose,
     ) -> Result<Self> {
         let (scene, eye, mut steps) = (shot.scene, shot.scene.camera.position, Vec::new());
         for draw in geometry.draws() {
@@ -100,11 +108,16 @@ impl<'a> Surfaces<'a> {
         }
         // An eye in the plane of the ground would divide by zero.
         let eye_height = if eye.y.abs() < View::NEAR.into() { View::NEAR } else { eye.y as f32 };
-        Ok(Self { steps, push: SurfacePass { anchor: (geometry.anchor - eye).as_vec3(), eye_height } })
+        let push = SurfacePass { anchor: (geometry.anchor - eye).as_vec3(), eye_height };
+        let with_pipeline =
+            |draw: &'a ModelDraw| Ok((draw.pipeline(pipelines, Role::Surface(purpose), FOR_GROUND)?, draw));
+        let models = geometry.model_draws().map(with_pipeline).collect::<Result<_>>()?;
+        Ok(Self { steps, push, models, model_pass: geometry.model_pass(shot), geometry, view: shot.view() })
     }
 
     /// Draws the pixels from `low` up to `high`, and leaves the targets in `State::ShaderRead`.
     pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
+        self.geometry.lay_plants(commands, &self.view);
         let _scope = commands.scope(c"surfaces");
         // The last frame may still be reading them.
         let written = [&targets.colors, &targets.normals, &targets.extras];
@@ -114,6 +127,14 @@ impl<'a> Surfaces<'a> {
         let depth = Some(targets.depth.view());
         commands.render(Target { size, colors: &colors, depth, load: Load::Clear }, || {
             commands.set_scissor(low, high - low);
+            for ((pipeline, draw), probe_number) in self.models.iter().zip(MOST_MATERIALS as u32..) {
+                draw.record(
+                    commands,
+                    pipeline,
+                    &self.geometry.instance_set,
+                    ModelPass { probe_number, ..self.model_pass },
+                );
+            }
             for Step { pipeline, sets, subject } in &self.steps {
                 let bound = commands.bind(pipeline, sets).push(&self.push);
                 match subject {
@@ -157,7 +178,7 @@ fn terrain_step<'a>(
     let (base, first, second) = (materials.get(material)?, layer(0)?, layer(1)?);
     let program = &TERRAIN[usize::from([base, first, second].iter().any(|material| material.is_hex_tiled()))];
     let pipeline =
-        pipelines.graphics(program, &[base.kind, layers.len() as u32, first.kind, second.kind], FOR_MESHES)?;
+        pipelines.graphics(program, &[base.kind, layers.len() as u32, first.kind, second.kind], FOR_TERRAIN)?;
     Ok(Step {
         pipeline,
         sets: vec![&first.set, &base.set, &second.set, &geometry.set],

@@ -6,14 +6,14 @@ use glam::UVec2;
 use std::sync::Arc;
 
 pub(crate) const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
-pub(crate) const EXTRAS_FORMAT: vk::Format = vk::Format::R8G8_UNORM;
+pub(crate) const EXTRAS_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 pub(crate) struct Targets {
     /// Reflectance and roughness: see gbuffer.glsl.
     pub colors: Image,
     pub normals: Image,
-    /// Occlusion and metalness.
+    /// Occlusion, metalness and translucency.
     pub extras: Image,
     pub depth: Image,
     /// Linear light, times the shot's radiance scale.
@@ -34,9 +34,13 @@ impl Targets {
         Ok(Self {
             colors: image("surface colours", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
             normals: image("surface normals", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
-            extras: image("surface occlusion and metalness", EXTRAS_FORMAT, Usage::COLOR_ATTACHMENT)?,
+            extras: image("surface extras", EXTRAS_FORMAT, Usage::COLOR_ATTACHMENT)?,
             depth: image("depth", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,
-            radiance: image("radiance", COLOR_FORMAT, Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?,
+            radiance: image(
+                "radiance",
+                COLOR_FORMAT,
+                Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+            )?,
             exact: Sampler::with(gpu, "exact target sampler", SamplerInfo::EXACT)?,
             linear: Sampler::with(gpu, "linear target sampler", SamplerInfo::LINEAR)?,
         })

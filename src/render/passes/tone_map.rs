@@ -8,11 +8,11 @@ use crate::render::Shot;
 use glam::Vec2;
 
 shader_struct! {
-    struct ToneMap { texels_per_pixel: Vec2, exposure: f32, target_is_srgb: u32, antialias: u32 }
+    struct ToneMap { texels_per_pixel: Vec2, exposure: f32, target_is_srgb: u32, antialias: u32, bloom_share: f32 }
 }
 
 bindings! {
-    struct ToneMapBindings { radiance: Sampled, depth: Sampled }
+    struct ToneMapBindings { radiance: Sampled, depth: Sampled, bloom: Sampled }
 }
 
 pub(crate) static PROGRAM: Program = Program::new(
@@ -32,23 +32,32 @@ impl ToneMapping {
         commands: &Commands,
         pipelines: &mut Pipelines,
         shot: &Shot,
-        radiance: &Image,
+        (radiance, bloom): (&Image, Option<&Image>),
         targets: &Targets,
         output: Output,
     ) -> Result<()> {
         let _scope = commands.scope(c"tone map");
+        // Any image may stand in for one that is never read.
+        let bloom = bloom.unwrap_or(radiance);
         let bindings = ToneMapBindings {
+            bloom: Sampled::new(bloom, &targets.linear),
             radiance: Sampled::new(radiance, &targets.linear),
             depth: Sampled::new(&targets.depth, &targets.exact),
         };
-        let set = self.0.get(commands.gpu(), "tone map", &[radiance.serial(), targets.depth.serial()], bindings)?;
-        let pipeline = pipelines.graphics(&PROGRAM, &[], Raster { colors: &[output.format], ..Default::default() })?;
+        let set =
+            self.0.get(commands.gpu(), "tone map", &[radiance, bloom, &targets.depth].map(Image::serial), bindings)?;
+        let pipeline = pipelines.graphics(
+            &PROGRAM,
+            &[shot.scene.display.supersample],
+            Raster { colors: &[output.format], ..Default::default() },
+        )?;
         let push = ToneMap {
             texels_per_pixel: shot.size.as_vec2() / output.size.as_vec2(),
             exposure: shot.scene.camera.exposure / shot.radiance_scale(),
             target_is_srgb: is_srgb(output.format).into(),
             // With panels, the depth buffer is that of one panel only.
             antialias: (shot.scene.display.antialias && shot.scene.display.fog_panels.is_empty()).into(),
+            bloom_share: shot.scene.display.bloom,
         };
         let target = Target { size: output.size, colors: &[output.view], load: Load::Anything, ..Target::default() };
         commands.render(target, || commands.bind(&pipeline, &[set]).push(&push).draw(3, 0..1));

@@ -9,6 +9,7 @@ use crate::opening;
 use anyhow::Result;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use tilemist::scene::{Camera, Waypoint};
 use tilemist::tiles::TileSet;
 use tilemist::{builtin, host};
 use winit::event_loop::ActiveEventLoop;
@@ -46,6 +47,8 @@ impl Controls<'_> {
                 session.edit(scene, &outcome);
             }
             Action::Walk => session.scene.camera.walk = session.scene.camera.walk.xor(Some(1.7)),
+            Action::AddWaypoint => add_waypoint(session),
+            Action::PlayPath => play_path(session),
             Action::Pause => session.paused ^= true,
             Action::Vsync => presenter.vsync ^= true,
             Action::Help => panel.shows_help ^= true,
@@ -71,7 +74,31 @@ impl Controls<'_> {
 fn reseed(session: &mut Session) {
     let (mut scene, seed) = (session.scene.clone(), RandomState::new().hash_one(()) as u32 % 1_000_000);
     scene.materials.values_mut().for_each(|material| material.seed = seed);
+    scene.scatter.iter_mut().for_each(|scatter| scatter.seed = seed);
     session.edit(scene, &format!("tiling seed {seed}"));
+}
+
+/// It is reached at a walker's brisk pace, and a second after the last at the soonest.
+fn add_waypoint(session: &mut Session) {
+    const METRES_A_SECOND: f64 = 4.0;
+    let (mut scene, Camera { position, look_at, .. }) = (session.scene.clone(), session.scene.camera);
+    let after = |last: &Waypoint| last.time + (last.position.distance(position) / METRES_A_SECOND).round().max(1.0);
+    let time = scene.path.last().map_or(0.0, after);
+    scene.path.push(Waypoint { time, position, look_at });
+    let news = format!("added waypoint {} at {time} s", scene.path.len());
+    session.edit(scene, &news);
+}
+
+fn play_path(session: &mut Session) {
+    let news = match session.scene.path[..] {
+        _ if std::mem::take(&mut session.is_playing) => "stopped",
+        [first, _, ..] => {
+            (session.time, session.is_playing, session.paused) = (first.time, true, false);
+            "playing the path"
+        }
+        _ => "a path needs two waypoints: press K to add one",
+    };
+    session.report(Ok(news.into()));
 }
 
 fn choose_atlas(session: &mut Session, (name, size): (&'static str, f64)) {

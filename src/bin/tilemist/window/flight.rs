@@ -87,7 +87,7 @@ impl Flight {
             Some(dungeon) => dungeon.walk(camera.position, step, CLEARANCE),
             None => camera.position + step,
         };
-        let floor = session.scene.hills().map_or(0.0, |hills| hills.height_at(eye.xz()));
+        let floor = session.scene.ground_height(eye.xz());
         let height = match camera.walk {
             Some(eye_height) => floor + eye_height,
             None if session.scene.ground().is_some() && step != DVec3::ZERO => eye.y.max(floor + CLEARANCE),

@@ -13,6 +13,8 @@ pub enum Action {
     NextScene,
     NextOverlay,
     Walk,
+    AddWaypoint,
+    PlayPath,
     Pause,
     Vsync,
     Help,
@@ -26,14 +28,16 @@ pub enum Action {
 }
 
 /// Each key, with its name and its line in the help.
-pub const KEYS: [(KeyCode, &str, Action, &str); 17] = [
-    (KeyCode::Space, "Space", Action::Reseed, "a new random tiling"),
+pub const KEYS: [(KeyCode, &str, Action, &str); 19] = [
+    (KeyCode::Space, "Space", Action::Reseed, "a new random tiling and scatter"),
     (KeyCode::Digit1, "1", Action::Atlas(0), "garden tiles on the ground"),
     (KeyCode::Digit2, "2", Action::Atlas(1), "mosaic tiles"),
     (KeyCode::Digit3, "3", Action::Atlas(2), "pixel-art tiles"),
     (KeyCode::KeyN, "N", Action::NextScene, "next built-in scene"),
     (KeyCode::KeyO, "O", Action::NextOverlay, "next overlay"),
     (KeyCode::KeyF, "F", Action::Walk, "fly or walk"),
+    (KeyCode::KeyK, "K", Action::AddWaypoint, "add the camera to the scene's path"),
+    (KeyCode::KeyL, "L", Action::PlayPath, "play the path, or stop"),
     (KeyCode::KeyP, "P", Action::Pause, "pause time"),
     (KeyCode::KeyV, "V", Action::Vsync, "vsync"),
     (KeyCode::F1, "F1", Action::Help, "this help"),

@@ -3,10 +3,10 @@
 use super::job::Job;
 use crate::cli::SceneArgs;
 use crate::opening::Opened;
+use crate::progress::Report;
 use anyhow::Result;
 use std::collections::VecDeque;
 use tilemist::scene::Scene;
-use tilemist::tiles::bake::Progress;
 
 /// What a load is for, which decides how its scene meets the one that is being shown.
 pub enum Purpose {
@@ -23,16 +23,22 @@ pub struct Request {
     pub news: String,
 }
 
-type Work = Box<dyn FnOnce(Progress) -> Result<Opened> + Send>;
+type Work = Box<dyn FnOnce(Report) -> Result<Opened> + Send>;
+
+/// A scene's first frame uploads it and compiles its shaders, and the window stands still meanwhile. So many frames
+/// before it say so.
+const FRAMES_OF_WARNING: u32 = 2;
 
 #[derive(Default)]
 pub struct Loading {
     running: Option<(Request, Job<Opened>)>,
     waiting: VecDeque<(Request, Work)>,
+    /// Frames for which the running one has been held back since it finished.
+    held_for: u32,
 }
 
 impl Loading {
-    pub fn add(&mut self, request: Request, work: impl FnOnce(Progress) -> Result<Opened> + Send + 'static) {
+    pub fn add(&mut self, request: Request, work: impl FnOnce(Report) -> Result<Opened> + Send + 'static) {
         let opens = |request: &Request| matches!(request.purpose, Purpose::Open(_));
         // What is asked of a scene that is about to be left, or that was never shown, no longer matters.
         if opens(&request) {
@@ -43,7 +49,7 @@ impl Loading {
     }
 
     /// As [`add`](Self::add), ahead of all that waits.
-    pub fn add_first(&mut self, request: Request, work: impl FnOnce(Progress) -> Result<Opened> + Send + 'static) {
+    pub fn add_first(&mut self, request: Request, work: impl FnOnce(Report) -> Result<Opened> + Send + 'static) {
         self.waiting.push_front((request, Box::new(work)));
     }
 
@@ -51,14 +57,21 @@ impl Loading {
         self.running.is_none() && self.waiting.is_empty()
     }
 
-    pub fn progress(&self) -> Option<(&'static str, f32)> {
-        self.running.as_ref()?.1.progress()
+    pub fn progress(&self) -> Option<(String, f32)> {
+        let job = &self.running.as_ref()?.1;
+        if self.held_for > 0 { Some(("preparing the first frame".into(), 1.0)) } else { job.progress() }
     }
 
     /// Starts the next load if none is running, and hands over one that has finished.
     pub fn poll(&mut self) -> Option<(Request, Result<Opened>)> {
         if self.running.is_none() {
             self.running = self.waiting.pop_front().map(|(request, work)| (request, Job::start(work)));
+        }
+        let has_opened =
+            |(request, job): &(Request, Job<_>)| matches!(request.purpose, Purpose::Open(_)) && job.is_finished();
+        self.held_for = if self.running.as_ref().is_some_and(has_opened) { self.held_for + 1 } else { 0 };
+        if (1..=FRAMES_OF_WARNING).contains(&self.held_for) {
+            return None;
         }
         self.running.take_if(|(_, job)| job.is_finished()).map(|(request, job)| (request, job.result()))
     }

@@ -13,6 +13,7 @@ mod platform;
 mod presenter;
 mod resolution;
 mod saving;
+mod selection;
 mod session;
 #[cfg(feature = "shaderc")]
 mod shader_reload;
@@ -20,13 +21,12 @@ mod watch;
 
 use crate::cli::SceneArgs;
 use crate::devices::Devices;
-use crate::{baking, opening};
 use anyhow::Result;
 use glam::UVec2;
 use keys::Action;
 use presenter::Presenter;
 use session::Session;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tilemist::gpu;
 use tilemist::host::RenderDoc;
 use winit::application::ApplicationHandler;
@@ -39,14 +39,14 @@ use winit::window::WindowId;
 const FRAMES_TO_TRUST: u64 = 10;
 
 pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
-    let opened = baking::with_bar(|progress| opening::open(args, progress))?;
     let renderdoc = RenderDoc::find().ok();
     let event_loop = platform::event_loop(renderdoc.is_some())?;
     let mut app = App {
         devices,
-        session: Session::new(args.clone(), opened),
+        session: Session::new(args.clone()),
         presenter: None,
         flight: Default::default(),
+        selection: Default::default(),
         panel: Default::default(),
         renderdoc,
         captures_next: false,
@@ -64,6 +64,7 @@ struct App<'a> {
     session: Session,
     presenter: Option<Presenter>,
     flight: flight::Flight,
+    selection: selection::Selection,
     panel: panel::Panel,
     renderdoc: Option<RenderDoc>,
     captures_next: bool,
@@ -107,6 +108,9 @@ impl App<'_> {
         let (Some(presenter), session, panel) = (&mut self.presenter, &mut self.session, &mut self.panel) else {
             return;
         };
+        if session.is_starting && !matches!(action, Action::Quit | Action::Fullscreen) {
+            return;
+        }
         let captures_next = self.renderdoc.as_ref().map(|_| &mut self.captures_next);
         actions::Controls { session, presenter, panel, captures_next }.perform(action, event_loop);
     }
@@ -114,10 +118,18 @@ impl App<'_> {
     fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
         let Some(presenter) = self.presenter.as_mut().filter(|_| !event_loop.exiting()) else { return Ok(()) };
         let for_the_panel = presenter.interface.takes(&presenter.window, event);
-        self.flight.notice(event, for_the_panel);
+        let is_dragging =
+            self.selection.notice(event, for_the_panel, &mut self.session, presenter.last_size.max(UVec2::ONE));
+        self.flight.notice(event, for_the_panel || is_dragging);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::RedrawRequested => return self.frame(event_loop).or_else(|error| self.recover(error)),
+            WindowEvent::RedrawRequested => {
+                if presenter.size().min_element() > 0 {
+                    presenter.window.request_redraw();
+                    self.advance()?;
+                    self.frame(event_loop).or_else(|error| self.recover(error))?;
+                }
+            }
             WindowEvent::Destroyed => anyhow::bail!("another program destroyed the window"),
             // These two also end the sleep of a window that was minimised.
             WindowEvent::Resized(size) => {
@@ -140,15 +152,23 @@ impl App<'_> {
         Ok(())
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop) -> gpu::Result<()> {
-        let Some(presenter) = self.presenter.as_mut().filter(|presenter| presenter.size().min_element() > 0) else {
-            return Ok(());
-        };
-        presenter.window.request_redraw();
+    fn advance(&mut self) -> Result<()> {
+        if self.session.is_starting {
+            // A progress bar needs few frames, and the cores are wanted for the reading.
+            std::thread::sleep(Duration::from_millis(40));
+        }
         // A long stall, such as compiling a pipeline, must not throw the camera across the world.
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64().min(0.5);
-        self.session.advance(seconds);
-        self.flight.steer(&mut self.session, seconds);
+        self.session.advance(seconds)?;
+        if !self.session.is_playing && !self.session.is_starting {
+            self.flight.steer(&mut self.session, seconds);
+        }
+        self.panel.select(self.selection.item(&self.session));
+        Ok(())
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop) -> gpu::Result<()> {
+        let Some(presenter) = self.presenter.as_mut() else { return Ok(()) };
         #[cfg(feature = "shaderc")]
         if let Some(outcome) = self.shader_reload.poll(&mut presenter.graphics) {
             self.session.report(outcome);
@@ -165,7 +185,10 @@ impl App<'_> {
             Some(renderdoc) => renderdoc.capture(|| presenter.draw(&self.session)),
             None => presenter.draw(&self.session),
         }?;
-        if is_shown {
+        if self.session.is_starting {
+            // An empty scene says nothing of whether the device can be trusted.
+            presenter.graphics.frames_shown = 0;
+        } else if is_shown {
             self.session.note_shown();
         }
         for action in actions {

@@ -77,6 +77,7 @@ impl Presenter {
         self.resolution.adapt(&self.graphics.times, size);
         self.graphics.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
         self.graphics.renderer.limit_indirect_light(self.resolution.automatic.then_some(FogQuality::Low));
+        self.graphics.renderer.limit_scatter(if self.resolution.automatic { 0.4 } else { 1.0 });
         // Wayland then holds the next redraw back until the compositor wants a frame, which is vsync too.
         let before_present = || {
             if self.vsync {

@@ -28,6 +28,10 @@ pub struct Session {
     pub time: f64,
     pub paused: bool,
     pub notice: Option<Notice>,
+    /// The camera follows the scene's path.
+    pub is_playing: bool,
+    /// Until the first scene has been read, the window shows an empty one, and how far the reading has got.
+    pub is_starting: bool,
     loading: Loading,
     watch: Option<Watch>,
     /// The scenes that have been left, by name, so that their edits are still there on coming back.
@@ -39,28 +43,31 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(args: SceneArgs, Opened { scene, assets, text }: Opened) -> Self {
-        let origin = Origin { args, text, scene: scene.clone() };
-        Self {
-            time: origin.args.time,
-            watch: origin.file().map(Watch::new),
-            pending_news: Some((format!("showing {}", origin.name()), false)),
-            origin,
-            scene,
-            assets,
+    pub fn new(args: SceneArgs) -> Self {
+        let mut session = Self {
+            origin: Origin { args: args.clone(), text: String::new(), scene: Scene::default() },
+            scene: Scene::default(),
+            assets: Assets::default(),
+            time: args.time,
             paused: false,
             notice: None,
+            is_playing: false,
+            is_starting: true,
             loading: Loading::default(),
+            watch: None,
             shelved: BTreeMap::new(),
             fallback: None,
-        }
+            pending_news: None,
+        };
+        session.open_with(args);
+        session
     }
 
     pub fn shot(&self, size: UVec2) -> Shot<'_> {
         Shot { scene: &self.scene, assets: &self.assets, time: self.time, size }
     }
 
-    pub fn progress(&self) -> Option<(&'static str, f32)> {
+    pub fn progress(&self) -> Option<(String, f32)> {
         self.loading.progress()
     }
 
@@ -70,9 +77,12 @@ impl Session {
 
     /// Opens a scene, a photo, a tile set or a model.
     pub fn open(&mut self, path: &Path) {
-        let args = SceneArgs { path: Some(path.to_owned()), atlas: None, fog: None, ..self.origin.args.clone() };
+        self.open_with(SceneArgs { path: Some(path.to_owned()), atlas: None, fog: None, ..self.origin.args.clone() });
+    }
+
+    fn open_with(&mut self, args: SceneArgs) {
         let request = Request { news: format!("showing {}", name_of(&args)), purpose: Purpose::Open(args.clone()) };
-        self.loading.add(request, move |progress| opening::open(&args, progress));
+        self.loading.add(request, move |progress| opening::open(&args, Assets::default(), progress));
     }
 
     /// Goes on with the file that the scene has just been saved as.
@@ -103,19 +113,29 @@ impl Session {
         });
     }
 
-    /// Moves time on, reloads a changed scene file, and takes in a load that has finished.
-    pub fn advance(&mut self, seconds: f64) {
-        self.time += if self.paused { 0.0 } else { seconds };
+    /// Moves time on, reloads a changed scene file, and takes in a load that has finished. It fails only if the first
+    /// scene cannot be read.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.time += if self.paused || self.is_starting { 0.0 } else { seconds };
+        if self.is_playing {
+            self.scene.camera = self.scene.camera.along(&self.scene.path, self.time);
+            self.is_playing = self.scene.path.last().is_some_and(|last| self.time < last.time);
+        }
         if self.loading.is_idle() && self.watch.as_mut().is_some_and(Watch::has_changed) {
             let (args, news) = (self.origin.args.clone(), format!("reloaded {}", self.origin.name()));
-            self.loading
-                .add(Request { purpose: Purpose::Reload, news }, move |progress| opening::open(&args, progress));
+            let (request, held) = (Request { purpose: Purpose::Reload, news }, self.assets.clone());
+            self.loading.add(request, move |progress| opening::open(&args, held.unchanged(), progress));
         }
-        if let Some((request, loaded)) = self.loading.poll()
-            && let Err(error) = loaded.and_then(|loaded| self.take_in(request, loaded))
-        {
-            self.report(Err(error));
+        let Some((request, loaded)) = self.loading.poll() else { return Ok(()) };
+        let outcome = loaded.and_then(|loaded| self.take_in(request, loaded));
+        if std::mem::take(&mut self.is_starting) {
+            // There is nothing to go back to.
+            (self.fallback, self.watch) = (None, self.origin.file().map(Watch::new));
+            self.shelved.clear();
+            return outcome;
         }
+        outcome.unwrap_or_else(|error| self.report(Err(error)));
+        Ok(())
     }
 
     fn take_in(
@@ -129,7 +149,7 @@ impl Session {
             Purpose::Open(args) => (self.swap_with_shelf(&name_of(&args), &loaded), Some((args, text))),
         };
         self.keep_fallback();
-        self.notice = None;
+        (self.notice, self.is_playing) = (None, false);
         self.announce(news, clash);
         if let Some((args, text)) = origin {
             self.set_origin(Origin { args, text, scene: loaded.clone() });

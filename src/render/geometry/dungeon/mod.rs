@@ -35,7 +35,7 @@ impl<'a> Rooms<'a> {
         // Walls run on into the floor and the ceiling, so that no light gets in between.
         let walls_of = |cell| self.slab(cell, -0.5..height + 0.5);
         self.walls.raise(commands, pipelines, placer.instance(cube, walls_of(corner))?, corner)?;
-        placed.draws.push(cube.draw(self.walls.instances()));
+        cube.add_draw(self.walls.instances(), placed);
 
         for (cell, number) in Grid::cells(UVec2::splat(CELLS)).map(|step| corner + step.as_i64vec2()).zip(0..) {
             placer.add(cube, self.slab(cell, height..height + 1.0));
@@ -45,9 +45,8 @@ impl<'a> Rooms<'a> {
                 self.plan.material.seed,
                 hash_of_numbers(walls_of(cell).to_cols_array()),
             ));
-            let caster =
-                (Caster { bounds, id, detail_for: Caster::ALWAYS }, cube.piece(self.walls.instances_of(number)));
-            placed.casters.extend(placer.casts_shadow(cube).then_some(caster));
+            let shadow = placer.shadow(cube, self.walls.instances_of(number));
+            placed.casters.extend(shadow.map(|shadow| (Caster::solid(bounds, id), shadow)));
         }
         if let Some(flame) = &self.plan.dungeon.flame {
             self.plan.flames(self.eye).for_each(|placement| placer.add(placer.cube(flame), placement));

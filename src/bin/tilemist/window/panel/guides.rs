@@ -1,9 +1,11 @@
-//! What is written over the picture itself: notices, key help, and the labels of comparisons.
+//! What is written over the picture itself: notices, key help, the outline of what is selected, and the labels of comparisons.
 
 use super::widgets::{choice, in_words};
 use crate::window::keys::KEYS;
 use crate::window::session::Session;
 use egui::{Align2, Area, Color32, Context, Frame, Id, Order, Pos2, Sense, Ui, vec2};
+use glam::{DVec3, Vec4, Vec4Swizzles};
+use tilemist::render::{Item, Shot};
 use tilemist::scene::Scene;
 
 /// Seconds for which news is shown. An error stays until there is other news.
@@ -44,8 +46,14 @@ pub fn notices(context: &Context, session: &Session) {
 }
 
 pub fn help(context: &Context, shown: &mut bool) {
-    let movement =
-        [("W A S D", "move"), ("Q E", "down and up"), ("Shift", "hurry"), ("drag", "look"), ("wheel", "speed")];
+    let movement = [
+        ("W A S D", "move"),
+        ("Q E", "down and up"),
+        ("Shift", "hurry"),
+        ("drag", "look"),
+        ("wheel", "speed"),
+        ("click", "select; then drag it along the ground"),
+    ];
     egui::Window::new("Keys").open(shown).anchor(Align2::CENTER_CENTER, [0.0; 2]).resizable(false).show(
         context,
         |ui| {
@@ -59,6 +67,27 @@ pub fn help(context: &Context, shown: &mut bool) {
             ui.label("Drop a photo, tile set, glTF file or scene on the window to open it.");
         },
     );
+}
+
+/// The edges of the box round an item.
+pub fn outline(context: &Context, shot: &Shot, item: Item) {
+    const NEAR: f32 = 1e-3;
+    let (Some(to_world), view, screen) = (shot.box_round(item), shot.view(), context.content_rect()) else { return };
+    let corner = |bits: u32| {
+        let point =
+            to_world.transform_point3(DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })));
+        view.to_clip() * (point - view.eye).as_vec3().extend(1.0)
+    };
+    // An end that is behind the eye is drawn in along its edge.
+    let on_screen = |end: Vec4, other: Vec4| {
+        let clip = if end.w < NEAR { end.lerp(other, (NEAR - end.w) / (other.w - end.w)) } else { end };
+        screen.lerp_inside((0.5 + 0.5 * clip.xy() / clip.w).to_array())
+    };
+    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
+    for [from, to] in edges.map(|ends| ends.map(corner)).filter(|[from, to]| from.w.max(to.w) > NEAR) {
+        let painter = context.layer_painter(egui::LayerId::background());
+        painter.line_segment([on_screen(from, to), on_screen(to, from)], (1.5, Color32::ORANGE));
+    }
 }
 
 /// Names each panel of fog, and gives a split ground its handle and its two choices.

@@ -14,7 +14,7 @@ use egui::Ui;
 use glam::UVec2;
 use tilemist::builtin;
 use tilemist::host::Queue;
-use tilemist::render::Probe;
+use tilemist::render::{Item, Probe};
 use tilemist::scene::Scene;
 use widgets::choice;
 
@@ -35,6 +35,7 @@ pub struct Panel {
     pub probe: Option<Probe>,
     /// Kept from frame to frame, so that a steady one copies nothing.
     draft: Scene,
+    selected: Option<Item>,
     material: String,
     light: usize,
     volume: usize,
@@ -46,11 +47,22 @@ impl Panel {
         !self.is_hidden && scene.materials.values().any(|material| material.sampler.is_some())
     }
 
+    /// Its section of the panel then shows it too.
+    pub fn select(&mut self, item: Option<Item>) {
+        match item.filter(|_| item != self.selected) {
+            Some(Item::Light(index)) => self.light = index,
+            Some(Item::Volume(index)) => self.volume = index,
+            _ => {}
+        }
+        self.selected = item;
+    }
+
     pub fn show(&mut self, context: &egui::Context, session: &mut Session, machine: &mut Machine) -> Vec<Action> {
         let mut actions = Vec::new();
         guides::notices(context, session);
         guides::help(context, &mut self.shows_help);
-        if self.is_hidden {
+        self.selected.into_iter().for_each(|item| guides::outline(context, &session.shot(machine.size), item));
+        if self.is_hidden || session.is_starting {
             return actions;
         }
         let mut draft = std::mem::take(&mut self.draft);
@@ -108,6 +120,8 @@ fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
     choice(ui, "overlay", &mut scene.display.overlay, &OVERLAYS);
     widgets::amount(ui, "exposure", &mut scene.camera.exposure, 0.01..=100.0);
     widgets::slider(ui, "field of view", &mut scene.camera.fov, 5.0..=130.0);
+    widgets::slider(ui, "bloom", &mut scene.display.bloom, 0.0..=0.3);
+    widgets::slider(ui, "supersample", &mut scene.display.supersample, 1..=3);
     if widgets::slider(ui, "resolution", &mut machine.resolution.scale, 0.2..=1.0) {
         machine.resolution.automatic = false;
     }

@@ -1,0 +1,61 @@
+// Samples a model's material at a fragment of model.vert.
+#include "model/material.glsl"
+#include "model/pass.glsl"
+#include "tangents.glsl"
+
+layout(location = 0) in vec3 from_eye;
+layout(location = 1) in vec3 world_normal;
+layout(location = 2) in vec4 uv_sets;
+layout(location = 3) in vec4 tint;
+layout(location = 4) flat in float presence;
+
+vec2 uv_of(int map) {
+    vec4 across = model.uv_rows[2 * map], down = model.uv_rows[2 * map + 1];
+    vec3 own = vec3(mix(uv_sets.xy, uv_sets.zw, across.w), 1);
+    return vec2(dot(across.xyz, own), dot(down.xyz, own));
+}
+
+vec4 texel_of(int map, sampler2DArray image) {
+    return has_map(map) ? texture(image, vec3(uv_of(map), 0)) : vec4(1);
+}
+
+vec4 base_color() {
+    return model.color * tint * texel_of(MAP_COLOR, color_map);
+}
+
+vec3 emission() {
+    return radiance_scale * model.emission * texel_of(MAP_EMISSION, emission_map).rgb;
+}
+
+// Discard after all sampling: past a discard, a quad's derivatives are undefined.
+bool is_cut_out(float alpha) {
+    return (model_has(MODEL_MASKED) && alpha < model.cutoff)
+        || (model_has(MODEL_FADES) && presence_threshold(gl_FragCoord.xy) >= presence);
+}
+
+struct ModelSample {
+    vec4 color;
+    float roughness;
+    vec3 normal, face;
+    vec3 extras; // occlusion, metalness and translucency
+};
+
+ModelSample sample_model() {
+    vec3 dx = dFdx(from_eye), dy = dFdy(from_eye), face = normalize(world_normal + 1e-9);
+    if (!model_has(MODEL_FOLIAGE)) face = facing_eye(face, from_eye, dx, dy);
+    vec4 color = base_color(), finish = texel_of(MAP_ROUGHNESS_AND_METALNESS, roughness_map);
+    if (model_has(MODEL_UNLIT)) {
+        return ModelSample(color * vec4(vec3(radiance_scale), 1), ROUGHNESS_UNLIT, face, face, vec3(1, 0, 0));
+    }
+
+    vec3 normal = face;
+    if (has_map(MAP_NORMAL)) {
+        vec2 uv = uv_of(MAP_NORMAL);
+        vec3 mapped = 2.0 * texture(normal_map, vec3(uv, 0)).xyz - 1.0;
+        vec2 slope = model.bump * vec2(mapped.x, -mapped.y) / max(mapped.z, 0.1);
+        normal = normalize(face + lean_of(slope, dFdx(uv), dFdy(uv), face, dx, dy));
+    }
+    float occlusion = mix(1.0, texel_of(MAP_OCCLUSION, occlusion_map).r, model.occlusion_strength);
+    vec3 extras = vec3(occlusion, model.metalness * finish.b, model.translucency);
+    return ModelSample(color, model.roughness * finish.g, normal, face, extras);
+}

@@ -1,0 +1,58 @@
+//! A model made ready to be scattered: upright on the origin, in one mesh for each material, with an impostor.
+
+use super::{Model, ModelMaterial, Triangles, impostor};
+use glam::{Affine3A, DAffine3, Vec3Swizzles};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const MOST_TRIANGLES: usize = 1 << 20;
+/// A model of no more triangles is as cheap to draw as its impostor.
+const FEW_TRIANGLES: usize = 64;
+
+/// An upright one round the Y axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Cylinder {
+    pub radius: f32,
+    pub middle: f32,
+    pub half_height: f32,
+}
+
+impl Cylinder {
+    /// That of the sphere round it.
+    pub fn diameter(&self) -> f32 {
+        2.0 * self.radius.hypot(self.half_height)
+    }
+}
+
+pub(crate) struct Specimen {
+    pub model: Arc<Model>,
+    pub meshes: Vec<Triangles>,
+    pub cylinder: Cylinder,
+    pub impostor: Option<ModelMaterial>,
+}
+
+impl Specimen {
+    pub fn of(model: Arc<Model>, name: &str) -> Result<Self, String> {
+        let count = model.triangle_count();
+        if count > MOST_TRIANGLES {
+            return Err(format!("has {count} triangles, but the limit for a model to scatter is {MOST_TRIANGLES}"));
+        }
+        let to_origin = DAffine3::from_translation(-model.footing.center().with_y(model.footing.low.y));
+        let mut by_material = BTreeMap::new();
+        for (mesh, transform) in &model.parts {
+            let (mesh, columns) = (&model.meshes[*mesh], (to_origin * *transform).to_cols_array());
+            let merged =
+                by_material.entry(mesh.material).or_insert(Triangles { material: mesh.material, ..Default::default() });
+            merged.append(mesh, &Affine3A::from_cols_array(&columns.map(|number| number as f32)));
+        }
+        let meshes = Vec::from_iter(by_material.into_values());
+        let points = meshes.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position);
+        let (radius, low, high) = points.fold((1e-6_f32, f32::MAX, f32::MIN), |(radius, low, high), point| {
+            (radius.max(point.xz().length()), low.min(point.y), high.max(point.y))
+        });
+        let cylinder =
+            Cylinder { radius, middle: low.midpoint(high), half_height: (high - low).max(0.02 * radius) / 2.0 };
+        let impostor = (count > FEW_TRIANGLES).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
+        Ok(Self { model, meshes, cylinder, impostor })
+    }
+}

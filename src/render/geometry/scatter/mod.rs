@@ -1,0 +1,100 @@
+//! Plants and rocks over the endless ground. Nothing is stored of them: scatter.comp lays those that a view needs,
+//! from an index map of tiles that hold points, and they are drawn indirectly. docs/scatter.md has the method.
+
+mod clearings;
+mod parameters;
+mod stand;
+
+#[cfg(test)]
+pub(super) use stand::PROGRAM;
+
+use super::instances::Shadow;
+use super::meshes::Meshes;
+use super::model_draws::ModelDraw;
+use crate::gpu::{Commands, Error, Pipelines, Result, State};
+use crate::lights::shadows::{Caster, Sight};
+use crate::render::Shot;
+use clearings::Clearings;
+use glam::DVec3;
+use parameters::Wanted;
+use stand::Stand;
+
+pub(crate) struct Scatters {
+    /// Multiplies every reach.
+    pub reach_share: f64,
+    /// One for each of the scene's scatters.
+    stands: Vec<Stand>,
+    clearings: Option<Clearings>,
+}
+
+impl Default for Scatters {
+    fn default() -> Self {
+        Self { reach_share: 1.0, stands: Vec::new(), clearings: None }
+    }
+}
+
+impl Scatters {
+    /// The objects have been placed again.
+    pub(super) fn forget_objects(&mut self) {
+        self.clearings = None;
+    }
+
+    /// Says whether the casters have changed.
+    pub(super) fn update(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        shot: &Shot,
+        meshes: &mut Meshes,
+        anchor: DVec3,
+    ) -> Result<bool> {
+        let mut has_changed = self.stands.len() != shot.scene.scatter.len();
+        self.stands.truncate(shot.scene.scatter.len());
+        for (number, scatter) in shot.scene.scatter.iter().enumerate() {
+            let specimens =
+                scatter.models.iter().map(|path| shot.assets.specimen(path).cloned()).collect::<Option<_>>();
+            let specimens =
+                specimens.ok_or_else(|| Error::Misuse("a scatter's model is not among the assets".into()))?;
+            let wanted = Wanted::new(shot.scene, number, specimens, self.reach_share);
+            if self.stands.get(number).is_none_or(|stand| !stand.serves(&wanted)) {
+                let stand = Stand::new(commands, pipelines, meshes, &wanted)?;
+                self.stands.splice(number..self.stands.len().min(number + 1), [stand]);
+            }
+            let clearings =
+                self.clearings.get_or_insert_with(|| Clearings::of(shot, anchor)).for_scatter(scatter, anchor);
+            has_changed |= self.stands[number].follow(commands, &wanted, &clearings, anchor);
+        }
+        Ok(has_changed)
+    }
+
+    pub(super) fn casters(&self) -> impl Iterator<Item = (Caster, Shadow)> {
+        self.stands
+            .iter()
+            .enumerate()
+            .filter_map(|(number, stand)| Some((stand.caster.clone()?, Shadow::Scattered(number))))
+    }
+
+    pub(super) fn draws(&self) -> impl Iterator<Item = &ModelDraw> {
+        self.stands.iter().flat_map(|stand| &stand.draws)
+    }
+
+    pub(super) fn draws_of(&self, number: usize) -> &[ModelDraw] {
+        &self.stands[number].draws
+    }
+
+    pub(super) fn lay_all(&self, commands: &Commands, sight: &Sight) {
+        self.lay(commands, sight, &Vec::from_iter(0..self.stands.len()));
+    }
+
+    /// Fills the draws of these scatters for one view, outside any rendering.
+    pub(super) fn lay(&self, commands: &Commands, sight: &Sight, numbers: &[usize]) {
+        if numbers.is_empty() {
+            return;
+        }
+        let (_scope, stands) = (commands.scope(c"scatter"), numbers.iter().map(|number| &self.stands[*number]));
+        // The last view may still be drawing from both buffers.
+        commands.rewriting(State::Indirect, || stands.clone().for_each(|stand| stand.empty(commands)));
+        commands.recomputing(|| stands.for_each(|stand| stand.lay(commands, sight)));
+        commands.barrier(State::ComputeStorage, State::Indirect);
+    }
+}

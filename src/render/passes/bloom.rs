@@ -1,0 +1,98 @@
+//! Bloom: the picture blurred at every width at once.
+
+use super::targets::{COLOR_FORMAT, Targets};
+use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
+use crate::gpu::program::{Program, shader, shader_struct};
+use crate::gpu::{Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipelines, Result, State, made_once};
+use ash::vk::ImageUsageFlags as Usage;
+use glam::UVec2;
+use std::sync::Arc;
+
+/// The picture is halved until it is no higher than this, so that the glare is as wide at any size.
+const FEWEST_ROWS: u32 = 10;
+/// The blurs are of so many of the coarsest levels.
+const BLURS: usize = 6;
+
+shader_struct! {
+    struct BloomStep { kept: f32 }
+}
+
+bindings! {
+    struct BloomBindings { source: Sampled, target: Rgba16fStorage }
+}
+
+pub(super) static PROGRAM: Program =
+    Program::new("bloom", &[shader!("render/bloom.comp")], &[BloomBindings::LAYOUT]).push::<BloomStep>();
+
+/// It holds nothing for a scene with no bloom.
+#[derive(Default)]
+pub(crate) struct Bloom(Option<Pyramid>);
+
+struct Pyramid {
+    /// The serials of the picture and of the targets that it is for.
+    made_for: [u64; 2],
+    /// Finest first.
+    levels: Vec<Image>,
+    /// In order: the level that each writes, the share of that which it keeps, and its set.
+    steps: Vec<(usize, f32, DescriptorSet)>,
+}
+
+impl Bloom {
+    /// In `State::ShaderRead`.
+    pub fn image(&self) -> Option<&Image> {
+        self.0.as_ref().and_then(|pyramid| Some(&pyramid.levels[pyramid.steps.last()?.0]))
+    }
+
+    /// `radiance` is in `State::ShaderRead`.
+    pub fn record(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        share: f32,
+        radiance: &Image,
+        targets: &Targets,
+    ) -> Result<()> {
+        let made_for = [radiance.serial(), targets.depth.serial()];
+        self.0.take_if(|pyramid| share == 0.0 || pyramid.made_for != made_for);
+        if share == 0.0 {
+            return Ok(());
+        }
+        let (_scope, pipeline) = (commands.scope(c"bloom"), pipelines.compute(&PROGRAM, &[])?);
+        let Pyramid { levels, steps, .. } =
+            made_once(&mut self.0, || Pyramid::new(commands.gpu(), radiance, targets, made_for))?;
+        for &(level, kept, ref set) in &*steps {
+            let target = &levels[level];
+            match kept > 0.0 {
+                true => commands.transition(target, State::ShaderRead, State::ComputeStorage),
+                false => commands.discard(&[target], State::ShaderRead, State::ComputeStorage),
+            }
+            commands.bind(&pipeline, &[set]).push(&BloomStep { kept }).dispatch_over(target.size().extend(1));
+            commands.transition(target, State::ComputeStorage, State::ShaderRead);
+        }
+        Ok(())
+    }
+}
+
+impl Pyramid {
+    fn new(gpu: &Arc<Gpu>, radiance: &Image, targets: &Targets, made_for: [u64; 2]) -> Result<Self> {
+        let halved = |size: &UVec2| (size.y > FEWEST_ROWS).then(|| (size + 1) / 2);
+        let level =
+            |size| Image::new(gpu, "bloom", ImageInfo::flat(COLOR_FORMAT, size, Usage::STORAGE | Usage::SAMPLED));
+        let levels =
+            std::iter::successors(Some((radiance.size() + 1) / 2), halved).map(level).collect::<Result<Vec<_>>>()?;
+        let last = levels.len() - 1;
+        let down = (0..=last).map(|level| (level, level.checked_sub(1).map_or(radiance, |finer| &levels[finer]), 0.0));
+        // Each level joins the mean of those below it as one more of equal weight.
+        let up = (0..last)
+            .rev()
+            .take(BLURS - 1)
+            .map(|level| (level, &levels[level + 1], ((last - level + 1) as f32).recip()));
+        let step = |(level, source, kept): (usize, &Image, f32)| {
+            let bindings =
+                BloomBindings { source: Sampled::new(source, &targets.linear), target: (&levels[level]).into() };
+            Ok((level, kept, DescriptorSet::new(gpu, "bloom", bindings)?))
+        };
+        let steps = down.chain(up).map(step).collect::<Result<_>>()?;
+        Ok(Self { made_for, levels, steps })
+    }
+}
