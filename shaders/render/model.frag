@@ -7,7 +7,7 @@ void main() {
     ModelSample surface = sample_model();
     write_gbuffer(surface.color.rgb, surface.roughness, surface.normal, surface.face, surface.extras);
     if (model_has(MODEL_PROBED)) {
-        vec2 uv = uv_of(MAP_COLOR);
+        vec2 uv = map_uvs[MAP_COLOR];
         write_probe(uv, textureQueryLod(color_map, uv).y, probe_number);
     }
     if (is_cut_out(surface.color.a)) discard;

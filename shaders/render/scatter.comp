@@ -20,7 +20,7 @@ const uint HILL_OCTAVES = 5;
 struct Species {
     float middle, diameter; // of the sphere round the model
     float footprint;        // how far it keeps from a clearing
-    uint has_impostor;
+    float impostor_share;   // of the view's `impostor_size`, below which it is one; 0 if it has none
     uint first_instance, capacity;
     uint first_word, meshes;
 };
@@ -158,8 +158,9 @@ void plant(vec2 at, float rank, uint key) {
     if (distance - 2.0 * around.x > view_reach || is_cleared(at, size * own.footprint)) return;
 
     // The share of its pixels that its model has. An impostor's sphere must be well in front of the eye.
-    float excess = size * own.diameter / (min(impostor_size.x, 0.4) * distance + impostor_size.y + 1e-9) - 1.0;
-    float presence = own.has_impostor == 0 ? 1.0 : impostor_size.x > 0.0 ? smoothstep(0.0, HANDOVER, excess) : step(0.0, excess);
+    float handed_over_at = own.impostor_share * (min(impostor_size.x, 0.4) * distance + impostor_size.y);
+    float excess = size * own.diameter / (handed_over_at + 1e-9) - 1.0;
+    float presence = impostor_size.x > 0.0 ? smoothstep(0.0, HANDOVER, excess) : step(0.0, excess);
     vec3 tint = scatter.color * mix(0.8, 1.1, luck.z) * vec3(mix(0.88, 1.12, more_luck.x), 1, 1);
     Instance instance = instance_of(foot, ground.yz, luck.w, vec3(width, scale, width), tint, presence);
     if (presence > 0.0) add(own, instance, false);

@@ -30,7 +30,7 @@ impl TextureUse {
     }
 }
 
-/// What a texture is for, in the order of model.glsl.
+/// What a texture is for, in the order of model/material.glsl.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Slot {
     Color,

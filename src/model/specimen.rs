@@ -1,6 +1,7 @@
 //! A model made ready to be scattered: upright on the origin, in one mesh for each material, with an impostor.
 
-use super::{Model, ModelMaterial, Triangles, impostor};
+use super::{Alpha, Model, ModelMaterial, Triangles, impostor};
+use crate::gpu::constants::IMPOSTOR_TEXELS;
 use glam::{Affine3A, DAffine3, Vec3Swizzles};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -54,5 +55,16 @@ impl Specimen {
             Cylinder { radius, middle: low.midpoint(high), half_height: (high - low).max(0.02 * radius) / 2.0 };
         let impostor = (count > FEW_TRIANGLES).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
         Ok(Self { model, meshes, cylinder, impostor })
+    }
+
+    /// How large it may be on the screen and be an impostor, as a share of that picture's size. Leaves hide the change.
+    /// A solid outline would show it, so that waits until a triangle is about a pixel.
+    pub fn impostor_share(&self) -> f32 {
+        let has_leaves = self.model.materials.iter().any(|material| material.alpha != Alpha::Opaque);
+        match self.impostor {
+            None => 0.0,
+            Some(_) if has_leaves => 1.0,
+            Some(_) => ((self.model.triangle_count() as f32).sqrt() / IMPOSTOR_TEXELS as f32).min(1.0),
+        }
     }
 }

@@ -36,8 +36,7 @@ impl Shot<'_> {
     /// From an object's own space to the world. One that is `on_ground` sinks until no part of its foot is above it.
     pub fn placement(&self, object: &Object) -> DAffine3 {
         let mut placement = object.placement();
-        let footing = self.model_of(object).map(|model| model.footing).or(self.own_bounds(object));
-        if let Some(footing) = footing.filter(|_| object.on_ground) {
+        if let Some(footing) = self.footing(object).filter(|_| object.on_ground) {
             let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0], [0.0, 0.0]].map(|[x, z]| {
                 placement.transform_point3(footing.center() + footing.half_size() * DVec3::new(x, -1.0, z))
             });
@@ -51,6 +50,11 @@ impl Shot<'_> {
     pub fn own_bounds(&self, object: &Object) -> Option<Bounds> {
         let of_model = self.model_of(object).map(Model::bounds).map(|(low, high)| Bounds { low, high });
         of_model.or((object.shape == ObjectShape::Box).then(|| Bounds::round(DVec3::ZERO, DVec3::splat(0.5))))
+    }
+
+    /// The same round the part of it that stands on the ground: a tree's trunk, and not its crown.
+    pub(super) fn footing(&self, object: &Object) -> Option<Bounds> {
+        self.model_of(object).map(|model| model.footing).or(self.own_bounds(object))
     }
 
     pub(super) fn model_of(&self, object: &Object) -> Option<&Model> {

@@ -68,3 +68,18 @@ fn a_models_material_can_be_a_tile_set_by_uv_or_triplanar() {
     scene.objects[0].materials.insert("Pain".into(), "tiled".into());
     assert!(Assets::load(&scene).is_err_and(|error| error.message.contains("Paint")));
 }
+
+#[test]
+fn only_files_that_have_changed_are_read_again() {
+    let folder = tempfile::tempdir().unwrap();
+    write_model(folder.path());
+    let (scene, path) = (scene_with_model(folder.path()), folder.path().join("square.gltf"));
+    let first = Assets::load(&scene).unwrap();
+    let is_kept = || {
+        let again = first.unchanged().updated(&scene).unwrap();
+        std::sync::Arc::ptr_eq(first.model(&path).unwrap(), again.model(&path).unwrap())
+    };
+    assert!(is_kept());
+    image::RgbImage::new(30, 30).save(folder.path().join("two.png")).unwrap();
+    assert!(!is_kept());
+}

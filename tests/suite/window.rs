@@ -99,6 +99,30 @@ fn edits_in_the_window_and_in_the_file_are_both_kept_and_the_saved_file_is_follo
 }
 
 #[test]
+fn a_click_selects_a_drag_moves_along_the_ground_and_keys_make_and_play_a_path() {
+    let desktop = Desktop::new();
+    let camera = "camera = { position = [-4, 3, 6], look_at = [-4, 0.5, 0] }";
+    let with_box =
+        PLAIN.replace("'m' }]", "'m' }, { shape = 'box', material = 'm', center = [-1, 0.5, 0], size = [2, 1, 2] }]");
+    write_scene(desktop.folder.path(), &format!("{camera}\n{with_box}"));
+    let demo = desktop.open("scene.toml");
+    desktop.input("key k mousemove 350 135 sleep 0.5 click 1");
+    demo.says("selected object 1");
+    desktop.input("mousedown 1 sleep 0.3 mousemove 380 135 sleep 0.3 mousemove 400 135 sleep 0.3 mouseup 1 sleep 0.3");
+    let dragged = desktop.saved_scene(&demo, 1);
+    let center = dragged.objects[1].center.unwrap();
+    assert!((0.0..1.0).contains(&center.x) && center.y == 0.5 && center.z.abs() < 0.05, "{center}");
+    assert!(dragged.camera.look_at.x == -4.0 && dragged.path.len() == 1);
+
+    desktop.input("keydown s sleep 1 keyup s sleep 0.5 key k keydown d sleep 1 keyup d sleep 0.5 key l");
+    demo.says("playing the path");
+    demo.says("the path has ended");
+    let played = desktop.saved_scene(&demo, 2);
+    assert!(played.path[1].position.z > 6.1 && played.camera.position.distance(played.path[1].position) < 1e-3);
+    desktop.quit(demo);
+}
+
+#[test]
 fn an_error_shows_over_the_panel() {
     let desktop = Desktop::new();
     let demo = desktop.open_plain();

@@ -5,18 +5,12 @@
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
-layout(location = 2) in vec4 uv_sets;
-layout(location = 3) in vec4 tint;
-layout(location = 4) flat in float presence;
-
-vec2 uv_of(int map) {
-    vec4 across = model.uv_rows[2 * map], down = model.uv_rows[2 * map + 1];
-    vec3 own = vec3(mix(uv_sets.xy, uv_sets.zw, across.w), 1);
-    return vec2(dot(across.xyz, own), dot(down.xyz, own));
-}
+layout(location = 2) in vec4 tint;
+layout(location = 3) flat in float presence;
+layout(location = 4) in vec2 map_uvs[MAPS];
 
 vec4 texel_of(int map, sampler2DArray image) {
-    return has_map(map) ? texture(image, vec3(uv_of(map), 0)) : vec4(1);
+    return has_map(map) ? texture(image, vec3(map_uvs[map], 0)) : vec4(1);
 }
 
 vec4 base_color() {
@@ -50,7 +44,7 @@ ModelSample sample_model() {
 
     vec3 normal = face;
     if (has_map(MAP_NORMAL)) {
-        vec2 uv = uv_of(MAP_NORMAL);
+        vec2 uv = map_uvs[MAP_NORMAL];
         vec3 mapped = 2.0 * texture(normal_map, vec3(uv, 0)).xyz - 1.0;
         vec2 slope = model.bump * vec2(mapped.x, -mapped.y) / max(mapped.z, 0.1);
         normal = normalize(face + lean_of(slope, dFdx(uv), dFdy(uv), face, dx, dy));

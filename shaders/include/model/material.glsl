@@ -5,6 +5,7 @@
 
 // Each map has a bit of MODEL_FEATURES, from the lowest up. Then come the rest.
 const int MAP_COLOR = 0, MAP_NORMAL = 1, MAP_ROUGHNESS_AND_METALNESS = 2, MAP_OCCLUSION = 3, MAP_EMISSION = 4;
+const int MAPS = 5;
 const uint MODEL_MASKED = 32; // shared
 const uint MODEL_UNLIT = 64; // shared
 const uint MODEL_FOLIAGE = 128; // shared
@@ -22,7 +23,7 @@ layout(set = 1, binding = 0) readonly buffer ModelBlock {
     float cutoff;
     float roughness, metalness, translucency, bump;
     float occlusion_strength;
-    vec4 uv_rows[10]; // two for each map: the row of its transform, and which set of coordinates it reads
+    vec4 uv_rows[2 * MAPS]; // two for each map: the row of its transform, and which set of coordinates it reads
 } model;
 layout(set = 1, binding = 1) uniform sampler2DArray color_map;
 layout(set = 1, binding = 2) uniform sampler2DArray normal_map;

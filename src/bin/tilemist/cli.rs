@@ -90,6 +90,9 @@ pub struct RenderArgs {
     /// Frames a second
     #[arg(long, value_name = "N", default_value_t = 30, requires = "frames", value_parser = clap::value_parser!(u32).range(1..))]
     pub fps: u32,
+    /// Print how long each pass of each frame took on the GPU
+    #[arg(long)]
+    pub times: bool,
     /// Capture the frame, if RenderDoc launched the program
     #[arg(long)]
     pub capture: bool,

@@ -9,6 +9,7 @@ use glam::{I64Vec2, UVec2};
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
 use tilemist::files::{self, Destination, MOST_SIDE};
+use tilemist::gpu::PassTime;
 use tilemist::host::{self, Headless, RenderDoc};
 use tilemist::render::{Assets, Shot};
 use tilemist::tiles::export::{self, Engine, INDEX_MAP_SIDE, Kit};
@@ -32,6 +33,11 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
             scene.camera = scene.camera.along(&scene.path, time);
         }
         let shot = Shot { scene: &scene, assets: &assets, time, size: args.scene.size };
+        if args.times {
+            headless.draw(&mut queue, &shot)?;
+            queue.finish()?;
+            queue.times().iter().try_for_each(print_time)?;
+        }
         let mut draw = || match kind {
             "exr" => headless.radiance(&mut queue, &shot).map(DynamicImage::from),
             _ => headless.picture(&mut queue, &shot).map(DynamicImage::from),
@@ -44,6 +50,10 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
         crate::print(output.path().display())?;
     }
     Ok(())
+}
+
+fn print_time(time: &PassTime) -> Result<()> {
+    crate::print(format_args!("{:10.3} ms {}{}", time.milliseconds, "  ".repeat(time.depth as usize), time.name))
 }
 
 pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {

@@ -131,5 +131,5 @@ pub(super) fn lantern(random: &mut Random) -> Model {
     }
     let light = Light { range: Some(7.0), ..Light::point(FLAME.into(), Rgb((4.0 * CANDLELIGHT).into())) };
     let black = ModelMaterial::plain("iron", Vec3::splat(0.03));
-    Model { lamps: vec![light], ..assembled([(post, surfaces::wood()), (iron, black), (glass, glowing(9.0))]) }
+    Model { lamps: vec![light], ..assembled([(post, surfaces::wood()), (iron, black), (glass, glowing(3.5))]) }
 }

@@ -66,7 +66,8 @@ impl Wall<'_> {
     fn top(&self, x: f32) -> f32 {
         let span = self.skyline.array_windows().find(|[_, end]| x <= end[0]);
         let even = span.map_or(0.0, |[[x0, y0], [x1, y1]]| y0 + (y1 - y0) * (x - x0) / (x1 - x0));
-        even + 0.45 * noise(Vec2::new(x + self.start.x, self.start.z) / 32.0, [32, 32], 1, 14)
+        let is_broken = self.skyline.array_windows().any(|[start, end]| start[1] != end[1]);
+        even + 0.45 * f32::from(is_broken) * noise(Vec2::new(x + self.start.x, self.start.z) / 32.0, [32, 32], 1, 14)
     }
 
     fn is_solid(&self, at: Vec2) -> bool {

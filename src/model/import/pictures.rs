@@ -19,8 +19,10 @@ use std::sync::Arc;
 pub(super) struct Pictures {
     name: String,
     decoded: BTreeMap<Index<Image>, RgbaImage>,
-    made: Vec<((Index<Image>, Encoding, Alpha), Arc<Texture>)>,
+    made: Vec<(Reading, Arc<Texture>)>,
 }
+
+type Reading = (Index<Image>, Encoding, Alpha);
 
 /// The image of a texture, unless it has only one in a format that is not read.
 pub(super) fn source_of(document: &Document, texture: Index<json::Texture>) -> Result<Option<Index<Image>>> {

@@ -123,12 +123,10 @@ impl App<'_> {
         self.flight.notice(event, for_the_panel || is_dragging);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                if presenter.size().min_element() > 0 {
-                    presenter.window.request_redraw();
-                    self.advance()?;
-                    self.frame(event_loop).or_else(|error| self.recover(error))?;
-                }
+            WindowEvent::RedrawRequested if presenter.size().min_element() > 0 => {
+                presenter.window.request_redraw();
+                self.advance()?;
+                self.frame(event_loop).or_else(|error| self.recover(error))?;
             }
             WindowEvent::Destroyed => anyhow::bail!("another program destroyed the window"),
             // These two also end the sleep of a window that was minimised.

@@ -120,6 +120,9 @@ impl Session {
         if self.is_playing {
             self.scene.camera = self.scene.camera.along(&self.scene.path, self.time);
             self.is_playing = self.scene.path.last().is_some_and(|last| self.time < last.time);
+            if !self.is_playing {
+                self.report(Ok("the path has ended".into()));
+            }
         }
         if self.loading.is_idle() && self.watch.as_mut().is_some_and(Watch::has_changed) {
             let (args, news) = (self.origin.args.clone(), format!("reloaded {}", self.origin.name()));

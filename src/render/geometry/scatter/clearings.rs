@@ -51,7 +51,7 @@ impl Clearings {
 /// Nothing, for an object that is endless, or well clear of the ground.
 fn under(shot: &Shot, object: &Object, anchor: DVec3) -> Option<Clearing> {
     const HEADROOM: f64 = 2.0;
-    let (own, placement) = (shot.own_bounds(object)?, shot.placement(object));
+    let (own, placement) = (shot.footing(object)?, shot.placement(object));
     let Bounds { low, high } = own.transformed(&placement);
     let (center, axis) = (low.midpoint(high).xz(), placement.matrix3.x_axis.xz().normalize_or(DVec2::X));
     let extent =

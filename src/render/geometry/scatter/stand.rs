@@ -23,7 +23,7 @@ const MAP_SIDE: u32 = 128;
 
 shader_struct! {
     struct Species {
-        middle: f32, diameter: f32, footprint: f32, has_impostor: u32,
+        middle: f32, diameter: f32, footprint: f32, impostor_share: f32,
         first_instance: u32, capacity: u32, first_word: u32, meshes: u32,
     }
 }
@@ -205,7 +205,7 @@ fn species_of(specimens: &[Arc<Specimen>], capacity: u32) -> (Vec<Species>, Vec<
             middle: specimen.cylinder.middle,
             diameter: specimen.cylinder.diameter(),
             footprint: FOOTPRINT * specimen.cylinder.radius,
-            has_impostor: specimen.impostor.is_some().into(),
+            impostor_share: specimen.impostor_share(),
             first_instance: number * capacity,
             capacity,
             first_word,
