@@ -8,7 +8,7 @@ use spirq::prelude::*;
 use spirq::ty::StructType;
 use std::collections::BTreeSet;
 
-fn programs() -> Vec<&'static Program> {
+pub(crate) fn programs() -> Vec<&'static Program> {
     [
         &[&gpu::MIP_PROGRAM, &lights::CULL][..],
         &wang::PROGRAMS,

@@ -99,8 +99,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     FogSegment segment = fog_empty_segment();
     fog_add_volume(segment, direction, volume, FogIntegral(amount, middle), window);
     FogRadiance indirect = fog_indirect_for(segment, direction, middle);
-    vec3 source = fog_source_but_sun(segment, direction, indirect,
-                                     FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch));
+    vec3 source = batch.x == 0 ? fog_unshadowed_source(segment, indirect) : vec3(0);
     if (lights_have(LIGHTS_SUN) && batch.x == 0) {
         vec3 point = middle * direction;
         vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID,
@@ -114,6 +113,8 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
             source += billow_relief(segment, indirect, own);
         }
     }
+    FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch);
+    source += fog_lamps_in_scattering(segment, direction, lit_by);
     return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
 }
 

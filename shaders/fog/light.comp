@@ -3,15 +3,7 @@
 // near face.
 #include "fog/pass.glsl"
 #include "fog/in_scattering.glsl"
-#include "fog/paths.glsl"
-
-layout(local_size_x = FOG_TILE_COLUMNS, local_size_y = FOG_TILE_COLUMNS) in;
-layout(set = 2, binding = 0) readonly buffer Paths { FogPath paths[]; };
-layout(set = 2, binding = 1) readonly buffer Jobs { uint jobs[]; };
-// Cleared beforehand. Each batch of lamps adds to the light.
-layout(set = 2, binding = 2, rgba16f) uniform image3D froxel_light;
-layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D froxel_opacity;
-layout(push_constant) uniform LampBatch { uvec2 batch; };
+#include "fog/jobs.glsl"
 
 // Within this optical depth, light changes nearly in a straight line, and so may be taken at one place.
 const float STEP_DEPTH = 0.4;
@@ -37,20 +29,18 @@ float first_step_share(float depth, int steps) {
 // Adds a stretch of a ray from the eye to the back of `layer`: as one segment if it is thin, and in steps if not.
 void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, FogLights lit_by, float open_until) {
     if (stretch.y > FOG_FAR_SLICES_START * fog.focus) stretch.y = min(stretch.y, height_horizon(direction, stretch.x));
-    FogSegment segment = fog_gather(direction, stretch, volume_sets);
-    int steps = int(clamp(ceil(fog_largest(segment.depth) / STEP_DEPTH), 1.0, MOST_STEPS));
-
-    vec2 rest = segment.span;
-    float rest_depth = fog_mean(segment.depth);
-    for (int left = steps; left > 0; left--) {
-        if (steps > 1) {
-            rest.x = left > 1 ? mix(rest.x, rest.y, first_step_share(rest_depth, left)) : stretch.y;
-            segment = fog_gather(direction, vec2(stretch.x, rest.x), volume_sets);
-            stretch.x = rest.x;
-            rest_depth -= fog_mean(segment.depth);
-        }
+    // Only its depth and span are kept. Holding all of it through the loop would take 16 more registers.
+    FogSegment whole = fog_gather(direction, stretch, volume_sets);
+    int left = int(clamp(ceil(fog_largest(whole.depth) / STEP_DEPTH), 1.0, MOST_STEPS));
+    vec2 rest = whole.span;
+    float rest_depth = fog_mean(whole.depth);
+    do {
+        rest.x = left > 1 ? mix(rest.x, rest.y, first_step_share(rest_depth, left)) : stretch.y;
+        FogSegment segment = fog_gather(direction, vec2(stretch.x, rest.x), volume_sets);
+        stretch.x = rest.x;
+        rest_depth -= fog_mean(segment.depth);
         fog_append(layer, segment, fog_light_segment(segment, direction, lit_by, open_until));
-    }
+    } while (--left > 0);
 }
 
 vec3 leg_direction(ivec2 column, FogPath path, int leg) {
@@ -60,30 +50,20 @@ vec3 leg_direction(ivec2 column, FogPath path, int leg) {
 }
 
 void main() {
-    uint job = gl_WorkGroupID.y * FOG_JOBS_ACROSS + gl_WorkGroupID.x;
-    if (job >= jobs[FOG_JOB_COUNT]) return;
-    uint bits = jobs[FOG_FIRST_JOB + job];
-    int slice = int(bits >> 24);
-    ivec2 tile = ivec2(bits, bits >> 12) & 4095, column = tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
-    if (any(greaterThanEqual(column, fog.columns))) return;
-    FogPath path = paths[column.y * fog.columns.x + column.x];
-    float coverage = fog_slice_at(path.ends.z) - float(slice);
-    if (coverage < -FOG_SLICE_ROUNDING) return;
-
+    FogJob job;
+    if (!fog_take_job(job)) return;
     FogLayer layer = FogLayer(vec3(0), vec3(0));
-    FogLights lit_by = FogLights(fog_lamps_in(tile, slice), batch);
-    float start = fog_slice_start(float(slice)), end = min(fog_slice_start(float(slice + 1)), path.ends.z);
+    FogLights lit_by = FogLights(fog_lamps_in(job.tile, job.slice), batch);
+    uvec2 volume_sets = fog_volumes_in(job.tile, job.slice);
+    vec3 ends = job.path.ends;
+    float start = fog_slice_start(float(job.slice)), end = clamp(ends.z, start, fog_slice_start(float(job.slice + 1)));
     // A slice is nearly always on one leg of the path.
-    while (start < end) {
-        int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
-        float leg_end = min(end, leg == 0 ? path.ends.x : leg == 1 ? path.ends.y : path.ends.z);
-        march(layer, leg_direction(column, path, leg), vec2(start, leg_end), fog_volumes_in(tile, slice), lit_by,
-              path.nearest);
+    do {
+        int leg = int(start >= ends.x) + int(start >= ends.y);
+        float leg_end = leg == 2 ? end : min(end, leg == 0 ? ends.x : ends.y);
+        vec3 direction = leg_direction(job.column, job.path, leg);
+        march(layer, direction, vec2(start, leg_end), volume_sets, lit_by, job.path.nearest);
         start = leg_end;
-    }
-
-    ivec3 froxel = ivec3(column, slice);
-    vec3 light = nearest_half(imageLoad(froxel_light, froxel).rgb + layer.light);
-    imageStore(froxel_light, froxel, vec4(light, clamp(coverage, 1e-4, 1.0)));
-    imageStore(froxel_opacity, froxel, vec4(fog_opacity(layer.depth), 0));
+    } while (start < end);
+    fog_finish_job(job, layer.light, layer.depth, job.coverage);
 }

@@ -1,4 +1,4 @@
-// The terrain's shape, as `Hills` in src/scene/terrain.rs has it. Its hash is of 64 bits, here as a low and a high word.
+// The terrain's shape, as `Hills` in src/scene/terrain.rs has it. Its hash is of 64 bits, here as two words, low first.
 
 uvec2 times_64(uvec2 a, uvec2 b) {
     uvec2 product;

@@ -83,8 +83,7 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
 #ifdef sample_custom_pattern
     if (pattern == PATTERN_CUSTOM) {
-        sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
-        return 1.0;
+        return sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
     }
 #endif
     vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;

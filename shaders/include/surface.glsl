@@ -13,7 +13,8 @@ MaterialSample sample_own_material(WangPoint at) {
 
 // `lean` is the slope in the world's axes.
 void write_surface(MaterialSample surface, vec3 normal, vec3 lean) {
-    write_gbuffer(surface.color, surface.roughness, normal + lean, normal, vec3(surface.occlusion, surface.metalness, 0));
+    vec3 extras = vec3(surface.occlusion, surface.metalness, 0);
+    write_gbuffer(surface.color, surface.roughness, normal + lean, normal, extras);
     if ((KIND & PATTERN_INSPECTED) != 0 && block.material.inspection == INSPECT_PROBE) {
         float lod = level_of_detail(block.material, last_point);
         write_probe(vec2(last_point.origin) + last_point.position, lod, block.material.number);

@@ -97,6 +97,12 @@ const vec2 WANG_FADE = vec2(1.2, 2.2);
 // More than a quad can span each way before that, unless it lies across a silhouette.
 const float WANG_MOST_CELLS = 8.0;
 
+// What that fade leaves. A quad reaches 0 as a whole: a pixel that left the others would make the coordinates jump.
+float wang_presence(WangPoint at) {
+    float presence = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, max(length(at.dx), length(at.dy)));
+    return wang_quad_max(vec4(presence == 0.0)).x > 0.0 ? 0.0 : presence;
+}
+
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
 // mean, to which the tiles fade once a pixel covers several. Call it in control flow that a quad shares.
 //
@@ -114,10 +120,9 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
     vec2 first = -box.xy, count = box.zw - first + 1.0;
-    float share = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, major);
-    // It gives up as a whole too: a pixel that left the others would make the coordinates jump.
-    bool gives_up = wang_quad_max(vec4(share == 0.0)).x > 0.0 || !all(lessThanEqual(count, vec2(WANG_MOST_CELLS)));
-    int cells = gives_up ? 0 : int(count.x * count.y);
+    float presence = wang_presence(at);
+    color = detail = vec4(0);
+    if (presence == 0.0 || !all(lessThanEqual(count, vec2(WANG_MOST_CELLS)))) return 0.0;
 
     // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
     bool crisp = tiling.crisp != 0;
@@ -126,9 +131,9 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     if (axes.x > axes.y) tap.dx /= taps; else tap.dy /= taps;
     vec2 stride = axes.x > axes.y ? tap.dx : tap.dy;
 
-    color = detail = vec4(0);
     vec2 cell = first;
-    for (int left = cells; left > 0; left--) {
+    int left = int(count.x * count.y);
+    do {
         uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
         float weight = float(tile != WANG_NO_TILE) / taps;
         for (float along = 0.5 - 0.5 * taps; along < 0.5 * taps; along++) {
@@ -139,11 +144,11 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
             if (!crisp) break;
         }
         cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
-    }
+    } while (--left > 0);
     float found = max(color.a, 1e-3);
     color /= found;
     detail /= found;
-    return share * color.a;
+    return presence * color.a;
 }
 
 // One coarse tile of the broad variation spans 2 to this power of the fine ones. They are laid twice, at two sizes.

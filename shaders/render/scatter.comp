@@ -67,7 +67,9 @@ bool may_show(vec3 center, vec3 half_size) {
     mat4 rows = transpose(to_clip);
     vec4 sides[4] = {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]};
     bool shows = true;
-    for (int i = 0; i < 4; i++) shows = shows && dot(sides[i], vec4(center, 1)) + dot(abs(sides[i].xyz), half_size) >= 0.0;
+    for (int i = 0; i < 4; i++) {
+        shows = shows && dot(sides[i], vec4(center, 1)) + dot(abs(sides[i].xyz), half_size) >= 0.0;
+    }
     return shows;
 }
 
@@ -83,7 +85,8 @@ float kept_within(vec2 center, float half_side) {
     vec3 middle = vec3(center.x, 0.5 * (heights.x + heights.y), center.y);
     vec3 half_size = vec3(half_side, 0.5 * (heights.y - heights.x), half_side);
     float nearest = length(max(abs(middle - eye) - half_size, 0.0));
-    return nearest - scatter.largest < view_reach && may_show(middle, half_size + scatter.largest) ? kept_at(nearest) : 0.0;
+    bool shows = nearest - scatter.largest < view_reach && may_show(middle, half_size + scatter.largest);
+    return shows ? kept_at(nearest) : 0.0;
 }
 
 vec3 noise_of(uint octave, vec2 at) {
@@ -174,7 +177,8 @@ void main() {
     if (kept <= 0.0) return;
     // A far lamp's cells may lie beyond the map.
     bool is_mapped = all(lessThan(uvec2(cell - map_corner), uvec2(map_size)));
-    uint tile = is_mapped ? texelFetch(index_map, cell & (map_size - 1), 0).r : wang_tile(scatter.rule, scatter.seed, cell);
+    uint tile = is_mapped ? texelFetch(index_map, cell & (map_size - 1), 0).r
+                          : wang_tile(scatter.rule, scatter.seed, cell);
 
     for (uint number = gl_LocalInvocationIndex; number < SCATTER_TILE_POINTS; number += gl_WorkGroupSize.x) {
         vec4 point = points[tile * SCATTER_TILE_POINTS + number];

@@ -39,7 +39,10 @@ float cover(int layer, Material material, float slope) {
     vec4 range = material.layer_range;
     vec2 progress = (vec2(slope, patchiness_and_height.y) - range.xz) / (range.yw - range.xz);
     float least = min(progress.x, progress.y), width = material.way_width;
-    if (width > 0.0) least = from_ways > 0.0 ? -9.0 : min(least, 0.5 + (0.5 * width - distance_to_way(layer)) / min(0.35 * width, 1.0));
+    if (width > 0.0) {
+        if (from_ways > 0.0) return 0.0;
+        least = min(least, 0.5 + (0.5 * width - distance_to_way(layer)) / min(0.35 * width, 1.0));
+    }
     return clamp(least + RAGGEDNESS * patchiness_and_height.x, 0.0, 1.0);
 }
 

@@ -57,7 +57,8 @@ vec3 antialiased_at(vec2 place) {
 
 void main() {
     vec2 place = gl_FragCoord.xy * texels_per_pixel;
-    glare = bloom_share > 0.0 ? bloom_share * textureLod(bloom, place / vec2(textureSize(radiance, 0)), 0.0).rgb : vec3(0);
+    vec2 uv = place / vec2(textureSize(radiance, 0));
+    glare = bloom_share > 0.0 ? bloom_share * textureLod(bloom, uv, 0.0).rgb : vec3(0);
     vec3 light = vec3(0);
     for (int tap = 0; tap < SUPERSAMPLE * SUPERSAMPLE; tap++) {
         vec2 offset = vec2(tap % SUPERSAMPLE, tap / SUPERSAMPLE) - 0.5 * float(SUPERSAMPLE - 1);

@@ -1,5 +1,4 @@
-//! The two usual ways of sampling fog at points. They share the froxel path's culling, shadow maps and lighting, so
-//! only the sampling differs.
+//! The two usual ways of sampling fog at points. They share the froxel path's culling and shadow maps.
 
 use crate::fog::LampBatch;
 use crate::fog::stages::{LightingBindings, Pass, PictureBindings, Stages, fog_program};
@@ -15,12 +14,8 @@ pub(super) static RAY_MARCH: Program =
 
 pub(super) fn point_sampled(pass: &mut Pass, stages: &Stages) -> Result<()> {
     let (commands, world) = (pass.commands, pass.world);
-    {
-        let _scope = commands.scope(c"fog froxel lighting");
-        let bound = pass.bind(&POINT_LIGHT, &stages.lighting.set)?;
-        stages.lighting.clear(&commands);
-        pass.for_each_batch(bound, 1, |bound| bound.dispatch_over(world.grid.froxels()));
-    }
+    stages.paths.record(pass)?;
+    stages.lighting.record_with(pass, &stages.paths, &POINT_LIGHT, 1)?;
     stages.integration.record(pass)?;
     let _scope = commands.scope(c"fog resolve");
     pass.bind(&POINT_APPLY, &stages.resolve()?.set)?.dispatch_over(world.view.size.extend(1));

@@ -107,7 +107,13 @@ impl Commands<'_> {
         self.transition_part(image, image.info().whole(), from, to);
     }
 
-    /// The same for some of its levels or layers.
+    /// The same for several, each from a state of its own, in one call.
+    pub(crate) fn transition_all<'i>(&self, images: impl IntoIterator<Item = (&'i Image, State)>, to: State) {
+        let barriers = Vec::from_iter(images.into_iter().map(|(image, from)| self.of_whole(image, from, to)));
+        self.depend(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
+    }
+
+    /// As [`transition`](Self::transition), for some of its levels or layers.
     pub(crate) fn transition_part(&self, image: &Image, part: vk::ImageSubresourceRange, from: State, to: State) {
         self.assert_owns(image.gpu());
         // SAFETY: the image is this device's, and each of the library's passes knows the states of its own.
@@ -126,11 +132,13 @@ impl Commands<'_> {
     /// Moves images that are about to be overwritten. It waits for their last use, `from`, but drops their
     /// contents, so it is also right for images that were never used.
     pub(crate) fn discard(&self, images: &[&Image], from: State, to: State) {
-        for image in images {
-            self.assert_owns(image.gpu());
-            // SAFETY: as in `transition_part`.
-            unsafe { self.discard_range(image.raw(), image.info().whole(), from, to) };
-        }
+        let barriers = images.iter().map(|image| self.of_whole(image, from, to).old_layout(Layout::UNDEFINED));
+        self.depend(&vk::DependencyInfo::default().image_memory_barriers(&Vec::from_iter(barriers)));
+    }
+
+    fn of_whole(&self, image: &Image, from: State, to: State) -> vk::ImageMemoryBarrier2<'static> {
+        self.assert_owns(image.gpu());
+        image_barrier(image.raw(), image.info().whole(), from, to)
     }
 
     /// As [`transition_range`](Self::transition_range), but it drops their contents.

@@ -2,6 +2,7 @@
 
 use super::{Gpu, Timer};
 use ash::vk;
+use std::cell::Cell;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -14,6 +15,13 @@ pub struct Commands<'a> {
     gpu: &'a Arc<Gpu>,
     raw: vk::CommandBuffer,
     timer: Option<&'a Timer>,
+    sequel: Option<&'a Sequel>,
+}
+
+/// A second command buffer, which is submitted straight after the first. Only it waits for the window's image.
+pub(crate) struct Sequel {
+    pub raw: vk::CommandBuffer,
+    pub has_begun: Cell<bool>,
 }
 
 impl<'a> Commands<'a> {
@@ -24,7 +32,18 @@ impl<'a> Commands<'a> {
     /// whenever the library is given it. Command buffers must go to one graphics and compute queue, all
     /// of them, in the order that they were recorded: a pass relies on what earlier ones left behind.
     pub unsafe fn new(gpu: &'a Arc<Gpu>, raw: vk::CommandBuffer) -> Self {
-        Self { gpu, raw, timer: None }
+        Self { gpu, raw, timer: None, sequel: None }
+    }
+
+    /// # Safety
+    /// The sequel must be as `new` asks of a command buffer.
+    pub(crate) unsafe fn with_sequel(self, sequel: &'a Sequel) -> Self {
+        Self { sequel: Some(sequel), ..self }
+    }
+
+    /// All that is recorded from here on may draw into the frame's output, and so goes into the sequel if there is one.
+    pub(crate) fn wait_for_output(&self) {
+        self.sequel.iter().for_each(|sequel| sequel.has_begun.set(true));
     }
 
     /// Times every scope from here on with `timer`.
@@ -32,7 +51,7 @@ impl<'a> Commands<'a> {
     /// # Safety
     /// The timer must be of the same device, and its last use must have finished.
     pub unsafe fn timed(self, timer: &'a Timer) -> Self {
-        timer.reset(self.raw);
+        timer.reset(self.raw());
         Self { timer: Some(timer), ..self }
     }
 
@@ -40,9 +59,11 @@ impl<'a> Commands<'a> {
     pub fn scope(&self, name: &'static CStr) -> Scope<'a> {
         if let Some(debug) = &self.gpu.debug {
             // SAFETY: the command buffer is recording.
-            unsafe { debug.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(name)) };
+            unsafe {
+                debug.cmd_begin_debug_utils_label(self.raw(), &vk::DebugUtilsLabelEXT::default().label_name(name))
+            };
         }
-        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self.raw, name)) }
+        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self.raw(), name)) }
     }
 
     /// The device's wrapper, for making resources that these commands will use.
@@ -60,9 +81,10 @@ impl<'a> Commands<'a> {
         &self.gpu.device
     }
 
-    /// The handle, for recording commands of your own. Do not end, reset or submit it through this.
+    /// The handle, for recording commands of your own. Do not end, reset or submit it through this. Ask for it again after
+    /// anything has been drawn into an [`Output`](super::Output), from where on a window's frame has another.
     pub fn raw(&self) -> vk::CommandBuffer {
-        self.raw
+        self.sequel.filter(|sequel| sequel.has_begun.get()).map_or(self.raw, |sequel| sequel.raw)
     }
 }
 
@@ -76,11 +98,11 @@ pub struct Scope<'a> {
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
         if let (Some(timer), Some(slot)) = (self.commands.timer, self.slot) {
-            timer.close(self.commands.raw, slot);
+            timer.close(self.commands.raw(), slot);
         }
         if let Some(debug) = &self.commands.gpu.debug {
-            // SAFETY: `scope` began this label in the same command buffer.
-            unsafe { debug.cmd_end_debug_utils_label(self.commands.raw) };
+            // SAFETY: `scope` began this label in this command buffer, or in the one before it on the queue.
+            unsafe { debug.cmd_end_debug_utils_label(self.commands.raw()) };
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use super::descriptors::{Rgba8Storage, bindings};
 use super::program::{Program, shader, shader_struct};
-use super::{Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipeline, Result, State};
+use super::{Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipeline, Pipelines, Result, State};
 use ash::vk;
 use std::sync::Arc;
 
@@ -38,12 +38,12 @@ pub(super) fn with_chain(gpu: &Gpu, info: ImageInfo) -> ImageInfo {
 }
 
 pub(super) struct MipBuilder {
-    shrink: Pipeline,
+    shrink: Arc<Pipeline>,
 }
 
 impl MipBuilder {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { shrink: Pipeline::compute(gpu, &PROGRAM, &[])? })
+        Ok(Self { shrink: Pipelines::new(gpu).compute(&PROGRAM, &[])? })
     }
 
     /// Fills every level from level 0. Takes the image from `TransferWrite` to `ShaderRead`.

@@ -31,6 +31,7 @@ mod variants;
 
 pub use barrier::State;
 pub use buffer::Buffer;
+pub(crate) use commands::Sequel;
 pub use commands::{Commands, Scope};
 pub(crate) use context::lock;
 pub use context::{BorrowedDevice, Gpu, MemoryUse};
@@ -49,7 +50,7 @@ pub(crate) use image::create_view;
 pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
 pub(crate) use rendering::{Bound, Load, Target};
 pub(crate) use requirements::has_extension;
-pub(crate) use variants::{KeptSet, Pipelines, made_once};
+pub(crate) use variants::{KeptSet, PipelineStore, Pipelines, made_once};
 
 /// The constants that the shaders declare, copied by build.rs.
 #[allow(clippy::all)]

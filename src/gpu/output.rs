@@ -33,6 +33,7 @@ impl Output<'_> {
     /// Renders on top of what it holds: `draw` records the draws, inside a rendering whose viewport and scissor
     /// cover the image. It waits for earlier drawing into the image.
     pub(crate) fn draw_over<T>(&self, commands: &Commands, draw: impl FnOnce() -> T) -> T {
+        commands.wait_for_output();
         // Blending reads what the last pass wrote.
         commands.barrier(State::ColorTarget, State::ColorTarget);
         commands.render(Target { size: self.size, colors: &[self.view], load: Load::Keep, ..Target::default() }, draw)

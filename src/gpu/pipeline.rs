@@ -50,7 +50,7 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     /// `constants` are the specialization constants, in order of their IDs.
-    pub fn compute(gpu: &Arc<Gpu>, program: &Program, constants: &[u32]) -> Result<Self> {
+    pub(super) fn compute(gpu: &Arc<Gpu>, program: &Program, constants: &[u32]) -> Result<Self> {
         Self::new(gpu, program, constants, vk::PipelineBindPoint::COMPUTE, |stages, layout| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
             // SAFETY: the reflection test shows that the layout covers what the shader uses.
@@ -58,7 +58,7 @@ impl Pipeline {
         })
     }
 
-    pub fn graphics(gpu: &Arc<Gpu>, program: &Program, constants: &[u32], raster: Raster) -> Result<Self> {
+    pub(super) fn graphics(gpu: &Arc<Gpu>, program: &Program, constants: &[u32], raster: Raster) -> Result<Self> {
         let (stride, attributes) = raster.vertices.unwrap_or_default();
         let buffers: Vec<_> =
             raster.vertices.iter().map(|_| vk::VertexInputBindingDescription::default().stride(stride)).collect();

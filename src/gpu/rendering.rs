@@ -87,7 +87,12 @@ impl<'a> Commands<'a> {
 
     /// Binds a pipeline with its descriptor sets, from set 0 up.
     pub(crate) fn bind(&self, pipeline: &Pipeline, sets: &[&DescriptorSet]) -> Bound<'a> {
-        self.assert_owns(pipeline.layout.gpu());
+        // Unlike all else, a pipeline is shared between a `Gpu` and its twin.
+        assert_eq!(
+            pipeline.layout.gpu().device.handle(),
+            self.device().handle(),
+            "these commands are for another device"
+        );
         let sets: Vec<_> = sets.iter().map(|set| set.raw()).collect();
         let layout = pipeline.layout.raw();
         // SAFETY: the sets were declared with the bindings that the pipeline's `Program` lists.

@@ -11,6 +11,9 @@ mod instance;
 mod laying;
 mod pipeline_cache;
 mod queue;
+#[cfg(test)]
+mod registers;
+mod rehearsal;
 mod surface;
 mod swapchain;
 mod validation;
@@ -22,6 +25,7 @@ pub use headless::Headless;
 pub use instance::Instance;
 pub use laying::{MOST_CELLS, lay};
 pub use queue::Queue;
+pub use rehearsal::Rehearser;
 pub use surface::Surface;
 pub use swapchain::Swapchain;
 pub use validation::Validation;

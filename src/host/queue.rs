@@ -1,7 +1,7 @@
 //! Submitting frames, paced by one timeline semaphore.
 
 use super::{Adapter, Instance, Result, Surface};
-use crate::gpu::{self, Commands, During, Gpu, Owned, PassTime, Timer};
+use crate::gpu::{self, Commands, During, Gpu, Owned, PassTime, Sequel, Timer};
 use ash::vk::{self, PipelineStageFlags2 as Stage};
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ pub(super) const FRAMES_IN_FLIGHT: usize = 2;
 /// What one frame in flight has to itself.
 struct Slot {
     pool: Owned<vk::CommandPool>,
-    buffer: vk::CommandBuffer,
+    /// The second is for what draws into a window's image.
+    buffers: [vk::CommandBuffer; 2],
     timer: Timer,
 }
 
@@ -70,7 +71,7 @@ impl Queue {
     /// Has `record` fill a command buffer, and submits it. It waits only for the frame before last.
     /// What `record` managed is submitted even if it fails, and what it drops lives until the frame has finished.
     pub fn submit<T>(&mut self, record: impl FnOnce(&Commands) -> gpu::Result<T>) -> gpu::Result<T> {
-        self.submit_frame(None, record)?
+        self.submit_frame(None, |commands, _| record(commands))?
     }
 
     /// As [`submit`](Self::submit), and then waits for it to finish.
@@ -115,44 +116,57 @@ impl Queue {
     }
 
     /// The outer result is that of submitting, and the inner that of `record`. What `record` managed is
-    /// submitted even if it failed, since the resources that it made count on those commands.
+    /// submitted even if it failed, since the resources that it made count on those commands. It is given the
+    /// frame's commands, and those at the start of the part that waits for the window's image.
     pub(super) fn submit_frame<T>(
         &mut self,
         presentation: Option<Presentation>,
-        record: impl FnOnce(&Commands) -> T,
+        record: impl FnOnce(&Commands, &Commands) -> T,
     ) -> gpu::Result<T> {
         let index = self.wait_for_slot()?;
         let (slot, frame) = (&self.slots[index], self.submitted + 1);
-        // SAFETY: the frame that last used this slot has finished, and so have all before it.
-        let commands = unsafe {
+        let buffers = &slot.buffers[..if presentation.is_some() { 2 } else { 1 }];
+        let sequel = Sequel { raw: buffers[buffers.len() - 1], has_begun: false.into() };
+        // SAFETY: the frame that last used this slot has finished, and so have all before it. The buffers are submitted
+        // in order.
+        let (commands, late) = unsafe {
             self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
-            slot.begin(&self.gpu)?
+            begin(&slot.pool, buffers)?;
+            let commands = Commands::new(&self.gpu, buffers[0]).timed(&slot.timer);
+            (commands.with_sequel(&sequel), Commands::new(&self.gpu, sequel.raw))
         };
-        let recorded = record(&commands);
+        let recorded = record(&commands, &late);
         // Timestamps that were never submitted must never be asked for.
-        self.end_and_submit(slot, frame, presentation).inspect_err(|_| slot.timer.forget())?;
+        self.end_and_submit(buffers, frame, presentation).inspect_err(|_| slot.timer.forget())?;
         self.submitted = frame;
         Ok(recorded)
     }
 
-    fn end_and_submit(&self, slot: &Slot, frame: u64, presentation: Option<Presentation>) -> gpu::Result<()> {
+    fn end_and_submit(
+        &self,
+        buffers: &[vk::CommandBuffer],
+        frame: u64,
+        window: Option<Presentation>,
+    ) -> gpu::Result<()> {
         let at = |stage, semaphore| vk::SemaphoreSubmitInfo::default().stage_mask(stage).semaphore(semaphore);
-        let mut waits = Vec::new();
+        let waits = Vec::from_iter(window.map(|window| at(Stage::COLOR_ATTACHMENT_OUTPUT, window.acquired)));
         let mut signals = vec![at(Stage::ALL_COMMANDS, self.timeline.raw()).value(frame)];
-        if let Some(Presentation { acquired, drawn }) = presentation {
-            // Only drawing touches the window's image, so all other work may start before it is acquired.
-            waits.push(at(Stage::COLOR_ATTACHMENT_OUTPUT, acquired));
-            signals.push(at(Stage::COLOR_ATTACHMENT_OUTPUT, drawn));
+        signals.extend(window.map(|window| at(Stage::COLOR_ATTACHMENT_OUTPUT, window.drawn)));
+        // A wait holds up that stage in all of its batch, which would include the surface pass. So only the last has one.
+        let infos =
+            Vec::from_iter(buffers.iter().map(|raw| vk::CommandBufferSubmitInfo::default().command_buffer(*raw)));
+        let mut batches =
+            Vec::from_iter(infos.chunks(1).map(|own| vk::SubmitInfo2::default().command_buffer_infos(own)));
+        if let Some(last) = batches.last_mut() {
+            *last = last.wait_semaphore_infos(&waits).signal_semaphore_infos(&signals);
         }
-        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(slot.buffer)];
-        let submit = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(&waits)
-            .command_buffer_infos(&buffers)
-            .signal_semaphore_infos(&signals);
-        // SAFETY: the buffer is recording, and the caller's `&mut self` keeps the queue to this thread.
+        // SAFETY: the buffers are recording, and the caller's `&mut self` keeps the queue to this thread.
         unsafe {
-            self.gpu.device.end_command_buffer(slot.buffer).during("end a command buffer")?;
-            self.gpu.synchronization.queue_submit2(self.raw, &[submit], vk::Fence::null()).during("submit a frame")
+            buffers
+                .iter()
+                .try_for_each(|raw| self.gpu.device.end_command_buffer(*raw))
+                .during("end a command buffer")?;
+            self.gpu.synchronization.queue_submit2(self.raw, &batches, vk::Fence::null()).during("submit a frame")
         }
     }
 
@@ -179,27 +193,35 @@ impl Drop for Queue {
 
 impl Slot {
     fn new(gpu: &Arc<Gpu>, adapter: &Adapter) -> gpu::Result<Self> {
-        let pool_info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(adapter.queue_family);
-        // SAFETY: the create-info is complete.
-        let pool = Owned::new(gpu, "frame commands", |device| unsafe { device.create_command_pool(&pool_info, None) })?;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
-        // SAFETY: the pool was just made.
-        let buffer = unsafe { gpu.device.allocate_command_buffers(&info) }.during("allocate a command buffer")?[0];
-        gpu.set_name(buffer, "frame commands");
-        Ok(Self { pool, buffer, timer: Timer::new(gpu, adapter.timestamp_bits)? })
+        let (pool, buffers) = command_buffers(gpu, adapter.queue_family)?;
+        Ok(Self { pool, buffers, timer: Timer::new(gpu, adapter.timestamp_bits)? })
     }
+}
 
-    /// # Safety
-    /// The frame that last used the slot must have finished.
-    unsafe fn begin<'a>(&'a self, gpu: &'a Arc<Gpu>) -> gpu::Result<Commands<'a>> {
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: nothing uses the pool, and the queue submits its command buffers in order.
-        unsafe {
-            gpu.device.reset_command_pool(self.pool.raw(), Default::default()).during("reset a command pool")?;
-            gpu.device.begin_command_buffer(self.buffer, &info).during("begin a command buffer")?;
-            Ok(Commands::new(gpu, self.buffer).timed(&self.timer))
-        }
+pub(super) fn command_buffers<const N: usize>(
+    gpu: &Arc<Gpu>,
+    queue_family: u32,
+) -> gpu::Result<(Owned<vk::CommandPool>, [vk::CommandBuffer; N])> {
+    let pool_info = vk::CommandPoolCreateInfo::default()
+        .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+        .queue_family_index(queue_family);
+    // SAFETY: the create-info is complete.
+    let pool = Owned::new(gpu, "frame commands", |device| unsafe { device.create_command_pool(&pool_info, None) })?;
+    let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(N as u32);
+    // SAFETY: the pool was just made.
+    let buffers = unsafe { gpu.device.allocate_command_buffers(&info) }.during("allocate a command buffer")?;
+    buffers.iter().for_each(|buffer| gpu.set_name(*buffer, "frame commands"));
+    Ok((pool, std::array::from_fn(|index| buffers[index])))
+}
+
+/// # Safety
+/// The buffers must be the pool's, and none of the pool's may be in use.
+pub(super) unsafe fn begin(pool: &Owned<vk::CommandPool>, buffers: &[vk::CommandBuffer]) -> gpu::Result<()> {
+    let device = &pool.gpu().device;
+    let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+    // SAFETY: the caller vouches for them.
+    unsafe {
+        device.reset_command_pool(pool.raw(), Default::default()).during("reset a command pool")?;
+        buffers.iter().try_for_each(|raw| device.begin_command_buffer(*raw, &info)).during("begin a command buffer")
     }
 }

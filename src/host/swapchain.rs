@@ -50,6 +50,11 @@ impl Swapchain {
         })
     }
 
+    /// That of its images.
+    pub fn format(&self) -> Result<vk::Format> {
+        Ok(self.surface.swapchain_info(self.gpu.borrowed.physical_device, UVec2::ONE, true)?.image_format)
+    }
+
     /// Has `record` draw into the window's next image, and presents it. Returns false, having drawn nothing,
     /// if the window has no area or changed under us. `queue` must be the one that it was made with. The image
     /// comes in `State::ColorTarget` with undefined contents, and `record` must leave it in that state.
@@ -77,13 +82,14 @@ impl Swapchain {
 
         let Presentable { image, view, drawn } = &self.images[index as usize];
         // SAFETY: the image has been acquired, and the swapchain waits for the device before it destroys any.
-        let recorded = queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands| unsafe {
-            // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
-            commands.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
-            let recorded = record(commands, Output::new(view.raw(), self.info.format, self.info.size(0)));
-            commands.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
-            recorded
-        })?;
+        let recorded =
+            queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands, late| unsafe {
+                // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
+                late.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
+                let recorded = record(commands, Output::new(view.raw(), self.info.format, self.info.size(0)));
+                late.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
+                recorded
+            })?;
 
         let (waits, swapchains, indices) = ([drawn.raw()], [self.raw], [index]);
         let info =

@@ -6,7 +6,7 @@ use crate::gpu::constants::{LIGHTS_MOST_LAMPS, LIGHTS_TILE_PIXELS, LIGHTS_TILE_W
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader};
 use crate::gpu::{
-    Buffer, Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipeline, Result, Sampler, SamplerInfo, State,
+    Buffer, Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipeline, Pipelines, Result, Sampler, SamplerInfo, State,
 };
 use crate::view::{UploadedView, Viewer};
 use ash::vk::{self, BufferUsageFlags as Usage};
@@ -42,7 +42,7 @@ pub(super) struct Resources {
     no_lamp_shadows: Image,
     /// For standard depth, and for reversed.
     samplers: [Sampler; 2],
-    cull: Pipeline,
+    cull: Arc<Pipeline>,
 }
 
 /// What does.
@@ -67,7 +67,7 @@ impl Resources {
             no_sun_shadows: Image::new(gpu, "absent sun shadows", unused.array(1))?,
             no_lamp_shadows: Image::new(gpu, "absent lamp shadows", unused)?,
             samplers: [sampler(vk::CompareOp::LESS_OR_EQUAL)?, sampler(vk::CompareOp::GREATER_OR_EQUAL)?],
-            cull: Pipeline::compute(gpu, &CULL, &[])?,
+            cull: Pipelines::new(gpu).compute(&CULL, &[])?,
         };
         // Even an image that is never read must be in the layout that its descriptor names.
         commands.discard(&[&resources.no_sun_shadows, &resources.no_lamp_shadows], State::Undefined, State::ShaderRead);

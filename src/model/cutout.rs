@@ -2,12 +2,11 @@
 //!
 //! Plain mips fail twice. The colour under the holes, often black, bleeds into what shows. And alpha tends to its
 //! mean, so that under a cutoff far leaves vanish, or close up. Here colour is weighted by alpha, and each level's alpha
-//! is scaled until as much of it passes the cutoff as of level 0.
+//! is moved until as much of it passes the cutoff as of level 0.
 
 use crate::color;
 use crate::gpu::Encoding;
 use crate::random::Random;
-use crate::tiles::Grid;
 use crate::tiles::field::Field;
 use glam::{UVec2, Vec4};
 use image::RgbaImage;
@@ -48,16 +47,20 @@ pub(super) fn chain(picture: &RgbaImage, encoding: Encoding, cutoff: Option<f32>
 fn keep_coverage(level: &mut Field<Vec4>, coverage: f32, cutoff: f32) {
     /// An even weave has one alpha all over its coarse levels, of which no cutoff could keep a share.
     const JITTER: f32 = 0.3;
-    const MOST_SAMPLES: u32 = 1 << 18;
+    const SAMPLES: u32 = 1 << 14;
+    const PLACES_IN_TEXEL: u32 = 16;
     let mut random = Random::new(0, level.size.x.into());
     level.values.iter_mut().for_each(|texel| texel.w *= 1.0 + JITTER * (1.0 - texel.w) * random.between(-1.0, 1.0));
     // Between texels, where the sampler will read it.
-    let (alphas, fine) = (level.map(|texel| texel.w), 2 * level.size);
-    let places = Grid::cells(fine).step_by((fine.element_product() / MOST_SAMPLES) as usize | 1);
-    let mut samples = Vec::from_iter(places.map(|at| alphas.stretched(at, fine)));
-    let rank = (((1.0 - coverage) * samples.len() as f32) as usize).min(samples.len() - 1);
+    let (alphas, fine) = (level.map(|texel| texel.w), PLACES_IN_TEXEL * level.size);
+    let mut samples = Vec::from_iter(
+        (0..SAMPLES).map(|_| alphas.stretched(fine.map(|side| random.below(side as usize) as u32), fine)),
+    );
+    let rank = (((1.0 - coverage) * SAMPLES as f32) as usize).min(samples.len() - 1);
     let threshold = *samples.select_nth_unstable_by(rank, f32::total_cmp).1;
-    if coverage > 0.0 && threshold > 0.0 && coverage < 1.0 {
-        level.values.iter_mut().for_each(|texel| texel.w = (texel.w * cutoff / threshold).min(1.0));
+    if [coverage, cutoff, threshold].iter().all(|share| *share > 0.0 && *share < 1.0) {
+        // The steepest line that takes the threshold to the cutoff and clips nothing, so that it holds between texels too.
+        let slope = (cutoff / threshold).min((1.0 - cutoff) / (1.0 - threshold));
+        level.values.iter_mut().for_each(|texel| texel.w = cutoff + slope * (texel.w - threshold));
     }
 }

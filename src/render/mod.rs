@@ -3,6 +3,7 @@
 mod assets;
 mod geometry;
 mod materials;
+mod outline;
 mod passes;
 mod picking;
 mod renderer;

@@ -93,14 +93,14 @@ impl UiPainter {
         if !ui.is_whole() {
             return Err(Error::Misuse("the interface names vertices or indices that it does not have".into()));
         }
-        if ui.batches.is_empty() {
-            return Ok(());
-        }
-        let _scope = commands.scope(c"ui");
         let vertex_input = Some((size_of::<UiVertex>() as u32, ATTRIBUTES));
         let raster =
             Raster { colors: &[output.format], blend: Blend::Over, vertices: vertex_input, ..Raster::default() };
         let pipeline = self.pipelines.graphics(&PROGRAM, &[], raster)?;
+        if ui.batches.is_empty() {
+            return Ok(());
+        }
+        let _scope = commands.scope(c"ui");
         self.glyphs.take_if(|glyphs| !Arc::ptr_eq(&glyphs.picture, &ui.glyphs));
         let glyphs = made_once(&mut self.glyphs, || Glyphs::new(commands, &ui.glyphs))?;
         let (gpu, vertex_usage) = (commands.gpu(), vk::BufferUsageFlags::VERTEX_BUFFER);

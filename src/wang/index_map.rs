@@ -4,10 +4,11 @@ use super::relay::Relay;
 use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
 use crate::gpu::descriptors::{R32uiStorage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Result, State};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Pipelines, Result, State};
 use crate::tiles::{Complete, Grid, Rule, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec2, UVec4};
+use std::sync::Arc;
 
 bindings! {
     struct HashBindings { index_map: R32uiStorage }
@@ -30,7 +31,7 @@ pub struct Region {
 }
 
 enum Method {
-    Hash { pipeline: Pipeline, set: DescriptorSet },
+    Hash { pipeline: Arc<Pipeline>, set: DescriptorSet },
     Relay(Box<Relay>),
 }
 
@@ -68,7 +69,7 @@ impl IndexMap {
         let rule = UVec4::new(kind, shape.horizontal, shape.vertical, shape.variants);
         Ok(Self {
             image,
-            method: Method::Hash { pipeline: Pipeline::compute(gpu, &HASH, &[])?, set },
+            method: Method::Hash { pipeline: Pipelines::new(gpu).compute(&HASH, &[])?, set },
             rule,
             contents: None,
         })

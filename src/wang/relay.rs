@@ -8,10 +8,11 @@ use super::Region;
 use crate::gpu::constants::RELAY_WINDOW;
 use crate::gpu::descriptors::{R32uiStorage, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Pipeline, Result, State};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Pipeline, Pipelines, Result, State};
 use crate::tiles::{Neighbours, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec2};
+use std::sync::Arc;
 
 /// Where each round's windows start. Between them they put every edge and corner inside a window.
 const ROUND_OFFSETS: [[i64; 2]; 6] = [[0, 0], [2, 2], [1, 3], [3, 1], [0, 2], [2, 0]];
@@ -55,9 +56,9 @@ pub(super) const KEEP: Program =
     Program { name: "wang relay keep", shaders: &[shader!("wang/relay_keep.comp")], ..START };
 
 pub(super) struct Relay {
-    start: Pipeline,
-    round: Pipeline,
-    keep: Pipeline,
+    start: Arc<Pipeline>,
+    round: Arc<Pipeline>,
+    keep: Arc<Pipeline>,
     set: DescriptorSet,
     constants: RelayRegion,
     scratch: Image,
@@ -94,9 +95,9 @@ impl Relay {
             ..Default::default()
         };
         Ok(Self {
-            start: Pipeline::compute(gpu, &START, &[])?,
-            round: Pipeline::compute(gpu, &ROUND, &[])?,
-            keep: Pipeline::compute(gpu, &KEEP, &[])?,
+            start: Pipelines::new(gpu).compute(&START, &[])?,
+            round: Pipelines::new(gpu).compute(&ROUND, &[])?,
+            keep: Pipelines::new(gpu).compute(&KEEP, &[])?,
             set: DescriptorSet::new(gpu, "wang relay", bindings)?,
             constants,
             scratch,

@@ -157,3 +157,19 @@ fn the_benchmark_prints_json() {
         report["device"].is_string() && cases.iter().all(|case| case["median_ms"].is_f64() && case["allocations"] == 0)
     );
 }
+
+#[test]
+fn the_report_finds_that_every_built_in_scene_looks_as_it_is_known_to() {
+    let folder = tempfile::tempdir().unwrap();
+    succeeds(folder.path(), "bench index-map/still --report report.json --validate");
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+    let pictures = report["pictures"].as_array().unwrap();
+    eprintln!("{}: {:#}", report["device"], report["pictures"]);
+    assert!(
+        report["limits"].as_str().unwrap().contains("max_image_dimension2_d: ")
+            && report["cases"][0]["median_ms"].is_f64()
+    );
+    assert_eq!(pictures.len(), tilemist::builtin::scene_names().count());
+    assert!(pictures.iter().all(|picture| picture["is_right"] == true), "if a scene has changed, run scripts/pictures");
+}

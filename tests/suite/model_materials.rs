@@ -80,7 +80,13 @@ fn a_models_lamp_lights_the_scene_in_blenders_units() {
     let node = square
         .push("nodes", json!({ "translation": [0, 0, 2], "extensions": { "KHR_lights_punctual": { "light": 0 } } }));
     square.json["nodes"][0]["children"] = json!([node]);
-    with_gpu(|rig| assert_near(rig.middle(&square.scene("")), Vec3::new(1.0, 0.5, 0.0)));
+    let ours = "lights = [{ position = [0, 0, 2], intensity = [12.566, 6.283, 0] }]";
+    with_gpu(|rig| {
+        let lit = rig.middle(&square.scene(""));
+        assert!(lit.x > 0.9);
+        let mut plain = Square::matt(json!({}));
+        assert_near(lit, rig.middle(&plain.scene(ours)));
+    });
 }
 
 #[test]

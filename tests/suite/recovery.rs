@@ -38,7 +38,7 @@ fn the_window_carries_on_when_its_device_or_surface_is_lost() {
     ];
     let desktop = Desktop::new();
     for (function, result, cause) in cases {
-        let demo = desktop.start(&mut faulty(&desktop, function, 30, 1, result));
+        let demo = desktop.start(&mut faulty(&desktop, function, 100, 1, result));
         demo.says(cause);
         demo.says("drawing on");
         demo.says("frame 3:");
@@ -52,8 +52,8 @@ fn the_window_carries_on_when_its_device_or_surface_is_lost() {
 #[test]
 fn a_driver_that_keeps_failing_ends_the_program_with_the_cause() {
     let cases = [
-        ("vkQueueSubmit2KHR", 30, vk::Result::ERROR_DEVICE_LOST, "the GPU was reset"),
-        ("vkQueuePresentKHR", 30, vk::Result::ERROR_SURFACE_LOST_KHR, "display has gone"),
+        ("vkQueueSubmit2KHR", 100, vk::Result::ERROR_DEVICE_LOST, "the GPU was reset"),
+        ("vkQueuePresentKHR", 100, vk::Result::ERROR_SURFACE_LOST_KHR, "display has gone"),
         ("vkCreateSwapchainKHR", 0, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, "memory ran out"),
     ];
     let desktop = Desktop::new();

@@ -91,7 +91,7 @@ fn neither_another_place_nor_another_seed_has_the_same_points() {
 
 #[test]
 fn points_keep_to_their_slopes_and_heights_and_stand_on_the_terrain() {
-    let hills = "{ shape = 'terrain', material = 'm', hills = { height = 4, width = 40, seed = 2 } }";
+    let hills = "{ shape = 'terrain', material = 'm', hills = { height = 12, width = 120, seed = 2 } }";
     let (mut scene, _mark) = marked(hills, "");
     let ground = scene.clone();
     let slope = |place: DVec2| {

@@ -123,6 +123,31 @@ fn a_click_selects_a_drag_moves_along_the_ground_and_keys_make_and_play_a_path()
 }
 
 #[test]
+fn no_pipeline_is_compiled_in_a_frame() {
+    let desktop = Desktop::new();
+    let folder = desktop.folder.path();
+    write_scene(folder, PLAIN);
+    let demo =
+        desktop.start(desktop.program().arg("scene.toml").args(USUAL_OPTIONS).env("TILEMIST_LOG", "tilemist=debug"));
+    let fog = "fog.volumes = [{ shape = 'sphere', center = [0, 1, 0], radius = 1, extinction = 1 }]";
+    let spot = "lights = [{ position = [0, 3, 0], direction = [0, -1, 0], intensity = 9 }]";
+    let mut compiled = Vec::new();
+    for (text, is_new) in
+        [(fog.into(), true), (format!("{fog}\n{spot}"), true), (format!("{fog}\n{spot}").replace('9', "5"), false)]
+    {
+        write_scene(folder, &format!("{PLAIN}\n{text}"));
+        let lines =
+            Vec::from_iter(std::iter::repeat_with(|| demo.says("")).take_while(|line| !line.contains("reloaded")));
+        assert_eq!(lines.iter().any(|line| line.contains("compiled")), is_new, "{text}");
+        compiled.extend(lines);
+    }
+    desktop.input("key o sleep 1 key 3 sleep 1 key n");
+    compiled.extend(std::iter::repeat_with(|| demo.says("")).take_while(|line| !line.contains("showing")));
+    assert_eq!(compiled.iter().find(|line| line.contains("on the main thread")), None);
+    desktop.quit(demo);
+}
+
+#[test]
 fn an_error_shows_over_the_panel() {
     let desktop = Desktop::new();
     let demo = desktop.open_plain();

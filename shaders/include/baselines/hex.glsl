@@ -6,7 +6,8 @@
 #include "wang.glsl"
 
 #define sample_custom_pattern hex_sample
-void hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
+// Returns how much of the result to use. From afar it fades to the mean, just as Wang tiles do.
+float hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
                 bool with_details, sampler2DArray details, out vec4 detail) {
     // A skew in whole numbers, so that the grid can be counted from any cell.
     const mat2 SKEW = mat2(3, 0, -2, 4);
@@ -21,6 +22,8 @@ void hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
     vec3 shares = clamp(chosen.z > 0.0 ? upper : lower, 0.01, 1.0);
 
     color = detail = vec4(0);
+    float presence = wang_presence(at);
+    if (presence == 0.0) return 0.0;
     float total = 0.0;
     for (int corner = 0; corner < 3; corner++) {
         uint bits = wang_hash(origin + corners[corner], seed, 0);
@@ -35,6 +38,7 @@ void hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
     }
     color /= total;
     detail /= total;
+    return presence;
 }
 
 #endif

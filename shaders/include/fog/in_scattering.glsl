@@ -77,9 +77,9 @@ vec3 fog_lamp_in_scattering(FogSegment segment, uint index, vec3 direction, vec2
     float along = moment / sum, width = window.y - window.x;
     vec3 depth = segment.depth;
     vec3 seen = exp(-depth * (closest + along - window.x) / width) / fog_mean_transmittance(depth);
-    vec3 response = scattered / sum * exp(-fog_depth_to_lamp(index, miss + along * direction));
-    float mean_falloff = sum * angle / (a * float(taps) * width);
-    return lamp.intensity * mean_falloff * response * mix(seen, vec3(1), greaterThan(depth, OPAQUE));
+    vec3 light = lamp.intensity * scattered * angle / (a * float(taps) * width);
+    light *= mix(seen, vec3(1), greaterThan(depth, OPAQUE));
+    return light * exp(-fog_depth_to_lamp(index, miss + along * direction));
 }
 
 // The mean place that the eye sees in an even layer of optical depth x, from −½ at its front to ½ at its back.
@@ -106,12 +106,14 @@ vec2 fog_window(FogSegment segment) {
     return max(min(middle - 0.5 * width, segment.span.y - width), segment.span.x) + vec2(0, width);
 }
 
-// All that a segment sends toward the eye but for the sun's light, before it absorbs any of that itself.
-vec3 fog_source_but_sun(FogSegment segment, vec3 direction, FogRadiance indirect, FogLights lit_by) {
-    vec3 source = lit_by.batch.x == 0 ? fog_unshadowed_source(segment, indirect) : vec3(0);
+// The light of the lamps that a segment sends toward the eye, before it absorbs any of that itself. Take it last: it
+// needs the most registers, and the least of the segment.
+vec3 fog_lamps_in_scattering(FogSegment segment, vec3 direction, FogLights lit_by) {
+    vec3 source = vec3(0);
     if (!lights_have(LIGHTS_LAMPS) || !fog_scatters(segment)) return source;
+    vec2 window = fog_window(segment);
     for (FogWalk walk = fog_walk(lit_by.lamp_sets); fog_next_lamp(walk, lit_by.batch);) {
-        source += fog_lamp_in_scattering(segment, walk.member, direction, fog_window(segment));
+        source += fog_lamp_in_scattering(segment, walk.member, direction, window);
     }
     return source;
 }
@@ -124,10 +126,12 @@ vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, flo
     vec2 window = fog_window(segment);
     float middle = segment.moments.y / segment.moments.x;
     float seen_at = max(middle + fog_mean_seen_place(fog_mean(segment.depth)) * (window.y - window.x), segment.span.x);
-    vec3 source = fog_source_but_sun(segment, direction, fog_indirect_for(segment, direction, seen_at), lit_by);
-    if (lights_have(LIGHTS_SUN) && lit_by.batch.x == 0) {
-        source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
+    vec3 source = vec3(0);
+    if (lit_by.batch.x == 0) {
+        source = fog_unshadowed_source(segment, fog_indirect_for(segment, direction, seen_at));
+        if (lights_have(LIGHTS_SUN)) source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
     }
+    source += fog_lamps_in_scattering(segment, direction, lit_by);
     return max(source, 0.0) * fog_mean_transmittance(segment.depth);
 }
 

@@ -3,6 +3,11 @@
 #define FOG_POINT_GLSL
 #include "fog/in_scattering.glsl"
 
+// Whether fog dims the light on its way to other fog.
+#ifndef FOG_POINT_SELF_SHADOWS
+#define FOG_POINT_SELF_SHADOWS true
+#endif
+
 FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 sets) {
     FogSegment segment = fog_empty_segment();
     vec3 point = distance * direction;
@@ -31,7 +36,7 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
     if (lights_have(LIGHTS_SUN) && is_first) {
         float lit = fog_sun_visibility(point, point, distance, 1, 0.0);
         if (lit > 0.0) {
-            vec3 depth = fog_depth_to_sun(point);
+            vec3 depth = FOG_POINT_SELF_SHADOWS ? fog_depth_to_sun(point) : vec3(0);
             vec3 response = fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth));
             source = max(source + lit * lights.sunlight * response, 0.0);
         }
@@ -47,7 +52,8 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
         if (strength > 0.0) {
             float cosine = -dot(from_lamp, direction) * inversesqrt(distance_squared + 1e-20);
             vec3 scattering = fog_scattering_toward(segment, cosine);
-            source += strength * lamp.intensity * scattering * exp(-fog_depth_to_lamp(index, from_lamp));
+            if (FOG_POINT_SELF_SHADOWS) scattering *= exp(-fog_depth_to_lamp(index, from_lamp));
+            source += strength * lamp.intensity * scattering;
         }
     }
     return source;

@@ -190,6 +190,9 @@ pub struct BenchArgs {
     /// Print JSON, not a table
     #[arg(long)]
     pub json: bool,
+    /// Also write one file to send to us: the device, its limits, the timings, and whether known pictures came out right
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// The picture's size [default: 1920x1080, or 640x360 on a software driver]
     #[arg(long, value_name = "WxH", value_parser = rendered_size)]
     pub size: Option<UVec2>,

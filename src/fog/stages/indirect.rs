@@ -97,6 +97,10 @@ impl IndirectLight {
             return Ok(());
         }
         let _scope = commands.scope(c"fog indirect light");
+        // Fog that is too thin for a second bounce must be able to thicken without a pipeline being compiled.
+        for program in [&SWEEP, &SCATTER].into_iter().filter(|_| world.features & FOG_HAS_BOUNCES != 0) {
+            pass.pipelines.compute(program, &[u32::MAX, u32::MAX, FOG_BOUNCE_SWEEP])?;
+        }
         self.upload(pass, solids, held_solids);
         commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
         let solving = (0..world.blocks.len()).try_for_each(|number| self.solve(pass, number));

@@ -41,9 +41,9 @@ impl Integration {
         let _scope = commands.scope(c"fog integration");
         let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
         commands.barrier(State::ComputeStorage, State::ComputeStorage);
-        self.images.iter().for_each(|image| commands.transition(image, State::ShaderRead, State::ComputeStorage));
+        commands.discard(&self.images.each_ref(), State::ShaderRead, State::ComputeStorage);
         bound.dispatch_over(pass.world.grid.columns.extend(1));
-        self.images.iter().for_each(|image| commands.transition(image, State::ComputeStorage, State::ShaderRead));
+        commands.transition_all(self.images.iter().map(|image| (image, State::ComputeStorage)), State::ShaderRead);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
 use crate::gpu::descriptors::{Rgba16fStorage, Storage, bindings};
 use crate::gpu::program::Program;
-use crate::gpu::{Commands, DescriptorSet, Gpu, Image, Result, State};
+use crate::gpu::{DescriptorSet, Gpu, Image, Result, State};
 use std::sync::Arc;
 
 /// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
@@ -27,7 +27,7 @@ pub(super) static PROGRAM: Program =
 pub(crate) struct FroxelLighting {
     /// Light and opacity; in `State::ComputeStorage` once they have been cleared.
     pub images: [Image; 2],
-    pub set: DescriptorSet,
+    set: DescriptorSet,
 }
 
 impl FroxelLighting {
@@ -39,16 +39,19 @@ impl FroxelLighting {
         Ok(Self { set: DescriptorSet::new(gpu, "fog froxel lighting", bindings)?, images })
     }
 
-    /// Froxels behind surfaces are never launched, and stay clear.
-    pub fn clear(&self, commands: &Commands) {
-        self.images.iter().for_each(|image| commands.clear_image(image, State::ComputeStorage, State::ComputeStorage));
+    pub fn record(&self, pass: &mut Pass, paths: &Paths) -> Result<()> {
+        self.record_with(pass, paths, &PROGRAM, MOST_POINTS)
     }
 
-    pub fn record(&self, pass: &mut Pass, paths: &Paths) -> Result<()> {
+    /// By any program that includes fog/jobs.glsl, and lights up to so many points in a froxel.
+    pub fn record_with(&self, pass: &mut Pass, paths: &Paths, program: &Program, points: u32) -> Result<()> {
         let _scope = pass.commands.scope(c"fog froxel lighting");
-        let bound = pass.bind(&PROGRAM, &self.set)?;
-        self.clear(&pass.commands);
-        pass.for_each_batch(bound, MOST_POINTS, |bound| bound.dispatch_indirect(&paths.jobs));
+        let bound = pass.bind(program, &self.set)?;
+        // Froxels behind surfaces are never launched, and stay clear.
+        for image in &self.images {
+            pass.commands.clear_image(image, State::ComputeStorage, State::ComputeStorage);
+        }
+        pass.for_each_batch(bound, points, |bound| bound.dispatch_indirect(&paths.jobs));
         Ok(())
     }
 }

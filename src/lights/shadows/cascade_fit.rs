@@ -113,6 +113,27 @@ impl Fit {
     }
 
     fn snapped(to_light: DMat3, center: DVec3, half_width: f64) -> Self {
-        Self { to_light, center: (center / (half_width * STEP)).round() * (half_width * STEP), half_width }
+        /// Of a step. With a half, every finer cascade would move in the very frame in which a coarser one does.
+        const MOVES_AT: f64 = 1.0 / 3.0;
+        let step = half_width * STEP;
+        Self { to_light, center: (center / step - MOVES_AT).ceil() * step, half_width }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cascade_holds_its_ball_and_no_two_move_in_the_same_step() {
+        let reaches = [0, 1, 2, 3].map(|rung| USUAL_FIRST_REACH * RATIO.powi(rung));
+        let eye_at = |step: i32| DVec3::X * 0.1 * f64::from(step);
+        let fits = |step| reaches.map(|reach| Fit::ball(eye_at(step), DVec3::Z, reach));
+        for step in -999..999 {
+            assert!(fits(step).iter().zip(fits(step + 1)).filter(|(before, after)| *before != after).count() <= 1);
+            for (fit, reach) in fits(step).iter().zip(reaches) {
+                assert!(fit.center().distance(eye_at(step)) + reach < fit.half_width);
+            }
+        }
     }
 }

@@ -153,6 +153,12 @@ impl Assets {
             && scene.fog.density_sources().iter().all(|source| self.density_grid(source).is_some())
     }
 
+    /// Differs for assets whose models or pictures were read anew.
+    pub fn identity(&self) -> u64 {
+        let models = Vec::from_iter(self.all_models().map(std::ptr::from_ref));
+        crate::fingerprint::hash_of((models, Vec::from_iter(self.paints.iter().map(|(_, paint)| Arc::as_ptr(paint)))))
+    }
+
     /// The tile set that a material names as `path`.
     pub fn tile_set(&self, path: &Path) -> Option<&Arc<TileSet>> {
         named(&self.tile_sets, path)

@@ -152,8 +152,8 @@ impl<'a> Surfaces<'a> {
             }
         });
         // The lighting and the fog sample what was drawn.
-        written.into_iter().for_each(|image| commands.transition(image, State::ColorTarget, State::ShaderRead));
-        commands.transition(&targets.depth, State::DepthTarget, State::ShaderRead);
+        let colors = written.into_iter().map(|image| (image, State::ColorTarget));
+        commands.transition_all(colors.chain([(&targets.depth, State::DepthTarget)]), State::ShaderRead);
     }
 }
 

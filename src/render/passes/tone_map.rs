@@ -36,6 +36,7 @@ impl ToneMapping {
         targets: &Targets,
         output: Output,
     ) -> Result<()> {
+        commands.wait_for_output();
         let _scope = commands.scope(c"tone map");
         // Any image may stand in for one that is never read.
         let bloom = bloom.unwrap_or(radiance);

@@ -2,145 +2,57 @@
 //!
 //! The cases of a group take turns, frame by frame, so whatever else the machine does falls on all alike.
 
+mod cases;
+mod flight;
+mod known;
 mod report;
 mod scenes;
 
 use crate::cli::BenchArgs;
 use crate::devices::Devices;
 use anyhow::{Result, ensure};
-use glam::{I64Vec2, UVec2};
+use cases::{CASES, Case, FULL_HD};
+use glam::UVec2;
 use report::Measurement;
 use std::time::{Duration, Instant};
-use tilemist::builtin::DEFAULT_SCENE;
-use tilemist::host::{Headless, Queue};
-use tilemist::render::{Assets, Shot};
-use tilemist::scene::{FogMethod, Layout, Scene};
-use tilemist::tiles::TileSet;
-use tilemist::wang::IndexMap;
+use tilemist::files::Destination;
+use tilemist::host::Queue;
 
-const FULL_HD: UVec2 = UVec2::new(1920, 1080);
 const WARM_UP_ROUNDS: usize = 2;
-const ROUNDS: std::ops::RangeInclusive<usize> = 7..=101;
+const ROUNDS: std::ops::RangeInclusive<usize> = 5..=101;
 /// A group stops after this long, once it has had its least number of rounds.
 const GROUP_TIME: Duration = Duration::from_secs(10);
 
-/// Submits one round of a case.
-type Work = Box<dyn FnMut(&mut Queue) -> Result<()>>;
-
-struct Case {
-    name: &'static str,
-    /// The scopes whose times add up to the case's.
-    scopes: &'static [&'static str],
-    prepare: fn(&mut Queue, UVec2) -> Result<Work>,
-}
-
-const SURFACES: &[&str] = &["surfaces"];
-const FOG: &[&str] = &["fog prepare", "fog"];
-const INDEX_MAP: &[&str] = &["wang index map"];
-const FRAME: &[&str] = &["frame"];
-
-/// The first case of each group is the one that the others are given as ratios of.
-const CASES: [Case; 16] = [
-    Case { name: "material/wang", scopes: SURFACES, prepare: |_, size| frames(scenes::material(Layout::Wang)?, size) },
-    Case { name: "material/hex", scopes: SURFACES, prepare: |_, size| frames(scenes::material(Layout::Hex)?, size) },
-    Case {
-        name: "material/repeat",
-        scopes: SURFACES,
-        prepare: |_, size| frames(scenes::material(Layout::Repeat)?, size),
-    },
-    Case { name: "fog/froxel", scopes: FOG, prepare: |_, size| frames(scenes::fog(FogMethod::Froxel)?, size) },
-    Case {
-        name: "fog/point-sampled",
-        scopes: FOG,
-        prepare: |_, size| frames(scenes::fog(FogMethod::PointSampled)?, size),
-    },
-    Case { name: "fog/ray-march", scopes: FOG, prepare: |_, size| frames(scenes::fog(FogMethod::RayMarch)?, size) },
-    Case { name: "scale/1x", scopes: FOG, prepare: |_, size| frames(scenes::scale(1)?, size) },
-    Case { name: "scale/10x", scopes: FOG, prepare: |_, size| frames(scenes::scale(10)?, size) },
-    Case { name: "light/direct", scopes: FRAME, prepare: |_, _| animated(scenes::one_bounce()?, FULL_HD, walk) },
-    Case {
-        name: "light/still",
-        scopes: FRAME,
-        prepare: |_, _| animated(Scene::builtin(DEFAULT_SCENE)?, FULL_HD, walk),
-    },
-    Case {
-        name: "light/moving",
-        scopes: FRAME,
-        prepare: |_, _| animated(Scene::builtin(DEFAULT_SCENE)?, FULL_HD, walk_as_day_passes),
-    },
-    Case { name: "index-map/million", scopes: INDEX_MAP, prepare: |queue, _| index_map(queue, 1) },
-    Case { name: "index-map/still", scopes: INDEX_MAP, prepare: |queue, _| index_map(queue, 0) },
-    Case {
-        name: "pixels/1x",
-        scopes: FRAME,
-        prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, (size / 2).max(UVec2::ONE)),
-    },
-    Case { name: "pixels/4x", scopes: FRAME, prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, size) },
-    Case { name: "default/1080p", scopes: FRAME, prepare: |_, _| frames(Scene::builtin(DEFAULT_SCENE)?, FULL_HD) },
-];
-
-/// Changes a scene from one frame to the next, and returns the seconds that pass in it.
-type Step = fn(&mut Scene) -> f64;
-
-fn frames(scene: Scene, size: UVec2) -> Result<Work> {
-    animated(scene, size, |_| 0.0)
-}
-
-fn animated(mut scene: Scene, size: UVec2, step: Step) -> Result<Work> {
-    let (assets, mut headless, mut time) = (Assets::load(&scene)?, Headless::default(), 0.0);
-    Ok(Box::new(move |queue| {
-        time += step(&mut scene);
-        Ok(headless.draw(queue, &Shot { scene: &scene, assets: &assets, time, size })?)
-    }))
-}
-
-/// At 3 m a second, and 60 frames.
-fn walk(scene: &mut Scene) -> f64 {
-    let step = 0.05 * (scene.camera.look_at - scene.camera.position).with_y(0.0).normalize();
-    (scene.camera.position, scene.camera.look_at) = (scene.camera.position + step, scene.camera.look_at + step);
-    0.0
-}
-
-fn walk_as_day_passes(scene: &mut Scene) -> f64 {
-    scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.001);
-    walk(scene) + 1.0 / 60.0
-}
-
-/// A map of a million cells whose seed goes up by `step` each round, while the camera wanders within its region.
-fn index_map(queue: &mut Queue, step: u32) -> Result<Work> {
-    let tiles = TileSet::open("builtin:pebbles".as_ref())?;
-    let (mut map, mut round) = (queue.run(|commands| IndexMap::new(commands, &tiles, 1024))?, 0);
-    Ok(Box::new(move |queue| {
-        round += 1;
-        queue.submit(|commands| {
-            let _scope = commands.scope(c"round");
-            map.follow(commands, I64Vec2::splat(i64::from(round % 16)), round * step);
-            Ok(())
-        })?;
-        Ok(())
-    }))
-}
-
 pub fn run(args: &BenchArgs, devices: &Devices) -> Result<()> {
-    let cases: Vec<_> = CASES.iter().filter(|case| case.name.starts_with(&args.filter)).collect();
+    let is_wanted = |name: &str| name.starts_with(&args.filter);
+    let names = Vec::from_iter(CASES.iter().map(|case| case.name).chain(flight::NAMES));
+    let filter = &args.filter;
     ensure!(
-        !cases.is_empty(),
-        "no case starts with \"{}\"; they are {}",
-        args.filter,
-        CASES.map(|case| case.name).join(", ")
+        names.iter().any(|name| is_wanted(name)),
+        "no case starts with \"{filter}\"; they are {}",
+        names.join(", ")
     );
+    let destination = args.report.as_deref().map(Destination::named);
+    destination.iter().try_for_each(Destination::reserve)?;
+
     let mut queue = devices.headless()?;
     let size = args.size.unwrap_or(if queue.adapter().is_software() { UVec2::new(640, 360) } else { FULL_HD });
-    let mut groups = Vec::new();
+    let (cases, mut groups) = (Vec::from_iter(CASES.iter().filter(|case| is_wanted(case.name))), Vec::new());
     for group in cases.chunk_by(|a, b| a.name.split('/').next() == b.name.split('/').next()) {
         log::info!("timing {}", Vec::from_iter(group.iter().map(|case| case.name)).join(", "));
         groups.push(measure(&mut queue, group, size)?);
     }
-    crate::print(if args.json {
-        report::json(queue.adapter(), size, &groups)
-    } else {
-        report::table(queue.adapter(), size, &groups)
-    })
+    if flight::NAMES.into_iter().any(is_wanted) {
+        log::info!("timing the flight");
+        groups.push(flight::measure(&mut queue, size)?);
+    }
+    let figures = report::json(queue.adapter(), size, &groups);
+    crate::print(if args.json { format!("{figures:#}") } else { report::table(queue.adapter(), size, &groups) })?;
+    if let Some(destination) = destination {
+        let pictures = known::compare_all(&mut queue);
+        destination.write(format!("{:#}\n", report::to_send(figures, &queue, pictures)).as_bytes())?;
+    }
+    Ok(())
 }
 
 fn measure(queue: &mut Queue, group: &[&Case], size: UVec2) -> Result<Vec<Measurement>> {

@@ -1,9 +1,9 @@
 //! The benchmark's figures, as a table or as JSON.
 
 use glam::UVec2;
-use serde_json::json;
+use serde_json::{Value, json};
 use tilemist::gpu::PassTime;
-use tilemist::host::Adapter;
+use tilemist::host::{Adapter, Queue};
 
 pub struct Measurement {
     name: &'static str,
@@ -26,12 +26,17 @@ impl Measurement {
             if within.is_none() && scopes.contains(&time.name) {
                 (total, within) = (total + time.milliseconds, Some(time.depth));
             } else if within.is_some_and(|depth| depth + 1 == time.depth) {
-                match self.passes.iter_mut().find(|(name, _)| *name == time.name) {
-                    Some((_, times)) => times.push(time.milliseconds),
-                    None => self.passes.push((time.name, vec![time.milliseconds])),
+                if self.passes.iter().all(|(name, _)| *name != time.name) {
+                    self.passes.push((time.name, Vec::new()));
+                }
+                for (_, times) in self.passes.iter_mut().filter(|(name, _)| *name == time.name) {
+                    times.resize(self.totals.len() + 1, 0.0);
+                    times[self.totals.len()] += time.milliseconds;
                 }
             }
         }
+        // A pass that had nothing to do took no time.
+        self.passes.iter_mut().for_each(|(_, times)| times.resize(self.totals.len() + 1, 0.0));
         self.totals.push(total);
         self.creations += creations;
     }
@@ -80,7 +85,7 @@ pub fn table(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Str
     lines.join("\n")
 }
 
-pub fn json(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> String {
+pub fn json(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Value {
     let describe = |case: &Measurement, group: &[Measurement]| {
         let passes: Vec<_> = case
             .passes
@@ -99,8 +104,17 @@ pub fn json(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Stri
         })
     };
     let cases: Vec<_> = groups.iter().flat_map(|group| group.iter().map(|case| describe(case, group))).collect();
-    format!(
-        "{:#}",
-        json!({ "device": adapter.name, "driver": adapter.driver, "size": size.to_array(), "cases": cases })
-    )
+    json!({ "device": adapter.name, "driver": adapter.driver, "size": size.to_array(), "cases": cases })
+}
+
+/// `figures`, with all else that would help to explain them.
+pub fn to_send(mut figures: Value, queue: &Queue, pictures: Vec<Value>) -> Value {
+    // ash can name its limits only as text.
+    let limits = format!("{:?}", queue.gpu().limits()).replace("PhysicalDeviceLimits ", "");
+    figures["limits"] = limits.trim_matches(['{', '}', ' ']).into();
+    figures["tilemist"] = env!("CARGO_PKG_VERSION").into();
+    figures["system"] = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH).into();
+    figures["kind"] = format!("{:?}", queue.adapter().kind).into();
+    figures["pictures"] = pictures.into();
+    figures
 }

@@ -1,5 +1,6 @@
 //! All that the window has on the GPU. Nothing else depends on it, so it can be made again when the device is lost.
 
+use super::rehearsals::Rehearsals;
 use crate::devices::Devices;
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -11,6 +12,8 @@ use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::Window;
 
 pub struct Graphics {
+    /// First, so that its thread has ended before the rest is dropped.
+    pub rehearsals: Rehearsals,
     swapchain: Swapchain,
     painter: UiPainter,
     pub renderer: Renderer,
@@ -36,8 +39,10 @@ impl Graphics {
         };
         let mut queue = devices.queue(&instance, Some(&surface))?;
         log::info!("drawing on {}; F1 lists the keys", queue.adapter().name);
+        let swapchain = Swapchain::new(&queue, surface)?;
         Ok(Self {
-            swapchain: Swapchain::new(&queue, surface)?,
+            rehearsals: Rehearsals::new(&queue, swapchain.format()?),
+            swapchain,
             painter: UiPainter::new(queue.gpu()),
             renderer: queue.submit(Renderer::new)?,
             queue,
@@ -46,7 +51,16 @@ impl Graphics {
         })
     }
 
-    /// Draws `shot`, stretched over a window of `size`, with `ui` on top. Returns whether a frame was shown.
+    /// Starts again from the shaders as they are now.
+    #[cfg(feature = "shaderc")]
+    pub fn forget_pipelines(&mut self) -> gpu::Result<()> {
+        self.rehearsals = Rehearsals::new(&self.queue, self.swapchain.format()?);
+        self.renderer = self.queue.submit(Renderer::new)?;
+        Ok(())
+    }
+
+    /// Draws `shot`, stretched over a window of `size`, with `ui` on top. Returns whether it was shown, and not the one
+    /// before it or nothing.
     pub fn draw(
         &mut self,
         shot: &Shot,
@@ -55,6 +69,8 @@ impl Graphics {
         vsync: bool,
         before_present: impl FnOnce(),
     ) -> gpu::Result<bool> {
+        let is_ready = self.rehearsals.is_ready(shot)?;
+        let shot = &if is_ready { *shot } else { self.rehearsals.stand_in(*shot) };
         let is_shown = self.swapchain.draw(&mut self.queue, size, vsync, |commands, output| {
             let drawn =
                 self.renderer.frame(commands, shot, output).and_then(|()| self.painter.draw(commands, ui, output));
@@ -67,7 +83,7 @@ impl Graphics {
             let gpu = self.queue.gpu();
             log::debug!("frame {}: {}x{}, {} bytes", self.frames_shown, size.x, size.y, gpu.memory_use().used);
         }
-        Ok(is_shown)
+        Ok(is_shown && is_ready)
     }
 
     /// What one pixel of the last frame samples. It waits for the GPU.

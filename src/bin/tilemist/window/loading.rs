@@ -25,16 +25,10 @@ pub struct Request {
 
 type Work = Box<dyn FnOnce(Report) -> Result<Opened> + Send>;
 
-/// A scene's first frame uploads it and compiles its shaders, and the window stands still meanwhile. So many frames
-/// before it say so.
-const FRAMES_OF_WARNING: u32 = 2;
-
 #[derive(Default)]
 pub struct Loading {
     running: Option<(Request, Job<Opened>)>,
     waiting: VecDeque<(Request, Work)>,
-    /// Frames for which the running one has been held back since it finished.
-    held_for: u32,
 }
 
 impl Loading {
@@ -58,20 +52,13 @@ impl Loading {
     }
 
     pub fn progress(&self) -> Option<(String, f32)> {
-        let job = &self.running.as_ref()?.1;
-        if self.held_for > 0 { Some(("preparing the first frame".into(), 1.0)) } else { job.progress() }
+        self.running.as_ref()?.1.progress()
     }
 
     /// Starts the next load if none is running, and hands over one that has finished.
     pub fn poll(&mut self) -> Option<(Request, Result<Opened>)> {
         if self.running.is_none() {
             self.running = self.waiting.pop_front().map(|(request, work)| (request, Job::start(work)));
-        }
-        let has_opened =
-            |(request, job): &(Request, Job<_>)| matches!(request.purpose, Purpose::Open(_)) && job.is_finished();
-        self.held_for = if self.running.as_ref().is_some_and(has_opened) { self.held_for + 1 } else { 0 };
-        if (1..=FRAMES_OF_WARNING).contains(&self.held_for) {
-            return None;
         }
         self.running.take_if(|(_, job)| job.is_finished()).map(|(request, job)| (request, job.result()))
     }

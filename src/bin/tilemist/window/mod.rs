@@ -11,6 +11,7 @@ mod origin;
 mod panel;
 mod platform;
 mod presenter;
+mod rehearsals;
 mod resolution;
 mod saving;
 mod selection;
@@ -151,14 +152,14 @@ impl App<'_> {
     }
 
     fn advance(&mut self) -> Result<()> {
-        if self.session.is_starting {
+        if !self.session.has_started {
             // A progress bar needs few frames, and the cores are wanted for the reading.
             std::thread::sleep(Duration::from_millis(40));
         }
         // A long stall, such as compiling a pipeline, must not throw the camera across the world.
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64().min(0.5);
         self.session.advance(seconds)?;
-        if !self.session.is_playing && !self.session.is_starting {
+        if !self.session.is_playing && self.session.has_started {
             self.flight.steer(&mut self.session, seconds);
         }
         self.panel.select(self.selection.item(&self.session));
@@ -183,11 +184,12 @@ impl App<'_> {
             Some(renderdoc) => renderdoc.capture(|| presenter.draw(&self.session)),
             None => presenter.draw(&self.session),
         }?;
-        if self.session.is_starting {
+        self.session.is_compiling = presenter.graphics.rehearsals.is_running();
+        if is_shown && !self.session.is_starting {
+            self.session.note_shown();
+        } else if !self.session.has_started {
             // An empty scene says nothing of whether the device can be trusted.
             presenter.graphics.frames_shown = 0;
-        } else if is_shown {
-            self.session.note_shown();
         }
         for action in actions {
             self.perform(action, event_loop);

@@ -32,6 +32,10 @@ pub struct Session {
     pub is_playing: bool,
     /// Until the first scene has been read, the window shows an empty one, and how far the reading has got.
     pub is_starting: bool,
+    /// Whether any other has been shown since.
+    pub has_started: bool,
+    /// The scene waits for its pipelines.
+    pub is_compiling: bool,
     loading: Loading,
     watch: Option<Watch>,
     /// The scenes that have been left, by name, so that their edits are still there on coming back.
@@ -53,6 +57,8 @@ impl Session {
             notice: None,
             is_playing: false,
             is_starting: true,
+            has_started: false,
+            is_compiling: false,
             loading: Loading::default(),
             watch: None,
             shelved: BTreeMap::new(),
@@ -68,7 +74,7 @@ impl Session {
     }
 
     pub fn progress(&self) -> Option<(String, f32)> {
-        self.loading.progress()
+        self.loading.progress().or(self.is_compiling.then(|| ("compiling shaders".into(), 1.0)))
     }
 
     pub fn has_been_drawn(&self) -> bool {
@@ -116,7 +122,7 @@ impl Session {
     /// Moves time on, reloads a changed scene file, and takes in a load that has finished. It fails only if the first
     /// scene cannot be read.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
-        self.time += if self.paused || self.is_starting { 0.0 } else { seconds };
+        self.time += if self.paused || !self.has_started { 0.0 } else { seconds };
         if self.is_playing {
             self.scene.camera = self.scene.camera.along(&self.scene.path, self.time);
             self.is_playing = self.scene.path.last().is_some_and(|last| self.time < last.time);
@@ -203,7 +209,7 @@ impl Session {
 
     /// The present state has been drawn, so it is now the last good one.
     pub fn note_shown(&mut self) {
-        self.fallback = None;
+        (self.fallback, self.has_started) = (None, true);
         if let Some((news, is_clash)) = self.pending_news.take() {
             self.tell(news, is_clash);
         }

@@ -3,7 +3,6 @@
 use super::graphics::Graphics;
 use super::watch::Watch;
 use anyhow::Result;
-use tilemist::render::Renderer;
 
 const SHADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
 
@@ -19,7 +18,7 @@ impl ShaderReload {
         self.0.has_changed().then(|| {
             // SAFETY: whoever edits the checkout's shaders under a running program answers for them.
             unsafe { graphics.queue.gpu().reload_shaders(SHADERS.as_ref()) }?;
-            graphics.renderer = graphics.queue.submit(Renderer::new)?;
+            graphics.forget_pipelines()?;
             Ok("reloaded the shaders".into())
         })
     }

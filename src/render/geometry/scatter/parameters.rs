@@ -122,8 +122,8 @@ impl<'a> Wanted<'a> {
 
     /// All of its plants as one caster, whose bounds follow the eye in steps.
     pub fn caster(&self, id: u64) -> Option<Caster> {
-        /// A cascade that begins this many diameters away has only two texels for a plant.
-        const FARTHEST: f64 = 150.0;
+        /// A cascade that begins this many diameters away has under twenty texels for a plant.
+        const FARTHEST: f64 = 16.0;
         /// What is smaller than this many metres makes no canopy.
         const TALL: f64 = 3.0;
         let (step, heights) = (self.reach / 4.0, self.ground_heights());

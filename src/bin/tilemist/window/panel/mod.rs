@@ -44,7 +44,7 @@ pub struct Panel {
 impl Panel {
     /// The probe serves scenes that spell out a sampler.
     pub fn wants_probe(&self, scene: &Scene) -> bool {
-        !self.is_hidden && scene.materials.values().any(|material| material.sampler.is_some())
+        !self.is_hidden && can_probe(scene)
     }
 
     /// Its section of the panel then shows it too.
@@ -144,4 +144,8 @@ fn timings(ui: &mut Ui, machine: &Machine) {
     if machine.resolution.automatic && rendered != machine.size {
         ui.weak(format!("Software driver: rendering at {}×{}", rendered.x, rendered.y));
     }
+}
+
+pub fn can_probe(scene: &Scene) -> bool {
+    scene.materials.values().any(|material| material.sampler.is_some())
 }
