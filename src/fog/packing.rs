@@ -29,8 +29,9 @@ pub(super) struct Packer {
 
 impl Packer {
     pub fn pack(&self, body: &Body, sun_tile: u32) -> PackedVolume {
-        let (shape, optics, profile, texture) =
-            (self.shape(body), self.optics(body), self.profile(body, sun_tile), self.texture(body));
+        let (shape, optics, sun_box) = (self.shape(body), self.optics(body), body.extent_along(self.sun_axes));
+        let profile = FogProfile { sun_half_size: sun_box.half_size().as_vec3(), sun_tile, ..self.profile(body) };
+        let texture = FogTexture { sun_center: sun_box.center().as_vec3(), ..self.texture(body) };
         let anywhere = FogShape { center: Vec3::ZERO, ..shape };
         let parts = [bytes_of(&anywhere), bytes_of(&optics), bytes_of(&profile), bytes_of(&texture)];
         PackedVolume {
@@ -73,7 +74,7 @@ impl Packer {
         }
     }
 
-    fn profile(&self, body: &Body, sun_tile: u32) -> FogProfile {
+    fn profile(&self, body: &Body) -> FogProfile {
         let (volume, noise) = (body.volume, body.volume.noise.unwrap_or_default());
         let frequency = (noise.size * f64::from(FOG_NOISE_PERIOD)).recip();
         FogProfile {
@@ -86,8 +87,7 @@ impl Packer {
             octaves: noise.octaves as f32,
             erosion: noise.erosion,
             base: noise.base,
-            sun_half_size: body.extent_along(self.sun_axes).half_size().as_vec3(),
-            sun_tile,
+            ..Default::default()
         }
     }
 
@@ -110,7 +110,6 @@ impl Packer {
             middle_voxel: body.voxels.map_or(Vec3::ZERO, |grid| grid.first_voxel.as_vec3()) + half_voxels - 0.5,
             first_entry: body.voxels.map_or(-1, |grid| grid.first_entry as i32),
             half_voxels,
-            sun_center: body.extent_along(self.sun_axes).center().as_vec3(),
             step: (step * self.coarseness) as f32,
             brick_counts: body.voxels.map(|grid| grid.brick_counts).unwrap_or_default(),
             ..Default::default()

@@ -2,7 +2,7 @@
 
 use super::{Gpu, Timer};
 use ash::vk;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -20,8 +20,15 @@ pub struct Commands<'a> {
 
 /// A second command buffer, which is submitted straight after the first. Only it waits for the window's image.
 pub(crate) struct Sequel {
-    pub raw: vk::CommandBuffer,
-    pub has_begun: Cell<bool>,
+    raw: vk::CommandBuffer,
+    has_begun: Cell<bool>,
+    open_labels: RefCell<Vec<&'static CStr>>,
+}
+
+impl Sequel {
+    pub fn new(raw: vk::CommandBuffer) -> Self {
+        Self { raw, has_begun: false.into(), open_labels: RefCell::default() }
+    }
 }
 
 impl<'a> Commands<'a> {
@@ -43,7 +50,30 @@ impl<'a> Commands<'a> {
 
     /// All that is recorded from here on may draw into the frame's output, and so goes into the sequel if there is one.
     pub(crate) fn wait_for_output(&self) {
-        self.sequel.iter().for_each(|sequel| sequel.has_begun.set(true));
+        let Some(sequel) = self.sequel.filter(|sequel| !sequel.has_begun.get()) else { return };
+        // A label may span two command buffers, but that corrupts the memory of Mesa 22.3's drivers.
+        let labels = sequel.open_labels.borrow().clone();
+        labels.iter().for_each(|_| self.end_label());
+        sequel.has_begun.set(true);
+        labels.into_iter().for_each(|name| self.begin_label(name));
+    }
+
+    fn begin_label(&self, name: &'static CStr) {
+        self.sequel.iter().for_each(|sequel| sequel.open_labels.borrow_mut().push(name));
+        if let Some(debug) = &self.gpu.debug {
+            // SAFETY: the command buffer is recording.
+            unsafe {
+                debug.cmd_begin_debug_utils_label(self.raw(), &vk::DebugUtilsLabelEXT::default().label_name(name))
+            };
+        }
+    }
+
+    fn end_label(&self) {
+        self.sequel.and_then(|sequel| sequel.open_labels.borrow_mut().pop());
+        if let Some(debug) = &self.gpu.debug {
+            // SAFETY: it was begun in this command buffer.
+            unsafe { debug.cmd_end_debug_utils_label(self.raw()) };
+        }
     }
 
     /// Times every scope from here on with `timer`.
@@ -57,12 +87,7 @@ impl<'a> Commands<'a> {
 
     /// Opens a pass: a debug label and a pair of timestamps, closed when the result is dropped. Scopes nest.
     pub fn scope(&self, name: &'static CStr) -> Scope<'a> {
-        if let Some(debug) = &self.gpu.debug {
-            // SAFETY: the command buffer is recording.
-            unsafe {
-                debug.cmd_begin_debug_utils_label(self.raw(), &vk::DebugUtilsLabelEXT::default().label_name(name))
-            };
-        }
+        self.begin_label(name);
         Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self.raw(), name)) }
     }
 
@@ -100,9 +125,6 @@ impl Drop for Scope<'_> {
         if let (Some(timer), Some(slot)) = (self.commands.timer, self.slot) {
             timer.close(self.commands.raw(), slot);
         }
-        if let Some(debug) = &self.commands.gpu.debug {
-            // SAFETY: `scope` began this label in this command buffer, or in the one before it on the queue.
-            unsafe { debug.cmd_end_debug_utils_label(self.commands.raw()) };
-        }
+        self.commands.end_label();
     }
 }

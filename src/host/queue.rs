@@ -126,14 +126,18 @@ impl Queue {
         let index = self.wait_for_slot()?;
         let (slot, frame) = (&self.slots[index], self.submitted + 1);
         let buffers = &slot.buffers[..if presentation.is_some() { 2 } else { 1 }];
-        let sequel = Sequel { raw: buffers[buffers.len() - 1], has_begun: false.into() };
+        let last = buffers[buffers.len() - 1];
+        let sequel = Sequel::new(last);
         // SAFETY: the frame that last used this slot has finished, and so have all before it. The buffers are submitted
         // in order.
         let (commands, late) = unsafe {
             self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
             begin(&slot.pool, buffers)?;
             let commands = Commands::new(&self.gpu, buffers[0]).timed(&slot.timer);
-            (commands.with_sequel(&sequel), Commands::new(&self.gpu, sequel.raw))
+            (
+                if presentation.is_some() { commands.with_sequel(&sequel) } else { commands },
+                Commands::new(&self.gpu, last),
+            )
         };
         let recorded = record(&commands, &late);
         // Timestamps that were never submitted must never be asked for.

@@ -134,6 +134,11 @@ impl Renderer {
         self.geometry.scatters.reach_share = share.clamp(0.01, 1.0);
     }
 
+    /// For a device on which they are too slow, halves the side of the sun's shadow maps up to three times.
+    pub fn limit_sun_shadows(&mut self, halvings: u32) {
+        self.lights.cascades.halvings = halvings.min(3);
+    }
+
     /// The last frame before bloom and tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
     /// `State::ShaderRead`, with transfer-source usage. The next frame overwrites or replaces it.
     pub fn radiance(&self) -> Option<&Image> {

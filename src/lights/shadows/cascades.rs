@@ -14,6 +14,8 @@ const TEXELS: u32 = 2048;
 
 #[derive(Default)]
 pub(crate) struct SunCascades {
+    /// How often its maps' usual side is halved.
+    pub halvings: u32,
     map: Option<Map>,
     pub cascades: Vec<Cascade>,
 }
@@ -54,8 +56,9 @@ impl SunCascades {
         let _scope = commands.scope(c"sun shadows");
         let (reaches, pipelines) = (reaches(casters.all(), view), casters.pipelines(pipelines, Depth::Caster(FORMAT))?);
         // A few spare layers are kept, so that walking to and fro does not make a new image each time.
-        self.map.take_if(|map| !(reaches.len()..reaches.len() + 3).contains(&map.layers.len()));
-        let Map { image, layers } = made_once(&mut self.map, || Map::new(commands, reaches.len() as u32))?;
+        let (counts, texels) = (reaches.len()..reaches.len() + 3, TEXELS >> self.halvings);
+        self.map.take_if(|map| !counts.contains(&map.layers.len()) || map.image.size().x != texels);
+        let Map { image, layers } = made_once(&mut self.map, || Map::new(commands, reaches.len() as u32, texels))?;
 
         let mut near = 0.0;
         for ((layer, number), &reach) in layers.iter_mut().zip(0..).zip(&reaches) {
@@ -68,7 +71,7 @@ impl SunCascades {
                 let contents = Some((fit, casters.fingerprint(&chosen) ^ of_plants));
                 if std::mem::replace(&mut layer.drawn, contents) != contents {
                     let (_scope, to_clip) = (commands.scope(c"sun cascade"), fit.to_clip(casters.anchor()));
-                    casters.lay(commands, &Sight::of_map(to_clip, eye, TEXELS), &chosen);
+                    casters.lay(commands, &Sight::of_map(to_clip, eye, texels), &chosen);
                     draw_layer(commands, image, number, &layer.view, || {
                         casters.draw(commands, &pipelines, to_clip, &chosen)
                     });
@@ -79,7 +82,7 @@ impl SunCascades {
                 layer.drawn.map_or(asked.0, |drawn| drawn.0).to_clip(view.eye),
                 if is_last { f32::MAX } else { reach as f32 },
             );
-            self.cascades.push(Cascade { to_clip, reach: served, texels: TEXELS });
+            self.cascades.push(Cascade { to_clip, reach: served, texels });
             near = reach;
         }
         Ok(())
@@ -87,9 +90,9 @@ impl SunCascades {
 }
 
 impl Map {
-    fn new(commands: &Commands, count: u32) -> Result<Self> {
+    fn new(commands: &Commands, count: u32, texels: u32) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        let flat = ImageInfo::flat(FORMAT, UVec2::splat(TEXELS), usage);
+        let flat = ImageInfo::flat(FORMAT, UVec2::splat(texels), usage);
         let image = Image::new(commands.gpu(), "sun shadows", flat.array(count))?;
         commands.discard(&[&image], State::Undefined, State::ShaderRead);
         let layer = |index| {

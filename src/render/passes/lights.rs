@@ -10,7 +10,7 @@ use crate::view::ViewBuffer;
 
 pub(crate) struct SceneLights {
     pub lights: Lights,
-    cascades: SunCascades,
+    pub cascades: SunCascades,
     atlas: LampAtlas,
     /// The serials of the two maps that the lights were last given.
     attached: [Option<u64>; 2],

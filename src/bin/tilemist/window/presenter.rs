@@ -75,9 +75,11 @@ impl Presenter {
     pub fn draw(&mut self, session: &Session) -> gpu::Result<bool> {
         let size = self.size();
         self.resolution.adapt(&self.graphics.times, size);
-        self.graphics.renderer.limit_anisotropy(if self.resolution.automatic { 1.0 } else { 16.0 });
-        self.graphics.renderer.limit_indirect_light(self.resolution.automatic.then_some(FogQuality::Low));
-        self.graphics.renderer.limit_scatter(if self.resolution.automatic { 0.4 } else { 1.0 });
+        let (renderer, is_slow) = (&mut self.graphics.renderer, self.resolution.automatic);
+        renderer.limit_anisotropy(if is_slow { 1.0 } else { 16.0 });
+        renderer.limit_indirect_light(is_slow.then_some(FogQuality::Low));
+        renderer.limit_scatter(if is_slow { 0.3 } else { 1.0 });
+        renderer.limit_sun_shadows(if is_slow { 2 } else { 0 });
         // Wayland then holds the next redraw back until the compositor wants a frame, which is vsync too.
         let before_present = || {
             if self.vsync {

@@ -74,7 +74,9 @@ impl Rehearsals {
             rehearser.rehearse(format, |commands, output| {
                 let (shot, mut renderer) =
                     (Shot { scene: &scene, assets: &assets, time, size: output.size() }, Renderer::new(commands)?);
-                // Any quality has the same pipelines, and this has the least to allocate.
+                // The pipelines are the same, and there is less to allocate.
+                renderer.limit_sun_shadows(3);
+                renderer.limit_scatter(0.01);
                 renderer.limit_indirect_light(Some(FogQuality::Low));
                 renderer.frame(commands, &shot, output)?;
                 if super::panel::can_probe(&scene) {

@@ -20,7 +20,7 @@ impl Resolution {
     pub fn new(is_software: bool) -> Self {
         if is_software {
             log::warn!(
-                "this is a software driver, so the window lowers its resolution, filtering, scatter and fog to keep moving; \
+                "this is a software driver, so the window lowers its resolution, filtering, shadows, scatter and fog to keep moving; \
                  set a resolution in the panel to stop that"
             );
         }
