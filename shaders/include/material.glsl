@@ -73,6 +73,11 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     if (pattern == PATTERN_WANG) {
         return wang_sample(material.tiling, index_map, at, colors, color, detailed, details, detail);
     }
+#ifdef sample_custom_pattern
+    if (pattern == PATTERN_CUSTOM) {
+        return sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
+    }
+#endif
     color = detail = vec4(1);
     if (pattern == PATTERN_FLAT) return 1.0;
 
@@ -81,11 +86,6 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     const float MANY_TIMES = 32.0;
     vec4 spans = wang_quad_max(step(MANY_TIMES, abs(vec4(at.dx, at.dy))));
     if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
-#ifdef sample_custom_pattern
-    if (pattern == PATTERN_CUSTOM) {
-        return sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
-    }
-#endif
     vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
     vec2 dx = at.dx * material.gradient_scale, dy = at.dy * material.gradient_scale;
     color = textureGrad(colors, vec3(place, 0), dx, dy);

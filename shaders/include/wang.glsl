@@ -97,10 +97,13 @@ const vec2 WANG_FADE = vec2(1.2, 2.2);
 // More than a quad can span each way before that, unless it lies across a silhouette.
 const float WANG_MOST_CELLS = 8.0;
 
-// What that fade leaves. A quad reaches 0 as a whole: a pixel that left the others would make the coordinates jump.
-float wang_presence(WangPoint at) {
+// What that fade leaves. Where that is nothing, the point is parked on one texel: some drivers take the footprint from
+// the coordinates even in pixels that skip a fetch, and on a sliver would visit millions. A quad goes as a whole.
+float wang_fade(inout WangPoint at) {
     float presence = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, max(length(at.dx), length(at.dy)));
-    return wang_quad_max(vec4(presence == 0.0)).x > 0.0 ? 0.0 : presence;
+    bool has_faded = wang_quad_max(vec4(!(presence > 0.0))).x > 0.0;
+    if (has_faded) at = WangPoint(at.origin, vec2(0.5), vec2(0), vec2(0));
+    return has_faded ? 0.0 : presence;
 }
 
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
@@ -111,6 +114,7 @@ float wang_presence(WangPoint at) {
 // fetch once. `colors` must be opaque, so that alpha adds up the share of the footprint that was found.
 float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler2DArray colors, out vec4 color,
                   bool with_details, sampler2DArray details, out vec4 detail) {
+    float presence = wang_fade(at);
     vec2 axes = vec2(length(at.dx), length(at.dy));
     float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), major / tiling.anisotropy);
     // Half a texel of the coarser mip level, and half the line that anisotropic taps lie along.
@@ -120,9 +124,8 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
     vec2 first = -box.xy, count = box.zw - first + 1.0;
-    float presence = wang_presence(at);
     color = detail = vec4(0);
-    if (presence == 0.0 || !all(lessThanEqual(count, vec2(WANG_MOST_CELLS)))) return 0.0;
+    if (!all(lessThanEqual(count, vec2(WANG_MOST_CELLS)))) return 0.0;
 
     // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
     bool crisp = tiling.crisp != 0;

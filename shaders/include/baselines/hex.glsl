@@ -9,6 +9,7 @@
 // Returns how much of the result to use. From afar it fades to the mean, just as Wang tiles do.
 float hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
                 bool with_details, sampler2DArray details, out vec4 detail) {
+    float presence = wang_fade(at);
     // A skew in whole numbers, so that the grid can be counted from any cell.
     const mat2 SKEW = mat2(3, 0, -2, 4);
     ivec2 origin = ivec2(3 * at.origin.x - 2 * at.origin.y, 4 * at.origin.y);
@@ -22,8 +23,6 @@ float hex_sample(WangPoint at, uint seed, sampler2DArray colors, out vec4 color,
     vec3 shares = clamp(chosen.z > 0.0 ? upper : lower, 0.01, 1.0);
 
     color = detail = vec4(0);
-    float presence = wang_presence(at);
-    if (presence == 0.0) return 0.0;
     float total = 0.0;
     for (int corner = 0; corner < 3; corner++) {
         uint bits = wang_hash(origin + corners[corner], seed, 0);

@@ -10,7 +10,13 @@ layout(location = 3) flat in float presence;
 layout(location = 4) in vec2 map_uvs[MAPS];
 
 vec4 texel_of(int map, sampler2DArray image) {
-    return has_map(map) ? texture(image, vec3(map_uvs[map], 0)) : vec4(1);
+    if (!has_map(map)) return vec4(1);
+    // On a sliver a pixel can span the picture many times over, and then any place gives its mean. Some drivers would
+    // visit every texel between the real places, which takes them minutes.
+    const vec4 MANY_TIMES = vec4(32);
+    vec2 uv = map_uvs[map];
+    bool is_sliver = !all(lessThan(abs(vec4(dFdxCoarse(uv), dFdyCoarse(uv))), MANY_TIMES));
+    return texture(image, vec3(is_sliver ? 4.0 * gl_FragCoord.xy : uv, 0));
 }
 
 vec4 base_color() {
@@ -45,7 +51,7 @@ ModelSample sample_model() {
     vec3 normal = face;
     if (has_map(MAP_NORMAL)) {
         vec2 uv = map_uvs[MAP_NORMAL];
-        vec3 mapped = 2.0 * texture(normal_map, vec3(uv, 0)).xyz - 1.0;
+        vec3 mapped = 2.0 * texel_of(MAP_NORMAL, normal_map).xyz - 1.0;
         vec2 slope = model.bump * vec2(mapped.x, -mapped.y) / max(mapped.z, 0.1);
         normal = normalize(face + lean_of(slope, dFdx(uv), dFdy(uv), face, dx, dy));
     }
