@@ -56,14 +56,14 @@ void main() {
     FogLights lit_by = FogLights(fog_lamps_in(job.tile, job.slice), batch);
     uvec2 volume_sets = fog_volumes_in(job.tile, job.slice);
     vec3 ends = job.path.ends;
-    float start = fog_slice_start(float(job.slice)), end = clamp(ends.z, start, fog_slice_start(float(job.slice + 1)));
+    float start = fog_slice_start(float(job.slice)), end = min(fog_slice_start(float(job.slice + 1)), ends.z);
     // A slice is nearly always on one leg of the path.
-    do {
+    while (start < end) {
         int leg = int(start >= ends.x) + int(start >= ends.y);
         float leg_end = leg == 2 ? end : min(end, leg == 0 ? ends.x : ends.y);
         vec3 direction = leg_direction(job.column, job.path, leg);
         march(layer, direction, vec2(start, leg_end), volume_sets, lit_by, job.path.nearest);
         start = leg_end;
-    } while (start < end);
+    }
     fog_finish_job(job, layer.light, layer.depth, job.coverage);
 }

@@ -165,6 +165,29 @@ fn pieces_of_mixed_sizes_stay_whole() {
 }
 
 #[test]
+fn a_bed_between_mixed_lengths_is_dark_or_pale_all_along() {
+    let plain = painted(MIXED, Mat3::IDENTITY);
+    let photo = Picture::from_fn(PHOTO, &[Map::Color], |at| {
+        let bed = (at.y as f32 - PHOTO.y as f32 / 2.0 + 711.0) / 40.0;
+        let is_dark = (bed - bed.round()).abs() < 3.0 / 40.0 && bed.round() % 2.0 == 0.0;
+        let [red, green, blue, alpha] = plain[at].color;
+        let [red, green, blue] = [red, green, blue].map(|byte| if is_dark { byte / 3 * 2 } else { byte });
+        Texel { color: [red, green, blue, alpha], ..Texel::default() }
+    });
+    let picture = laid(&baked(photo, Options::default()));
+    let row = |y: u32| Vec::from_iter((0..picture.size().x).map(|x| picture[UVec2::new(x, y)].color.map(f32::from)));
+    let beds = (0..picture.size().y).map(row).filter(|row| mean(row.iter().map(|own| own[1] / own[0])) > 1.25);
+    let greens = beds.map(|row| Vec::from_iter(row.chunks(40).map(|part| mean(part.iter().map(|own| own[1])))));
+    let deviation = |values: &[f32]| {
+        let middle = mean(values.iter().copied());
+        mean(values.iter().map(|value| (value - middle).powi(2))).sqrt()
+    };
+    let (levels, spreads): (Vec<_>, Vec<_>) = greens.map(|bed| (mean(bed.iter().copied()), deviation(&bed))).unzip();
+    let (between, along) = (deviation(&levels), mean(spreads.into_iter()));
+    assert!(between > 12.0 && along < 0.6 * between, "{between} between beds, and {along} along one");
+}
+
+#[test]
 fn pieces_stay_whole_in_every_design_and_when_the_repeats_are_given() {
     let slabs: Layout = |at| in_rows(at, PHOTO.as_vec2() / 5.0, |_| 0.0);
     let cases = [

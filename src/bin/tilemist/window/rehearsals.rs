@@ -59,7 +59,7 @@ impl Rehearsals {
     }
 
     pub fn is_running(&self) -> bool {
-        self.running.is_some()
+        self.running.as_ref().is_some_and(|(_, job)| !job.is_finished())
     }
 
     /// What to draw in place of a shot that is not ready.
