@@ -3,11 +3,12 @@
 
 use ash::vk;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
+use std::sync::Mutex;
 
-/// Which calls of this thread fail.
+/// Which calls fail.
 #[derive(Clone, Debug)]
 pub struct Fault {
     /// The only function whose calls count, if not all do.
@@ -25,8 +26,10 @@ thread_local! {
     pub static FAULT: RefCell<Option<Fault>> = const { RefCell::new(None) };
     pub static LAST_FAILED: Cell<Option<&'static str>> = const { Cell::new(None) };
     static LOADER: RefCell<Option<ash::Entry>> = const { RefCell::new(None) };
-    static REAL: RefCell<HashMap<&'static str, Function>> = RefCell::default();
 }
+/// For threads that have no `FAULT` of their own.
+pub static FAULT_OF_ALL: Mutex<Option<Fault>> = Mutex::new(None);
+static REAL: Mutex<BTreeMap<&'static str, Function>> = Mutex::new(BTreeMap::new());
 
 /// Puts `real` behind [`get_instance_proc_addr`], for this thread.
 pub fn stand_before(real: ash::Entry) {
@@ -35,7 +38,11 @@ pub fn stand_before(real: ash::Entry) {
 
 fn failure_of(function: &'static str) -> Option<vk::Result> {
     FAULT.with_borrow_mut(|fault| {
-        let fault = fault.as_mut().filter(|fault| fault.function.as_deref().is_none_or(|only| only == function))?;
+        let mut of_all = FAULT_OF_ALL.lock().unwrap();
+        let fault = fault
+            .as_mut()
+            .or(of_all.as_mut())
+            .filter(|fault| fault.function.as_deref().is_none_or(|only| only == function))?;
         if fault.after > 0 {
             fault.after -= 1;
             return None;
@@ -69,7 +76,7 @@ macro_rules! failing {
             if let Some(failure) = failure.filter(|_| !ALWAYS_MADE.contains(&stringify!($name))) {
                 return failure;
             }
-            let real = REAL.with_borrow(|real| real[stringify!($name)]);
+            let real = REAL.lock().unwrap()[stringify!($name)];
             type Signature = unsafe extern "system" fn($($type),*) -> vk::Result;
             // SAFETY: the signature is the function's own, and the arguments are the caller's.
             let result = unsafe { transmute::<Function, Signature>(real)($($argument),*) };
@@ -106,7 +113,7 @@ unsafe fn wrapped(name: *const c_char, real: vk::PFN_vkVoidFunction) -> vk::PFN_
     let looks_up = ("vkGetDeviceProcAddr", get_device_proc_addr as *const ());
     let Some((name, stand_in)) = stand_in_for(name).or((name == looks_up.0).then_some(looks_up)) else { return real };
     let real = real?;
-    REAL.with_borrow_mut(|known| known.insert(name, real));
+    REAL.lock().unwrap().insert(name, real);
     // SAFETY: the caller casts it back to the signature that goes with the name.
     Some(unsafe { transmute::<*const (), Function>(stand_in) })
 }
@@ -123,7 +130,7 @@ pub unsafe extern "system" fn get_instance_proc_addr(
 }
 
 unsafe extern "system" fn get_device_proc_addr(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
-    let real = REAL.with_borrow(|real| real["vkGetDeviceProcAddr"]);
+    let real = REAL.lock().unwrap()["vkGetDeviceProcAddr"];
     // SAFETY: that is its signature, and the arguments are the caller's.
     unsafe { wrapped(name, transmute::<Function, vk::PFN_vkGetDeviceProcAddr>(real)(device, name)) }
 }

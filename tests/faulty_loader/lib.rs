@@ -15,15 +15,15 @@ pub unsafe extern "system" fn vkGetInstanceProcAddr(
     instance: vk::Instance,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
-    if calls::FAULT.with_borrow(Option::is_none) {
+    if calls::FAULT_OF_ALL.lock().ok()?.is_none() {
         let fault = std::env::var("FAULT").ok()?;
         let [function, after, count, result] = Vec::from_iter(fault.split(' ')).try_into().ok()?;
-        calls::FAULT.set(Some(calls::Fault {
+        *calls::FAULT_OF_ALL.lock().ok()? = Some(calls::Fault {
             function: Some(function.into()),
             after: after.parse().ok()?,
             count: count.parse().ok()?,
             result: vk::Result::from_raw(result.parse().ok()?),
-        }));
+        });
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers.
         calls::stand_before(unsafe { ash::Entry::load_from(std::env::var_os("REAL_LOADER")?) }.ok()?);
     }

@@ -92,6 +92,21 @@ fn every_shape_and_mode_matches_the_reference() {
 }
 
 #[test]
+fn point_sampling_lacks_little_but_the_fogs_own_shade() {
+    with_gpu(|rig| {
+        rig.size = UVec2::new(400, 225);
+        let mut scene = scene(&format!("{STAGE}{CLOUDS}"));
+        // Ambient light is not shaded by any method.
+        (scene.sun, scene.lights, scene.sky.ambient) = (None, Vec::new(), tilemist::scene::Rgb([0.7; 3]));
+        let (truth, mut bare) = (truth(rig, &scene), scene.clone());
+        bare.fog.volumes.clear();
+        scene.fog.method = FogMethod::PointSampled;
+        let (found, unfogged) = (error(rig, &scene, &truth).0, error(rig, &bare, &truth).0);
+        assert!(found < 0.15 * unfogged, "{found}, no fog {unfogged}");
+    });
+}
+
+#[test]
 fn every_method_is_as_near_the_reference_as_its_kind_can_be() {
     with_gpu(|rig| {
         rig.size = UVec2::new(400, 225);
@@ -103,7 +118,7 @@ fn every_method_is_as_near_the_reference_as_its_kind_can_be() {
         bare.fog.volumes.clear();
         let unfogged = error(rig, &bare, &truth).0;
         for (method, most) in [
-            (FogMethod::PointSampled, 0.15),
+            (FogMethod::PointSampled, 0.7),
             (FogMethod::RayMarch, 0.1),
             (FogMethod::Vertex, 0.7),
             (FogMethod::FogMap, 0.7),
