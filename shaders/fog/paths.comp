@@ -16,6 +16,11 @@ float scene_distance(ivec2 pixel) {
     return view_distance(texelFetch(scene_depth, pixel, 0).r, view_ray(vec2(pixel) + 0.5));
 }
 
+// The depths of the 2×2 pixels from `corner`, row by row, in one fetch.
+vec4 four_depths(ivec2 corner) {
+    return textureGather(scene_depth, vec2(corner + 1) / vec2(textureSize(scene_depth, 0))).wzxy;
+}
+
 uint pack_offset(ivec2 offset) {
     return uint(offset.x & 255) | uint(offset.y & 255) << 8;
 }
@@ -26,13 +31,18 @@ FogPath find_path(ivec2 column) {
 
     float own_end = scene_distance(own), farthest_end = own_end, nearest = own_end;
     ivec2 farthest = own;
-    for (int y = low.y; y < high.y; y++) {
-        for (int x = low.x; x < high.x; x++) {
-            float end = scene_distance(ivec2(x, y));
-            nearest = min(nearest, end);
-            if (end > farthest_end) {
-                farthest_end = end;
-                farthest = ivec2(x, y);
+    for (int y = low.y; y < high.y; y += 2) {
+        for (int x = low.x; x < high.x; x += 2) {
+            vec4 depths = four_depths(ivec2(x, y));
+            for (int corner = 0; corner < 4; corner++) {
+                ivec2 pixel = ivec2(x + corner % 2, y + corner / 2);
+                if (any(greaterThanEqual(pixel, high))) continue;
+                float end = view_distance(depths[corner], view_ray(vec2(pixel) + 0.5));
+                nearest = min(nearest, end);
+                if (end > farthest_end) {
+                    farthest_end = end;
+                    farthest = pixel;
+                }
             }
         }
     }

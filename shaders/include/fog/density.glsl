@@ -1,6 +1,7 @@
 // How much of each medium lies along a stretch of a ray: the integral of its density, in metres.
 #ifndef FOG_DENSITY_GLSL
 #define FOG_DENSITY_GLSL
+#extension GL_EXT_control_flow_attributes : require
 #include "fog/grid.glsl"
 #include "fog/texture.glsl"
 
@@ -92,7 +93,8 @@ float fog_density_at(uint volume, vec3 from_center, float blur) {
 float fog_sampled_amount(uint volume, FogRay ray, FogChord chord, int taps) {
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
     float step = (chord.span.y - chord.span.x) / float(taps), amount = 0.0;
-    for (int tap = 0; tap < taps; tap++) {
+    // Unrolled, its fetches overlap, and take 16 more registers in the busiest part of the lighting.
+    [[dont_unroll]] for (int tap = 0; tap < taps; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
         amount += step
             * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction, 0.25 * step);
