@@ -41,6 +41,8 @@ pub struct Fog {
     images: Option<Attachments>,
     stages: Option<Stages>,
     prepared: Option<(World, Weak<PreparedLights>)>,
+    /// `FOG_HAS_` bits that later frames may need, so that this one's pipelines serve them too.
+    pub(crate) foreseen: u32,
 }
 
 impl Fog {
@@ -53,6 +55,7 @@ impl Fog {
             images: None,
             stages: None,
             prepared: None,
+            foreseen: 0,
         })
     }
 
@@ -77,7 +80,8 @@ impl Fog {
         let images = self.images.filter(|images| images.size == view.view.size);
         let images = images.ok_or_else(|| Error::Misuse("attach images of the view's size to the fog first".into()))?;
 
-        let world = World::new(frame, &view.view, lights, &self.shared.atlas.grids)?;
+        let mut world = World::new(frame, &view.view, lights, &self.shared.atlas.grids)?;
+        world.features |= self.foreseen;
         self.prepared = None;
         self.stages.take_if(|stages| !stages.serves(&world.grid, &view.buffer));
         made_once(&mut self.stages, || Stages::new(commands, &world.grid, &view.buffer, &self.shared, &images))?;

@@ -36,3 +36,61 @@ impl Rehearser {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Instance;
+    use crate::render::{Assets, DungeonPlan, Renderer, Shot};
+    use crate::scene::{Light, Rgb, Scene};
+    use crate::tiles::TileSet;
+    use glam::DVec3;
+    use std::collections::BTreeSet;
+
+    fn open_queue() -> Queue {
+        Queue::open(&Instance::new(&[], None).unwrap(), None, None, None).unwrap()
+    }
+
+    fn pipelines_for(queue: &Queue, scene: &Scene, assets: &Assets) -> BTreeSet<(&'static str, Vec<u32>)> {
+        let rehearser = Rehearser::new(queue);
+        let record = |commands: &Commands, output: Output| {
+            let mut renderer = Renderer::new(commands)?;
+            renderer.limit_sun_shadows(3);
+            renderer.frame(commands, &Shot { scene, assets, time: 0.0, size: output.size() }, output)
+        };
+        rehearser.rehearse(vk::Format::R8G8B8A8_UNORM, record).unwrap();
+        rehearser.store.list()
+    }
+
+    #[test]
+    fn a_scene_needs_the_same_pipelines_from_far_above_it() {
+        let queue = open_queue();
+        for name in crate::builtin::scene_names() {
+            let mut scene = Scene::builtin(name).unwrap();
+            let assets = Assets::load(&scene).unwrap();
+            let at_start = pipelines_for(&queue, &scene, &assets);
+            scene.camera.position = DVec3::new(9000.0, 6000.0, 0.0);
+            scene.camera.look_at = scene.camera.position + DVec3::ONE;
+            assert_eq!(pipelines_for(&queue, &scene, &assets), at_start, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_dungeon_needs_the_same_pipelines_where_it_has_no_torches_or_mists() {
+        let (queue, mut scene) = (open_queue(), Scene::builtin("dungeon").unwrap());
+        let (furnished, path) = (Assets::load(&scene).unwrap(), scene.materials["plan"].tiles.clone().unwrap());
+        let mut tile = furnished.tile_set(&path).unwrap().tiles()[0].clone();
+        let stone = tile.picture[UVec2::ZERO];
+        tile.picture.texels_mut().fill(stone);
+        let bare = Assets::default().with_tile_set(&path, TileSet::new(vec![tile]).unwrap()).updated(&scene).unwrap();
+        let rooms = &DungeonPlan::of(&scene, &bare).unwrap().plan.rooms;
+        assert!(rooms.iter().all(|room| room.torches.is_empty() && room.mist.is_none()));
+
+        scene.fog.height = None;
+        // With 31 other lamps, the torches take the count past one word of bits.
+        for lamps in [0, 31] {
+            scene.lights = vec![Light::point(DVec3::Y, Rgb::WHITE); lamps];
+            assert_eq!(pipelines_for(&queue, &scene, &bare), pipelines_for(&queue, &scene, &furnished), "{lamps}");
+        }
+    }
+}

@@ -57,18 +57,19 @@ impl<'a> DungeonPlan<'a> {
         (eye.xz() / self.material.size).floor().as_i64vec2() - i64::from(cells / 2)
     }
 
-    /// The torches that are lit, for an eye at `eye`.
-    pub(crate) fn torches(&self, eye: DVec3) -> impl Iterator<Item = Light> {
+    /// The torches that are lit, for an eye at `eye`; or else the spare one.
+    pub(crate) fn torches(&self, eye: DVec3) -> Vec<Light> {
         let lit = move |torch: Light| {
             let presence = self.presence(eye, torch.position);
             (presence > 0.0).then(|| Light { intensity: dimmed(torch.intensity, presence), ..torch })
         };
-        self.all_torches(eye).filter_map(lit)
+        or_spare(self.all_torches(eye).filter_map(lit), self.spare_torch(eye))
     }
 
     /// Each from the unit cube to the world.
     pub(crate) fn flames(&self, eye: DVec3) -> impl Iterator<Item = DAffine3> {
-        self.all_torches(eye)
+        or_spare(self.all_torches(eye), self.spare_torch(eye))
+            .into_iter()
             .map(|torch| DAffine3::from_scale_rotation_translation(FLAME_SIZE, DQuat::IDENTITY, torch.position))
     }
 
@@ -90,22 +91,32 @@ impl<'a> DungeonPlan<'a> {
         })
     }
 
-    /// The fog of the rooms near the eye.
-    pub(crate) fn mists(&self, eye: DVec3) -> impl Iterator<Item = Volume> {
-        self.furnished_cells(eye).filter_map(move |cell| {
-            let (mist, Area { low, high }) =
-                self.dungeon.mist.as_ref().zip(self.plan.room(cell, self.material.seed).mist)?;
-            let room_size = self.on_floor(I64Vec2::ZERO, high - low).with_y(self.dungeon.height);
+    /// The fog of the rooms near the eye; or else a spare, which is clear.
+    pub(crate) fn mists(&self, eye: DVec3) -> Vec<Volume> {
+        let Some(mist) = &self.dungeon.mist else { return Vec::new() };
+        let placed = |middle: DVec3, room_size: DVec3, presence: f32| Volume {
+            center: middle + mist.center * room_size,
+            size: mist.size.map(|size| size * room_size),
+            extinction: mist.extinction.map(|extinction| dimmed(extinction, presence)),
+            emission: dimmed(mist.emission, presence),
+            ..mist.clone()
+        };
+        let of_room = |cell| {
+            let Area { low, high } = self.plan.room(cell, self.material.seed).mist?;
             let middle = self.on_floor(cell, low.midpoint(high));
-            let presence = self.presence(eye, middle);
-            Some(Volume {
-                center: middle + mist.center * room_size,
-                size: mist.size.map(|size| size * room_size),
-                extinction: mist.extinction.map(|extinction| dimmed(extinction, presence)),
-                emission: dimmed(mist.emission, presence),
-                ..mist.clone()
-            })
-        })
+            let room_size = self.on_floor(I64Vec2::ZERO, high - low).with_y(self.dungeon.height);
+            Some(placed(middle, room_size, self.presence(eye, middle)))
+        };
+        or_spare(self.furnished_cells(eye).filter_map(of_room), Some(placed(self.in_ceiling(eye), FLAME_SIZE, 0.0)))
+    }
+
+    fn spare_torch(&self, eye: DVec3) -> Option<Light> {
+        let position = self.in_ceiling(eye);
+        self.dungeon.torch.map(|torch| Light { position, intensity: Rgb([0.0; 3]), range: Some(0.1), ..torch })
+    }
+
+    fn in_ceiling(&self, eye: DVec3) -> DVec3 {
+        self.on_floor(self.corner(eye, 1), Vec2::splat(0.5)).with_y(self.dungeon.height + 0.5)
     }
 
     fn furnished_cells(&self, eye: DVec3) -> impl Iterator<Item = I64Vec2> + use<> {
@@ -134,6 +145,12 @@ impl<'a> DungeonPlan<'a> {
         let cells_away = place.xz().distance(eye.xz()) / self.material.size;
         (2.0 * (f64::from(FURNISHED_CELLS / 2) - cells_away)).clamp(0.0, 1.0) as f32
     }
+}
+
+/// A spare that cannot be seen keeps the frame's pipelines the same where no room has the real thing.
+fn or_spare<T>(real: impl Iterator<Item = T>, spare: Option<T>) -> Vec<T> {
+    let real = Vec::from_iter(real);
+    if real.is_empty() { Vec::from_iter(spare) } else { real }
 }
 
 fn dimmed(color: Rgb, share: f32) -> Rgb {

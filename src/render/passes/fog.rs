@@ -4,6 +4,7 @@ use super::forward::Moment;
 use super::targets::Targets;
 use crate::baselines::{FlatSurfaces, FogBaselines, FogMethod, Panels};
 use crate::fog::{Attachments, DensityGrid, Fog, FogQuality, Frame};
+use crate::gpu::constants::FOG_HAS_OVER_32;
 use crate::gpu::{Commands, Image, Result, State, made_once};
 use crate::lights::Lights;
 use crate::render::Shot;
@@ -64,6 +65,8 @@ impl SceneFog {
             // SAFETY: the frame has them in those layouts, and they are attached anew here when they are replaced.
             unsafe { fog.attach(images) };
         }
+        // A dungeon's torches and mists come and go.
+        fog.foreseen = if shot.scene.object_of(ObjectShape::Dungeon).is_some() { FOG_HAS_OVER_32 } else { 0 };
         let solids = SceneSolids::new(shot, geometry);
         let frame = Frame { volumes: &shot.volumes(), solids: Some(&solids), ..shot.scene.fog.at(shot.time) };
         let is_costly = frame.multiple_scattering || shot.scene.sky.lights;
