@@ -55,14 +55,13 @@ void main() {
     FogLayer layer = FogLayer(vec3(0), vec3(0));
     FogLights lit_by = FogLights(fog_lamps_in(job.tile, job.slice), batch);
     uvec2 volume_sets = fog_volumes_in(job.tile, job.slice);
-    vec3 ends = job.path.ends;
-    float start = fog_slice_start(float(job.slice)), end = min(fog_slice_start(float(job.slice + 1)), ends.z);
-    // A slice is nearly always on one leg of the path.
+    float start = fog_slice_start(float(job.slice)), end = min(fog_slice_start(float(job.slice + 1)), job.reach);
+    // A slice is nearly always on one leg of the path, so that is read for each, and not held in registers.
     while (start < end) {
-        int leg = int(start >= ends.x) + int(start >= ends.y);
-        float leg_end = leg == 2 ? end : min(end, leg == 0 ? ends.x : ends.y);
-        vec3 direction = leg_direction(job.column, job.path, leg);
-        march(layer, direction, vec2(start, leg_end), volume_sets, lit_by, job.path.nearest);
+        FogPath path = fog_path_of(job);
+        int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
+        float leg_end = leg == 2 ? end : min(end, leg == 0 ? path.ends.x : path.ends.y);
+        march(layer, leg_direction(job.column, path, leg), vec2(start, leg_end), volume_sets, lit_by, path.nearest);
         start = leg_end;
     }
     fog_finish_job(job, layer.light, layer.depth, job.coverage);

@@ -93,7 +93,7 @@ float fog_density_at(uint volume, vec3 from_center, float blur) {
 float fog_sampled_amount(uint volume, FogRay ray, FogChord chord, int taps) {
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
     float step = (chord.span.y - chord.span.x) / float(taps), amount = 0.0;
-    // Unrolled, its fetches overlap, and take 16 more registers in the busiest part of the lighting.
+    // Unrolled, it would spill registers in the busiest part of the lighting.
     [[dont_unroll]] for (int tap = 0; tap < taps; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
         amount += step

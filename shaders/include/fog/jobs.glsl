@@ -13,9 +13,13 @@ layout(push_constant) uniform LampBatch { uvec2 batch; };
 struct FogJob {
     ivec2 tile, column;
     int slice;
-    FogPath path;
-    float coverage; // how much of the slice the path reaches through
+    float reach;    // how far its column's path goes
+    float coverage; // how much of the slice that passes through
 };
+
+FogPath fog_path_of(FogJob job) {
+    return paths[job.column.y * fog.columns.x + job.column.x];
+}
 
 // Whether this invocation has a froxel that can be seen.
 bool fog_take_job(out FogJob job) {
@@ -26,8 +30,8 @@ bool fog_take_job(out FogJob job) {
     job.tile = ivec2(bits, bits >> 12) & 4095;
     job.column = job.tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(job.column, fog.columns))) return false;
-    job.path = paths[job.column.y * fog.columns.x + job.column.x];
-    job.coverage = fog_slice_at(job.path.ends.z) - float(job.slice);
+    job.reach = fog_path_of(job).ends.z;
+    job.coverage = fog_slice_at(job.reach) - float(job.slice);
     return job.coverage >= -FOG_SLICE_ROUNDING;
 }
 
