@@ -104,7 +104,8 @@ fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
             scene.camera.fov = 100.0 / distance;
             rig.radiance(&scene)
         });
-        assert!(difference(&far, &near).0 < 3.0 && mean(far.iter().map(|value| (value - usual).abs())) > 0.03);
+        let (gap, contrast) = (difference(&far, &near).0, mean(far.iter().map(|value| (value - usual).abs())));
+        assert!(gap < 3.0 && contrast > 0.03, "{gap}, {contrast}");
     });
 }
 

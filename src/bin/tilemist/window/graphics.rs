@@ -8,7 +8,6 @@ use std::ffi::CStr;
 use tilemist::gpu::{self, PassTime};
 use tilemist::host::{Queue, Surface, Swapchain};
 use tilemist::render::{Probe, Renderer, Shot, Ui, UiPainter};
-use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::Window;
 
 pub struct Graphics {
@@ -27,7 +26,7 @@ impl Graphics {
     /// # Safety
     /// It must be dropped before the window.
     pub unsafe fn new(window: &Window, devices: &Devices) -> Result<Self> {
-        let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+        let (display, handle) = super::platform::surface_handles(window)?;
         let names = ash_window::enumerate_required_extensions(display)?;
         // SAFETY: these are pointers to ash's own static names.
         let extensions: Vec<_> = names.iter().map(|name| unsafe { CStr::from_ptr(*name) }).collect();

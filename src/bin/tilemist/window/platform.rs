@@ -2,6 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use winit::event_loop::EventLoop;
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+use winit::window::Window;
 
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn event_loop(under_renderdoc: bool) -> Result<EventLoop<()>> {
@@ -31,4 +33,20 @@ fn pass_over_late_presents() {
         // SAFETY: winit passes on the event that Xlib gave it.
         unsafe { (*event.cast::<XErrorEvent>()).error_code == BadDrawable }
     }));
+}
+
+/// What a surface is made from. winit names an X11 window to Xlib, but some drivers, such as SwiftShader, know only XCB.
+pub fn surface_handles(window: &Window) -> Result<(RawDisplayHandle, RawWindowHandle)> {
+    let handles = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
+    #[cfg(target_os = "linux")]
+    if let (RawDisplayHandle::Xlib(server), RawWindowHandle::Xlib(window)) = handles {
+        use anyhow::Context;
+        use winit::raw_window_handle::{XcbDisplayHandle, XcbWindowHandle};
+        let display = server.display.context("the window has no X display")?.as_ptr();
+        // SAFETY: winit keeps its display open, and with it the connection underneath.
+        let connection = unsafe { (x11_dl::xlib_xcb::Xlib_xcb::open()?.XGetXCBConnection)(display.cast()) };
+        let server = XcbDisplayHandle::new(std::ptr::NonNull::new(connection), server.screen);
+        return Ok((server.into(), XcbWindowHandle::new(u32::try_from(window.window)?.try_into()?).into()));
+    }
+    Ok(handles)
 }
