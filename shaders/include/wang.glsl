@@ -106,15 +106,6 @@ float wang_fade(inout WangPoint at) {
     return has_faded ? 0.0 : presence;
 }
 
-// The first and the last cell of a row that a quad's footprints touch. Each is a line from `position` − `line` to
-// `position` + `line`, widened by `blur`. A long, slanting one touches far fewer cells than the box round it.
-vec2 wang_cells_in_row(vec2 position, vec2 line, vec2 blur, float row) {
-    vec2 edges = row - position.y + vec2(-blur.y, 1.0 + blur.y);
-    vec2 ends = position.x + line.x * clamp(edges / (abs(line.y) < 1e-9 ? 1e-9 : line.y), -1.0, 1.0);
-    vec2 cells = floor(vec2(min(ends.x, ends.y) - blur.x, max(ends.x, ends.y) + blur.x));
-    return wang_quad_max(vec4(-cells.x, cells.y, 0, 0)).xy * vec2(-1, 1);
-}
-
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
 // mean, to which the tiles fade once a pixel covers several. Call it in control flow that a quad shares.
 //
@@ -127,17 +118,14 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     vec2 axes = vec2(length(at.dx), length(at.dy));
     float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), major / tiling.anisotropy);
     // Half a texel of the coarser mip level, and half the line that anisotropic taps lie along.
-    vec2 blur = clamp(vec2(minor), 0.5 / tiling.tile_texels, vec2(0.5)), line = vec2(0);
-    if (tiling.anisotropy > 1.0) {
-        line = 0.5 * (axes.x > axes.y ? at.dx : at.dy);
-        blur += 0.5 * abs(axes.x > axes.y ? at.dy : at.dx);
-    }
+    vec2 reach = clamp(vec2(minor), 0.5 / tiling.tile_texels, vec2(0.5));
+    if (tiling.anisotropy > 1.0) reach += 0.5 * (abs(at.dx) + abs(at.dy));
 
     // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
-    vec2 reach = abs(line) + blur;
     vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
+    vec2 first = -box.xy, count = box.zw - first + 1.0;
     color = detail = vec4(0);
-    if (!all(lessThan(box.xy + box.zw, vec2(WANG_MOST_CELLS)))) return 0.0;
+    if (!all(lessThanEqual(count, vec2(WANG_MOST_CELLS)))) return 0.0;
 
     // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
     bool crisp = tiling.crisp != 0;
@@ -146,7 +134,8 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     if (axes.x > axes.y) tap.dx /= taps; else tap.dy /= taps;
     vec2 stride = axes.x > axes.y ? tap.dx : tap.dy;
 
-    vec2 row = wang_cells_in_row(at.position, line, blur, -box.y), cell = vec2(row.x, -box.y);
+    vec2 cell = first;
+    int left = int(count.x * count.y);
     do {
         uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
         float weight = float(tile != WANG_NO_TILE) / taps;
@@ -157,11 +146,8 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
             if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
             if (!crisp) break;
         }
-        if (++cell.x > row.y) {
-            row = wang_cells_in_row(at.position, line, blur, ++cell.y);
-            cell.x = row.x;
-        }
-    } while (cell.y <= box.w);
+        cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
+    } while (--left > 0);
     float found = max(color.a, 1e-3);
     color /= found;
     detail /= found;
