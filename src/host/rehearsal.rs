@@ -41,10 +41,13 @@ impl Rehearser {
 mod tests {
     use super::*;
     use crate::host::Instance;
+    use crate::random::Random;
     use crate::render::{Assets, DungeonPlan, Renderer, Shot};
-    use crate::scene::{Light, Rgb, Scene};
+    use crate::scene::{Camera, Light, Rgb, Scene, Sun};
     use crate::tiles::TileSet;
     use glam::DVec3;
+    use serde::Deserialize;
+    use serde_json::Value;
     use std::collections::BTreeSet;
 
     fn open_queue() -> Queue {
@@ -62,16 +65,54 @@ mod tests {
         rehearser.store.list()
     }
 
+    /// Scales each real number, and turns some round, wherever the scene stays sound.
+    fn with_other_numbers(scene: &Scene, random: &mut Random) -> Scene {
+        fn reals(value: &Value, at: String) -> Vec<String> {
+            let under = |key: &dyn std::fmt::Display, item| reals(item, format!("{at}/{key}"));
+            match value {
+                Value::Array(items) => items.iter().enumerate().flat_map(|(index, item)| under(&index, item)).collect(),
+                Value::Object(table) => table.iter().flat_map(|(key, item)| under(key, item)).collect(),
+                other => Vec::from_iter(other.is_f64().then_some(at)),
+            }
+        }
+        let mut sound = serde_json::to_value(scene).unwrap();
+        for pointer in reals(&sound, String::new()) {
+            let mut changed = sound.clone();
+            let number = changed.pointer_mut(&pointer).unwrap();
+            let factor = random.between(-2.0, 2.0).exp2() * [1.0, 1.0, -1.0][random.below(3)];
+            *number = (number.as_f64().unwrap() * f64::from(factor)).into();
+            if Scene::deserialize(&changed).is_ok_and(|scene| scene.check().is_ok()) {
+                sound = changed;
+            }
+        }
+        Scene::deserialize(sound).unwrap()
+    }
+
     #[test]
-    fn a_scene_needs_the_same_pipelines_from_far_above_it() {
-        let queue = open_queue();
+    fn shots_of_one_outline_need_the_same_pipelines() {
+        let (queue, mut random) = (open_queue(), Random::new(1, 0));
         for name in crate::builtin::scene_names() {
-            let mut scene = Scene::builtin(name).unwrap();
+            let scene = Scene::builtin(name).unwrap();
             let assets = Assets::load(&scene).unwrap();
+            let seen_from = |position| {
+                let camera = Camera { position, look_at: position + DVec3::ONE, ..scene.camera };
+                Scene { camera, ..scene.clone() }
+            };
+            let sunk = scene.sun.map(|sun| Sun { direction: -sun.direction, ..sun });
+            let others = [
+                ("from far above", seen_from(DVec3::new(9000.0, 6000.0, 0.0))),
+                ("from under the ground", seen_from(DVec3::NEG_Y)),
+                ("after sunset", Scene { sun: sunk, ..scene.clone() }),
+                ("with other numbers", with_other_numbers(&scene, &mut random)),
+            ];
+            let outline = |scene| Shot { scene, assets: &assets, time: 0.0, size: UVec2::ONE }.outline();
             let at_start = pipelines_for(&queue, &scene, &assets);
-            scene.camera.position = DVec3::new(9000.0, 6000.0, 0.0);
-            scene.camera.look_at = scene.camera.position + DVec3::ONE;
-            assert_eq!(pipelines_for(&queue, &scene, &assets), at_start, "{name}");
+            for (how, other) in &others {
+                assert_eq!(outline(other), outline(&scene), "{name} {how}");
+                let needed = pipelines_for(&queue, other, &assets);
+                let unshared = Vec::from_iter(needed.symmetric_difference(&at_start));
+                assert!(unshared.is_empty(), "{name} {how}: {unshared:?}");
+            }
         }
     }
 

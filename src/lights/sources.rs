@@ -88,6 +88,12 @@ impl Light {
         }
     }
 
+    /// It gives no light and shades next to nothing, but needs the same pipelines.
+    #[cfg(feature = "renderer")]
+    pub(crate) fn put_out(self) -> Self {
+        Self { intensity: Rgb::BLACK, range: Some(0.001), ..self }
+    }
+
     pub(crate) fn check(&self) -> Checked {
         within("position", self.position, PLACES)?;
         within("intensity", self.intensity, AMOUNTS)?;

@@ -4,7 +4,8 @@ use super::cascade_fit::{Fit, reaches};
 use super::{Casters, Sight};
 use crate::fingerprint::hash_of_numbers;
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
-use crate::lights::Cascade;
+use crate::lights::{Cascade, Sun};
+use crate::values::Rgb;
 use crate::view::View;
 use ash::vk;
 use glam::{DVec3, UVec2};
@@ -39,22 +40,25 @@ impl SunCascades {
         self.map.as_ref().map(|map| &map.image)
     }
 
-    /// Redraws the cascades that have changed. `direction` is the sun's, if there is one.
+    /// Redraws the cascades that have changed.
     pub fn update(
         &mut self,
         commands: &Commands,
         pipelines: &mut Pipelines,
         casters: &impl Casters,
         view: &View,
-        direction: Option<DVec3>,
+        sun: Option<Sun>,
     ) -> Result<()> {
         self.cascades.clear();
-        let Some(direction) = direction.filter(|_| !casters.all().is_empty()) else {
+        let sun = sun.filter(|_| !casters.all().is_empty());
+        // Even for a sun that is dark, which may rise in any frame.
+        let pipelines = sun.map(|_| casters.pipelines(pipelines, Depth::Caster(FORMAT))).transpose()?;
+        let Some((Sun { direction, .. }, pipelines)) = sun.filter(|sun| sun.irradiance != Rgb::BLACK).zip(pipelines)
+        else {
             self.map = None;
             return Ok(());
         };
-        let _scope = commands.scope(c"sun shadows");
-        let (reaches, pipelines) = (reaches(casters.all(), view), casters.pipelines(pipelines, Depth::Caster(FORMAT))?);
+        let (_scope, reaches) = (commands.scope(c"sun shadows"), reaches(casters.all(), view));
         // A few spare layers are kept, so that walking to and fro does not make a new image each time.
         let (counts, texels) = (reaches.len()..reaches.len() + 3, TEXELS >> self.halvings);
         self.map.take_if(|map| !counts.contains(&map.layers.len()) || map.image.size().x != texels);

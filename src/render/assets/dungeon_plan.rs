@@ -111,8 +111,7 @@ impl<'a> DungeonPlan<'a> {
     }
 
     fn spare_torch(&self, eye: DVec3) -> Option<Light> {
-        let position = self.in_ceiling(eye);
-        self.dungeon.torch.map(|torch| Light { position, intensity: Rgb([0.0; 3]), range: Some(0.1), ..torch })
+        self.dungeon.torch.map(|torch| Light { position: self.in_ceiling(eye), ..torch.put_out() })
     }
 
     fn in_ceiling(&self, eye: DVec3) -> DVec3 {

@@ -2,10 +2,10 @@
 
 use crate::gpu::{Commands, Image, Pipelines, Result};
 use crate::lights::shadows::{Casters, LampAtlas, SunCascades};
-use crate::lights::{Frame, Lights, ShadowMaps, SkyLight};
+use crate::lights::{Frame, Light, Lights, ShadowMaps, SkyLight, Sun};
 use crate::render::Shot;
 use crate::render::sky::sun_at_ground;
-use crate::scene::ObjectShape;
+use crate::scene::{ObjectShape, Rgb};
 use crate::view::ViewBuffer;
 
 pub(crate) struct SceneLights {
@@ -36,14 +36,16 @@ impl SceneLights {
         casters: &impl Casters,
     ) -> Result<()> {
         let (scene, view) = (shot.scene, shot.view());
-        // An endless plane needs no shadow map: it hides exactly the lights on its other side.
+        // An endless plane needs no shadow map: it hides exactly the lights on its other side. They stay in the frame,
+        // dark, so that no pipeline is compiled when they or the eye cross it.
         let has_ground = scene.object_of(ObjectShape::Ground).is_some();
-        let on_this_side = |height: f64| !has_ground || height * view.eye.y >= 0.0;
-        let sun = sun_at_ground(scene).or_else(|| shot.sun_of_models()).filter(|sun| on_this_side(-sun.direction.y));
-        let mut lamps = shot.lamps();
-        lamps.retain(|lamp| on_this_side(lamp.position.y));
+        let is_hidden = |height: f64| has_ground && height * view.eye.y < 0.0;
+        let seen_sun = |sun: Sun| if is_hidden(-sun.direction.y) { Sun { irradiance: Rgb::BLACK, ..sun } } else { sun };
+        let seen_lamp = |lamp: Light| if is_hidden(lamp.position.y) { lamp.put_out() } else { lamp };
+        let sun = sun_at_ground(scene).or_else(|| shot.sun_of_models()).map(seen_sun);
+        let lamps = Vec::from_iter(shot.lamps().into_iter().map(seen_lamp));
 
-        self.cascades.update(commands, pipelines, casters, &view, sun.map(|sun| sun.direction))?;
+        self.cascades.update(commands, pipelines, casters, &view, sun)?;
         self.atlas.update(commands, pipelines, casters, &lamps)?;
         let images = [self.cascades.image(), self.atlas.image()];
         if self.attached != images.map(|image| image.map(Image::serial)) {
