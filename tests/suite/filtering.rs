@@ -40,6 +40,16 @@ fn evenly_lit_edge_tiles(rig: &mut Rig) -> (TileSet, Scene) {
     (set, scene)
 }
 
+/// The 32² cells from `corner` on, as one texture that is saved in `folder`.
+fn as_one_texture(rig: &mut Rig, set: &TileSet, corner: I64Vec2, folder: &Path) -> Material {
+    let grid = lay(&mut rig.queue, set, Region { corner, size: UVec2::splat(32) }, 0).unwrap();
+    let [texture, normal_map] = [Map::Color, Map::Normal].map(|map| {
+        let path = folder.join(format!("{}-{}.png", corner.x, map.name()));
+        set.atlas(&grid, map).save(&path).map(|()| path).ok()
+    });
+    Material { texture, normal_map, size: 32.0, ..Material::default() }
+}
+
 #[test]
 fn tiles_filter_as_one_huge_texture_does_however_far_out() {
     let folder = tempfile::tempdir().unwrap();
@@ -54,18 +64,10 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
     ];
     with_gpu(|rig| {
         for (set, shift, anisotropy) in cases {
-            let grid =
-                lay(&mut rig.queue, &set, Region { corner: I64Vec2::new(shift, -shift), size: UVec2::splat(32) }, 0)
-                    .unwrap();
-            let [texture, normal_map] = [Map::Color, Map::Normal].map(|map| {
-                let path = folder.path().join(format!("{shift}-{}.png", map.name()));
-                set.atlas(&grid, map).save(&path).map(|()| path).ok()
-            });
+            let texture = as_one_texture(rig, &set, I64Vec2::new(shift, -shift), folder.path());
             let (mut wang, mut whole) = (tiled(rig, &set), scene(GROUND));
             wang.materials.get_mut("m").unwrap().anisotropy = anisotropy;
-            whole
-                .materials
-                .insert("m".into(), Material { texture, normal_map, size: 32.0, anisotropy, ..Material::default() });
+            whole.materials.insert("m".into(), Material { anisotropy, ..texture });
             for (position, look_at) in views {
                 let offset = DVec3::new(shift as f64, 0.0, -shift as f64);
                 aim(&mut whole, position, look_at);
@@ -98,14 +100,14 @@ fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
             (rig.radiance(&scene), mean(set.tiles()[0].picture.texels().iter().map(|texel| texel.light().x)));
         assert!((0..rig.size.x).all(|x| (image[(x, 46)][0] - usual).abs() < 0.03 && image[(x, 44)][0] == 0.0));
 
-        // The same few tiles through a long lens from 5,000 tiles away, and from 500, which is within the map.
-        let [far, near] = [5000.0, 500.0].map(|distance| {
-            aim(&mut scene, [0.0, distance, distance], [0.0; 3]);
-            scene.camera.fov = 100.0 / distance;
-            rig.radiance(&scene)
-        });
-        let (gap, contrast) = (difference(&far, &near).0, mean(far.iter().map(|value| (value - usual).abs())));
-        assert!(gap < 3.0 && contrast > 0.03, "{gap}, {contrast}");
+        // A few tiles through a long lens, from 5,000 tiles away, against one texture of them.
+        aim(&mut scene, [16.0, 5000.0, 5016.0], [16.0, 0.0, 16.0]);
+        scene.camera.fov = 0.02;
+        let (tiles, folder) = (rig.radiance(&scene), tempfile::tempdir().unwrap());
+        scene.materials.insert("m".into(), as_one_texture(rig, &set, I64Vec2::ZERO, folder.path()));
+        let gap = difference(&tiles, &rig.radiance(&scene)).0;
+        let contrast = mean(tiles.iter().map(|value| (value - usual).abs()));
+        assert!(gap < 0.6 && contrast > 0.03, "{gap}, {contrast}");
     });
 }
 
