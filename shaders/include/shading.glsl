@@ -8,6 +8,9 @@
 #define transmittance_to_sun(point) 1.0
 #define transmittance_to_lamp(index, from_lamp) 1.0
 #endif
+#ifndef lamps_to_try
+#define lamps_to_try lamps_in_tile
+#endif
 
 struct Surface {
     vec3 position;
@@ -66,7 +69,7 @@ vec3 from_lamp(Surface surface, uint index) {
 vec3 from_lamps(Surface surface, ivec2 tile, uvec2 batch) {
     vec3 light = vec3(0);
     for (uint word = batch.x / 32; 32 * word < batch.y; word++) {
-        for (uint bits = lamps_in_tile(tile, word) & lamps_in_batch(batch, word); bits != 0; bits &= bits - 1) {
+        for (uint bits = lamps_to_try(tile, word) & lamps_in_batch(batch, word); bits != 0; bits &= bits - 1) {
             light += from_lamp(surface, 32 * word + (findLSB(bits) & 31));
         }
     }

@@ -9,6 +9,7 @@
 #define SKY_SET OWN_SET
 #define SKY_BINDING 6
 #include "gbuffer.glsl"
+#include "group_lamps.glsl"
 #include "shading.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
@@ -46,14 +47,19 @@ vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (!view_contains(pixel)) return;
+    ivec2 pixel = min(ivec2(gl_GlobalInvocationID.xy), viewer.size - 1);
     vec3 ray = view_ray(vec2(pixel) + 0.5), direction = normalize(ray);
     float stored = texelFetch(depth, pixel, 0).r, distance = view_distance(stored, ray);
-    vec4 color = texelFetch(colors, pixel, 0), folded = texelFetch(normals, pixel, 0);
+    vec4 color = texelFetch(colors, pixel, 0);
+    bool is_sky = stored == viewer.sky_depth, is_lit = !is_sky && color.a > ROUGHNESS_UNLIT + 0.5;
+    // From the group's number, so that the compiler can see that all its invocations read the same lamps.
+    ivec2 tile = ivec2(gl_WorkGroupID.xy * GROUP_SIDE / LIGHTS_TILE_PIXELS);
+    if (lights_have(LIGHTS_LAMPS)) cull_lamps_by_depth(tile, is_lit, distance);
+    if (!view_contains(ivec2(gl_GlobalInvocationID.xy))) return;
+
+    vec4 folded = texelFetch(normals, pixel, 0);
     vec3 normal = unpack_normal(folded.xy), face = unpack_normal(folded.zw);
     Surface surface = surface_of(direction * distance, normal, face, color, texelFetch(extras, pixel, 0).rgb);
-    bool is_sky = stored == viewer.sky_depth, is_lit = !is_sky && color.a > ROUGHNESS_UNLIT + 0.5;
 
     vec3 light = color.rgb;
     if (batch.x > 0) {
@@ -64,8 +70,6 @@ void main() {
         light = from_all_round(surface, sky, sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel, distance) : vec3(1));
         if (lights_have(LIGHTS_SUN)) light += from_sun(surface, distance);
     }
-    // From the group's number, so that the compiler can see that all its invocations read the same lamps.
-    ivec2 tile = ivec2(gl_WorkGroupID.xy * GROUP_SIDE / LIGHTS_TILE_PIXELS);
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface, tile, batch);
     imageStore(radiance, pixel, vec4(nearest_half(light), 1));
 }

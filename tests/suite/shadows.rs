@@ -2,6 +2,7 @@
 
 use crate::support::{Rig, aim, at, mean, scene, with_gpu};
 use glam::{DVec3, UVec2};
+use tilemist::random::Random;
 use tilemist::scene::{Light, Object, Rgb, Scene, Volume};
 
 const STAGE: &str = "sun = { direction = [3, -4, 0], irradiance = 3.927 }
@@ -43,6 +44,32 @@ fn a_long_hall_with_thin_walls_lets_no_sunlight_in() {
             let lit = rig.radiance(&scene).pixels().filter(|pixel| pixel[0] > 4e-4).count();
             assert_eq!(lit, 0, "{length} m long");
         }
+    });
+}
+
+#[test]
+fn no_lamp_is_culled_from_ground_that_it_reaches() {
+    let mut scene = scene("materials.m.color = 1\nobjects = [{ shape = 'ground', material = 'm' }]");
+    aim(&mut scene, [0.0, 1.7, 0.0], [0.0, 1.0, -9.0]);
+    // More lamps than a workgroup has invocations, in pools that overlap on the screen but not in depth.
+    let (range, mut random) = (1.5, Random::new(0, 0));
+    let mut place = || DVec3::new(random.between(-6.0, 6.0).into(), 0.5, random.between(-30.0, -2.0).into());
+    scene.lights.extend((0..100).map(|_| Light { range: Some(range), ..Light::point(place(), Rgb::WHITE) }));
+    let radiance_from = |lamp: &Light, point: DVec3| {
+        let distance = lamp.position.distance(point) as f32;
+        (1.0 - (distance / range).powi(4)).max(0.0) * 0.5 / distance.powi(3) / std::f32::consts::PI
+    };
+    with_gpu(|rig| {
+        rig.size = UVec2::new(161, 91);
+        let image = rig.radiance(&scene);
+        for (x, y, found) in image.enumerate_pixels() {
+            let ray = rig.ray(&scene, UVec2::new(x, y));
+            let point = scene.camera.position - ray * 1.7 / ray.y;
+            let lamps = scene.lights.iter().filter(|_| ray.y < 0.0);
+            let expected: f32 = lamps.map(|lamp| radiance_from(lamp, point)).sum();
+            assert!((found[0] - expected).abs() < 0.002 + 0.01 * expected, "({x}, {y}): {} for {expected}", found[0]);
+        }
+        assert!(mean(image.iter().copied()) > 0.05);
     });
 }
 

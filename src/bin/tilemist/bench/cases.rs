@@ -24,11 +24,12 @@ pub const FULL_HD: UVec2 = UVec2::new(1920, 1080);
 const PEBBLES: &str = "builtin:pebbles";
 const SURFACES: &[&str] = &["surfaces"];
 const FOG: &[&str] = &["fog prepare", "fog"];
+const LIGHTING: &[&str] = &["lights", "lighting"];
 const INDEX_MAP: &[&str] = &["wang index map"];
 pub const FRAME: &[&str] = &["frame"];
 
 /// The first case of each group is the one that the others are given as ratios of.
-pub const CASES: [Case; 20] = [
+pub const CASES: [Case; 22] = [
     Case { name: "material/wang", scopes: SURFACES, prepare: |_, size| material(Layout::Wang, size) },
     Case { name: "material/hex", scopes: SURFACES, prepare: |_, size| material(Layout::Hex, size) },
     Case { name: "material/repeat", scopes: SURFACES, prepare: |_, size| material(Layout::Repeat, size) },
@@ -45,6 +46,8 @@ pub const CASES: [Case; 20] = [
     Case { name: "fog/particles", scopes: FOG, prepare: |_, size| frames(scenes::fog(FogMethod::Particles)?, size) },
     Case { name: "scale/1x", scopes: FOG, prepare: |_, size| frames(scenes::scale(1)?, size) },
     Case { name: "scale/10x", scopes: FOG, prepare: |_, size| frames(scenes::scale(10)?, size) },
+    Case { name: "lamps/1x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(1)?, size) },
+    Case { name: "lamps/10x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(10)?, size) },
     Case { name: "light/direct", scopes: FRAME, prepare: |_, _| animated(scenes::one_bounce()?, FULL_HD, walk) },
     Case {
         name: "light/still",
