@@ -58,6 +58,7 @@ shader_struct! {
 
 shader_struct! {
     pub(crate) struct FogFrame {
+        time: f32, block_side: u32, block_count: u32, _padding: u32,
         sun_strips: [Vec4; 2],
         sun_axes: Mat4,
         columns: UVec2, tiles: UVec2,
@@ -67,7 +68,6 @@ shader_struct! {
         height_emission: Vec3, height_anisotropy: f32,
         shadow_taps: u32, detail_spacing: u32, sun_tile_side: u32, sun_tiles_across: u32,
         volume_count: u32, carver_count: u32, has_textured: u32, has_media: u32,
-        time: f32, block_side: u32, block_count: u32, _padding: u32,
         blocks: [FogBlock; FOG_MOST_BLOCKS as usize],
     }
 }

@@ -96,6 +96,9 @@ struct FogBlock {
 };
 
 layout(set = FOG_SET, binding = 0) uniform FogFrame {
+    float time;              // a vector here makes lavapipe 22.3 recompile shaders in every frame
+    int block_side;
+    int block_count;
     vec4 sun_strips[2];      // planes that number the strips of the sun's view
     mat4 sun_axes;           // across, up, and toward the sun
     ivec2 columns;
@@ -118,9 +121,6 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     uint carver_count;       // carvers come first among the volumes
     uint has_textured;
     uint has_media;
-    float time;
-    int block_side;
-    int block_count;
     FogBlock blocks[FOG_MOST_BLOCKS];
 } fog;
 
