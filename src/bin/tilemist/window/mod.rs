@@ -40,6 +40,8 @@ use winit::window::WindowId;
 const FRAMES_TO_TRUST: u64 = 10;
 
 pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    platform::return_large_blocks_when_freed();
     let renderdoc = RenderDoc::find().ok();
     let event_loop = platform::event_loop(renderdoc.is_some())?;
     let mut app = App {

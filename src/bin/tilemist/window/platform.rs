@@ -1,4 +1,4 @@
-//! The connection to the display, and what X11 needs of it.
+//! What the window needs of each system: the connection to the display, and the quirks of X11 and glibc.
 
 use anyhow::{Result, anyhow};
 use winit::event_loop::EventLoop;
@@ -49,4 +49,12 @@ pub fn surface_handles(window: &Window) -> Result<(RawDisplayHandle, RawWindowHa
         return Ok((server.into(), XcbWindowHandle::new(u32::try_from(window.window)?.try_into()?).into()));
     }
     Ok(handles)
+}
+
+/// glibc raises this threshold as large blocks are freed, and then keeps such blocks in each thread's own heap. Scenes load
+/// on ever new threads, so the process would grow with each. Setting the threshold holds it where it starts.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn return_large_blocks_when_freed() {
+    // SAFETY: it changes only how later blocks are allocated, and no other thread has started.
+    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10) };
 }
