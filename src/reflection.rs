@@ -50,6 +50,8 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
         DescriptorType::StorageBuffer(_) => vk::DescriptorType::STORAGE_BUFFER,
         DescriptorType::StorageImage(_) => vk::DescriptorType::STORAGE_IMAGE,
         DescriptorType::CombinedImageSampler() => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        DescriptorType::SampledImage() => vk::DescriptorType::SAMPLED_IMAGE,
+        DescriptorType::Sampler() => vk::DescriptorType::SAMPLER,
         other => panic!("{place}: {other:?} is not used by this library"),
     };
     assert_eq!(kind, rust.kind, "{place}: {}", rust.name);
@@ -78,7 +80,7 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
                 image.fmt
             );
         }
-        (Contents::Filtered, Type::CombinedImageSampler(_)) => {}
+        (Contents::Filtered, Type::CombinedImageSampler(_) | Type::SampledImage(_) | Type::Sampler(_)) => {}
         _ => panic!("{place}: {name} is {glsl}"),
     }
     // A shader that binds one kind of set several times numbers the copies.
@@ -151,4 +153,42 @@ fn no_shader_is_left_out_of_the_comparison() {
         entries.map(move |entry| format!("{folder}/{}", entry.unwrap().file_name().display()))
     });
     assert_eq!(listed, files.collect());
+}
+
+#[test]
+fn every_pipeline_keeps_within_the_descriptors_that_a_device_must_have() {
+    use vk::DescriptorType as Kind;
+    let limits = gpu::Requirements::limits();
+    let (buffers, images) = (Kind::STORAGE_BUFFER, Kind::STORAGE_IMAGE);
+    let kinds: [(&[Kind], u32); 6] = [
+        (&[Kind::SAMPLER, Kind::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_samplers),
+        (&[Kind::SAMPLED_IMAGE, Kind::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_sampled_images),
+        (&[Kind::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
+        (&[buffers], limits.max_per_stage_descriptor_storage_buffers),
+        (&[images], limits.max_per_stage_descriptor_storage_images),
+        // The surface pass has the most colour attachments, which count here too.
+        (&[buffers, images], limits.max_fragment_combined_output_resources - 3),
+    ];
+    for program in programs() {
+        assert!(program.sets.len() as u32 <= limits.max_bound_descriptor_sets, "{}", program.name);
+        for (kinds, limit) in kinds {
+            // Every stage sees every binding.
+            let count = program.sets.iter().copied().flatten().filter(|binding| kinds.contains(&binding.kind)).count();
+            assert!(count as u32 <= limit, "{} has {count} of {kinds:?}, but a device may take {limit}", program.name);
+        }
+    }
+}
+
+#[test]
+fn no_name_in_a_shader_is_one_that_metal_has_taken() {
+    // MoltenVK translates to C++ that has `using namespace metal`, and keeps the names of functions.
+    const TAKEN: &str = "rank extent array vector matrix sampler texture kernel vertex fragment device constant thread \
+        select saturate rsqrt level bias gradient2d half main0 is_same conditional numeric_limits access filter address";
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    for (file, text) in gpu::glsl::read_sources(&folder).unwrap() {
+        let declarations = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
+        for name in declarations.filter_map(|line| line.split_once('(')?.0.split(' ').nth(1)) {
+            assert!(!TAKEN.split_whitespace().any(|taken| taken == name), "{file} has a function `{name}`");
+        }
+    }
 }

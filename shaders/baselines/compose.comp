@@ -5,8 +5,8 @@
 #include "baselines/classic.glsl"
 
 layout(constant_id = 2) const bool OF_PARTICLES = false;
-layout(set = 3, binding = 0) uniform sampler2D drawn_light;
-layout(set = 3, binding = 1) uniform sampler2D drawn_opacity;
+layout(set = 3, binding = 0) uniform texture2D drawn_light;
+layout(set = 3, binding = 1) uniform texture2D drawn_opacity;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

@@ -7,7 +7,7 @@
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0) uniform sampler2D scene_depth;
-layout(set = 2, binding = 1, rgba32ui) uniform uimage3D knots;
+layout(set = 2, binding = 1, rgba32ui) uniform uimage2DArray knots;
 layout(push_constant) uniform LampBatch { uvec2 batch; };
 
 const int TAPS = 6;
@@ -135,8 +135,8 @@ void march(inout FogKnot knot, vec2 piece, float left) {
     float middle = mix(piece.x, piece.y, 0.5 + fog_mean_seen_place(fog_mean(depth)));
     float slice = fog_slice_at(middle), begun = min(slice, 1.0);
     vec3 at = vec3(vec2(pixel) / float(fog.spacing) + 0.5, slice - 0.5) / vec3(fog.columns, fog.slices);
-    vec3 in_front = batch.x == 0 ? begun * textureLod(fog_grid_light, at, 0.0).rgb : vec3(0);
-    vec3 clear = 1.0 - begun * textureLod(fog_grid_opacity, at, 0.0).rgb;
+    vec3 in_front = batch.x == 0 ? begun * fog_filtered(fog_grid_light, at).rgb : vec3(0);
+    vec3 clear = 1.0 - begun * fog_filtered(fog_grid_opacity, at).rgb;
 
     knot.light += (1.0 - knot.opacity) * fog_mean_transmittance(depth) * (clear * source + in_front * depth);
     knot.opacity += (1.0 - knot.opacity) * fog_opacity(depth);

@@ -6,6 +6,8 @@
 const float PI = 3.14159265;
 // The largest half float, and so the brightest radiance that an image can hold.
 const float HALF_MAX = 65504.0;
+// Blending does not clamp, so a surface's light and its emission each leave room for the other and for rounding.
+const float BRIGHTEST_SURFACE = 32000.0;
 
 // Compute groups are this many invocations squared, laid out as a square or as a line.
 const uint GROUP_SIDE = 8; // shared

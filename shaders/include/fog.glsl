@@ -61,7 +61,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
     vec2 place = max(pixel - 0.5, 0.0);
-    ivec2 column = ivec2((place + 1e-2) / float(fog.spacing));
+    ivec2 column = ivec2(place) / fog.spacing;
     vec2 low = fog_column_pixel(column), high = fog_column_pixel(column + 1);
     vec2 across = clamp((place - low) / max(high - low, 1.0), 0.0, 1.0);
     // A pixel on a column takes nothing from the next one, which may not reach as far as it.

@@ -31,5 +31,5 @@ void main() {
         ivec2 tile = ivec2(gl_FragCoord.xy) / int(LIGHTS_TILE_PIXELS);
         if (lights_have(LIGHTS_LAMPS)) light += from_lamps(surface, tile, uvec2(0, lights.lamp_count));
     }
-    out_radiance = vec4(min(seen_through_fog(light, distance), HALF_MAX), 1) * own.color.a;
+    out_radiance = vec4(min(seen_through_fog(light, distance), BRIGHTEST_SURFACE), 1) * own.color.a;
 }

@@ -6,7 +6,6 @@
 layout(location = 0) out vec4 out_radiance;
 
 void main() {
-    // Half, so that the sum with what is there stays finite.
-    out_radiance = vec4(min(emission(), 0.5 * HALF_MAX), 0);
+    out_radiance = vec4(min(emission(), BRIGHTEST_SURFACE), 0);
     if (is_cut_out(base_color().a)) discard;
 }

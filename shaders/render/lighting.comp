@@ -1,5 +1,6 @@
 #version 450
 // Lights the surface that each pixel shows, and draws the sky behind them.
+#extension GL_EXT_samplerless_texture_functions : require
 
 // lighting_in_fog.comp defines this before it includes this file.
 #ifndef OWN_SET
@@ -13,12 +14,12 @@
 #include "shading.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(set = OWN_SET, binding = 0) uniform sampler2D depth;
-layout(set = OWN_SET, binding = 1) uniform sampler2D colors;
-layout(set = OWN_SET, binding = 2) uniform sampler2D normals;
+layout(set = OWN_SET, binding = 0) uniform texture2D depth;
+layout(set = OWN_SET, binding = 1) uniform texture2D colors;
+layout(set = OWN_SET, binding = 2) uniform texture2D normals;
 layout(set = OWN_SET, binding = 3, rgba16f) uniform image2D radiance;
-layout(set = OWN_SET, binding = 4) uniform sampler2D visible_sky;
-layout(set = OWN_SET, binding = 5) uniform sampler2D extras;
+layout(set = OWN_SET, binding = 4) uniform texture2D visible_sky;
+layout(set = OWN_SET, binding = 5) uniform texture2D extras;
 layout(push_constant) uniform LightingPass {
     SkyLook sky;
     uvec2 batch; // the lamps of this dispatch; the first also has all other light, and the rest add to it
@@ -28,7 +29,7 @@ layout(push_constant) uniform LightingPass {
 // From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own and face its way.
 vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
     const float LEAST_WEIGHT = 0.01, ON_PLANE = 0.15; // the latter in texels' widths
-    vec2 across = fract(vec2(pixel) / float(spacing));
+    vec2 across = vec2(pixel % spacing) / float(spacing);
     vec4 sum = vec4(0);
     for (int corner = 0; corner < 4; corner++) {
         ivec2 step = ivec2(corner, corner >> 1) & 1,
@@ -71,5 +72,5 @@ void main() {
         if (lights_have(LIGHTS_SUN)) light += from_sun(surface, distance);
     }
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface, tile, batch);
-    imageStore(radiance, pixel, vec4(nearest_half(light), 1));
+    imageStore(radiance, pixel, vec4(nearest_half(min(light, BRIGHTEST_SURFACE)), 1));
 }

@@ -16,7 +16,8 @@ layout(location = 0) out vec4 out_color;
 
 vec4 atlas(vec2 uv) {
     ivec3 texels = textureSize(colors, 0);
-    float across = ceil(sqrt(float(texels.z)));
+    // The half keeps a square number from resting on how the root is rounded.
+    float across = ceil(sqrt(float(texels.z) - 0.5));
     vec2 cell = floor(uv * across), inside = fract(uv * across) * 1.04;
     float layer = cell.y * across + cell.x, level = log2(float(texels.x) * across / size.x);
     bool on_tile = layer < float(texels.z) && max(inside.x, inside.y) < 1.0;

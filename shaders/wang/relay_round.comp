@@ -7,7 +7,7 @@ const int SIDE = int(RELAY_WINDOW), CELLS = SIDE * SIDE;
 const int MOST_STEPS = 96;
 
 // Puts a cell's candidates in a random order in which heavier tiles tend to come first.
-float rank(uint cell_hash, uint tile) {
+float rank_of(uint cell_hash, uint tile) {
     return -log2((float(wang_mix(cell_hash + tile) >> 9) + 0.5) / 8388608.0) / tiles[tile].weight;
 }
 
@@ -34,11 +34,11 @@ void main() {
         uint cell_hash = wang_hash(region.corner + first + ivec2(x, y), region.seed, 4 + region.round_number);
 
         uint tried = retrying ? laid[cell] : WANG_NO_TILE, best = WANG_NO_TILE;
-        float tried_rank = retrying ? rank(cell_hash, tried) : -1.0, best_rank = 1e30;
+        float tried_rank = retrying ? rank_of(cell_hash, tried) : -1.0, best_rank = 1e30;
         for (uint tile = choice & 0xffff, end = tile + (choice >> 16); tile < end; tile++) {
             bool closes = (x < SIDE - 1 || tiles[tile].east == rim[y].y)
                        && (y < SIDE - 1 || tiles[tile].south == rim[x].z);
-            float tile_rank = rank(cell_hash, tile);
+            float tile_rank = rank_of(cell_hash, tile);
             if (closes && tile != tried && tile_rank > tried_rank && tile_rank < best_rank) {
                 best = tile;
                 best_rank = tile_rank;

@@ -1,15 +1,19 @@
 //! The images that the rasterising methods draw fog into, and the pass that puts them in front of the scene.
 
 use crate::fog::stages::{Pass, PictureBindings, Stages, fog_program};
-use crate::gpu::descriptors::{Sampled, bindings};
+use crate::gpu::descriptors::{Fetched, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{DescriptorSet, Image, ImageInfo, Load, Result, State, Target};
 use ash::vk;
 
 pub(super) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
+/// What a pixel costs, in turns of a shader's loop. It may blend thousands of particles.
+const TURNS_OF_PATCHES: u32 = 200;
+const TURNS_OF_PARTICLES: u32 = 3000;
+
 bindings! {
-    struct CanvasBindings { drawn_light: Sampled, drawn_opacity: Sampled }
+    struct CanvasBindings { drawn_light: Fetched, drawn_opacity: Fetched }
 }
 
 pub(super) static COMPOSE: Program =
@@ -44,20 +48,19 @@ impl Drawing {
 }
 
 impl Canvas {
-    pub fn new(pass: &Pass, stages: &Stages, drawing: Drawing) -> Result<Self> {
+    pub fn new(pass: &Pass, drawing: Drawing) -> Result<Self> {
         let gpu = pass.commands.gpu();
         let image = |name, format, usage| Image::new(gpu, name, ImageInfo::flat(format, pass.world.view.size, usage));
         let format = drawing.format(pass);
         let drawn = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
         let (light, opacity) = (image("drawn fog light", format, drawn)?, image("drawn fog opacity", format, drawn)?);
         let depth = image("drawn fog depth", DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?;
-        let exact = |image: &Image| Sampled(image.view(), stages.scene_depth.1);
-        let bindings = CanvasBindings { drawn_light: exact(&light), drawn_opacity: exact(&opacity) };
+        let bindings = CanvasBindings { drawn_light: (&light).into(), drawn_opacity: (&opacity).into() };
         Ok(Self { set: DescriptorSet::new(gpu, "fog canvas", bindings)?, light, opacity, depth, drawing })
     }
 
     /// Clears the canvas, has `draw` record draws on it, and applies the result to the picture.
-    pub fn paint(&self, pass: &mut Pass, stages: &Stages, draw: impl FnOnce()) -> Result<()> {
+    pub fn paint(&self, pass: &mut Pass, stages: &Stages, draw: impl Fn()) -> Result<()> {
         let (commands, patches) = (pass.commands, self.drawing == Drawing::Patches);
         {
             let _scope = commands.scope(c"fog draw");
@@ -67,14 +70,16 @@ impl Canvas {
             let (views, size) = ([self.light.view(), self.opacity.view()], self.light.size());
             let colors = if patches { &views } else { &views[..1] };
             let depth = patches.then(|| self.depth.view());
-            commands.render(Target { size, colors, depth, load: Load::Clear }, draw);
+            let turns = if patches { TURNS_OF_PATCHES } else { TURNS_OF_PARTICLES };
+            commands.render_in_bands(Target { size, colors, depth, load: Load::Clear }, turns, |_, _| draw());
             // The next dispatch samples what was drawn.
             commands.transition(&self.light, State::ColorTarget, State::ShaderRead);
             commands.transition(&self.opacity, State::ColorTarget, State::ShaderRead);
         }
         let _scope = commands.scope(c"fog compose");
         let ([fog, lights], sets) = (pass.features(), [&stages.resolve()?.set, &self.set]);
-        pass.bind_with(&COMPOSE, &[fog, lights, (!patches).into()], &sets)?.dispatch_over(self.light.size().extend(1));
+        let bound = pass.bind_with(&COMPOSE, &[fog, lights, (!patches).into()], &sets)?;
+        bound.looping(pass.world.lamp_work.turns(1)).dispatch_over(self.light.size().extend(1));
         Ok(())
     }
 }

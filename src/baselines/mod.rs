@@ -58,7 +58,7 @@ impl FogBaselines {
                 made_once(&mut self.swarm, || particles::Swarm::new(&pass, stages))?.record(&mut pass, stages)
             }
             _ => {
-                let patches = made_once(&mut self.patches, || patches::Patches::new(&pass, stages))?;
+                let patches = made_once(&mut self.patches, || patches::Patches::new(&pass))?;
                 patches.record(&mut pass, stages, surfaces, method == FogMethod::FogMap)
             }
         }

@@ -52,7 +52,7 @@ impl Swarm {
         let bindings = ParticleBindings { particles: (&particles).into(), order: (&order).into(), scene_depth };
         Ok(Self {
             set: DescriptorSet::new(gpu, "fog particles", bindings)?,
-            canvas: Canvas::new(pass, stages, Drawing::Particles)?,
+            canvas: Canvas::new(pass, Drawing::Particles)?,
             _buffers: [particles, order],
         })
     }
@@ -68,7 +68,7 @@ impl Swarm {
             let _scope = commands.scope(c"fog particle move");
             // The last frame may still be drawing them.
             commands.barrier(State::ShaderRead, State::ComputeStorage);
-            commands.bind(&moving, &sets).dispatch_line(FOG_PARTICLES);
+            commands.bind(&moving, &sets).looping(pass.world.lamp_work.turns(1)).dispatch_line(FOG_PARTICLES);
         }
         {
             let _scope = commands.scope(c"fog particle sort");

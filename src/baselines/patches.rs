@@ -71,8 +71,8 @@ impl PatchBuffers {
 }
 
 impl Patches {
-    pub fn new(pass: &Pass, stages: &Stages) -> Result<Self> {
-        Ok(Self { canvas: Canvas::new(pass, stages, Drawing::Patches)?, buffers: None })
+    pub fn new(pass: &Pass) -> Result<Self> {
+        Ok(Self { canvas: Canvas::new(pass, Drawing::Patches)?, buffers: None })
     }
 
     pub fn record(&mut self, pass: &mut Pass, stages: &Stages, surfaces: &FlatSurfaces, from_maps: bool) -> Result<()> {
@@ -93,7 +93,10 @@ impl Patches {
             let _scope = commands.scope(c"fog maps");
             let pipeline = pass.pipelines.compute(&MAPS, &constants)?;
             for run in &runs {
-                commands.recomputing(|| commands.bind(&pipeline, &sets).push(run).dispatch_line(run.texels()));
+                let turns = pass.world.lamp_work.turns(1);
+                commands.recomputing(|| {
+                    commands.bind(&pipeline, &sets).looping(turns).push(run).dispatch_line(run.texels())
+                });
             }
         }
         let raster = Raster {

@@ -40,6 +40,17 @@ impl LampWork {
         Self { peak: lamps.iter().map(within_reach_of).max().unwrap_or(0), media, turns }
     }
 
+    /// The most turns in one dispatch for an invocation that lights so many points.
+    pub fn turns(&self, points: u32) -> u32 {
+        let of_lamps = self.peak.saturating_mul(points).min(MOST_TURNS);
+        of_lamps + self.media * points
+    }
+
+    /// The most turns that it takes to walk along one ray.
+    pub fn turns_of_a_ray(&self) -> u32 {
+        self.media / 2
+    }
+
     /// Each batch's first lamp and the one after its last, for invocations that each light so many points.
     pub fn batches(&self, points: u32) -> Vec<UVec2> {
         let (mut batches, mut sum) = (vec![UVec2::ZERO], 0);

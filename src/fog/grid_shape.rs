@@ -4,6 +4,7 @@ use super::bodies::Body;
 use super::indirect::Block;
 use super::layout::FogFrame;
 use super::{FogQuality, Frame, Volume, VolumeMode};
+use crate::gpu::Requirements;
 use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
 use crate::view::View;
@@ -69,6 +70,8 @@ impl GridShape {
     ) -> Self {
         let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } =
             frame.quality.fineness();
+        // In a very large picture the columns spread out, so that the grid fits in a 3D image on any device.
+        let spacing = spacing.max((view.size.max_element() - 1).div_ceil(Requirements::VOLUME_SIDE - 1));
         let solids = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
         // Clouds shade the height fog too, and their shadows slant on beyond them.
         let is_haze_shaded = frame.height.is_some() && lights.packed.features & LIGHTS_SUN != 0;

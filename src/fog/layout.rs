@@ -1,7 +1,7 @@
 //! The Rust twins of the structs and descriptor sets in shaders/include/fog.
 
 use crate::gpu::constants::FOG_MOST_BLOCKS;
-use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
+use crate::gpu::descriptors::{Fetched, Sampled, SharedSampler, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::view::Viewer;
 use glam::{IVec3, Mat4, UVec2, Vec3, Vec4};
@@ -88,12 +88,13 @@ bindings! {
         fog_volume_radiances: Uniform<Vec4>,
         fog_sets: Storage<u32>,
         fog_brick_table: Storage<u32>,
-        fog_bricks: Sampled,
+        fog_bricks: Fetched,
         fog_noise: Sampled,
-        fog_sun_depths: Sampled,
-        fog_indirect: Sampled,
-        fog_grid_light: Sampled,
-        fog_grid_opacity: Sampled,
-        fog_detail: Sampled,
+        fog_sun_depths: Fetched,
+        fog_indirect: Fetched,
+        fog_grid_light: Fetched,
+        fog_grid_opacity: Fetched,
+        fog_detail: Fetched,
+        fog_linear: SharedSampler,
     }
 }

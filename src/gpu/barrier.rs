@@ -151,6 +151,7 @@ impl Commands<'_> {
     }
 
     fn depend(&self, dependency: &vk::DependencyInfo) {
+        self.count(|work| work.barriers += 1);
         // SAFETY: the command buffer is recording, outside any rendering.
         unsafe { self.gpu().synchronization.cmd_pipeline_barrier2(self.raw(), dependency) };
     }

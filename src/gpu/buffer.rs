@@ -22,6 +22,10 @@ pub struct Buffer {
 impl Buffer {
     /// A buffer in device memory, with undefined contents, which transfers may also read and write.
     pub(crate) fn new(gpu: &Arc<Gpu>, name: &str, size: usize, usage: vk::BufferUsageFlags) -> Result<Self> {
+        let most = gpu.limits.max_storage_buffer_range;
+        if usage.contains(vk::BufferUsageFlags::STORAGE_BUFFER) && size > most as usize {
+            return Err(Error::Unsupported(format!("{name} would take {size} bytes, but this device binds {most}")));
+        }
         let transfers = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
         Self::in_memory(gpu, name, size, usage | transfers, MemoryLocation::GpuOnly)
     }

@@ -1,8 +1,7 @@
 //! A command buffer that is being recorded, and the scope that labels and times each pass.
 
-use super::{Gpu, Timer};
+use super::{CommandChain, Gpu, Timer, Work};
 use ash::vk;
-use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -14,21 +13,8 @@ use std::sync::Arc;
 pub struct Commands<'a> {
     gpu: &'a Arc<Gpu>,
     raw: vk::CommandBuffer,
-    timer: Option<&'a Timer>,
-    sequel: Option<&'a Sequel>,
-}
-
-/// A second command buffer, which is submitted straight after the first. Only it waits for the window's image.
-pub(crate) struct Sequel {
-    raw: vk::CommandBuffer,
-    has_begun: Cell<bool>,
-    open_labels: RefCell<Vec<&'static CStr>>,
-}
-
-impl Sequel {
-    pub fn new(raw: vk::CommandBuffer) -> Self {
-        Self { raw, has_begun: false.into(), open_labels: RefCell::default() }
-    }
+    pub(super) timer: Option<&'a Timer>,
+    chain: Option<&'a CommandChain>,
 }
 
 impl<'a> Commands<'a> {
@@ -39,27 +25,45 @@ impl<'a> Commands<'a> {
     /// whenever the library is given it. Command buffers must go to one graphics and compute queue, all
     /// of them, in the order that they were recorded: a pass relies on what earlier ones left behind.
     pub unsafe fn new(gpu: &'a Arc<Gpu>, raw: vk::CommandBuffer) -> Self {
-        Self { gpu, raw, timer: None, sequel: None }
+        Self { gpu, raw, timer: None, chain: None }
     }
 
     /// # Safety
-    /// The sequel must be as `new` asks of a command buffer.
-    pub(crate) unsafe fn with_sequel(self, sequel: &'a Sequel) -> Self {
-        Self { sequel: Some(sequel), ..self }
+    /// The chain must have been begun, and its buffers must be submitted as `new` asks.
+    pub(crate) unsafe fn of_chain(gpu: &'a Arc<Gpu>, chain: &'a CommandChain) -> Self {
+        Self { gpu, raw: chain.current(), timer: None, chain: Some(chain) }
     }
 
-    /// All that is recorded from here on may draw into the frame's output, and so goes into the sequel if there is one.
+    /// All that is recorded from here on may draw into the frame's output, and so must wait for a window's image.
     pub(crate) fn wait_for_output(&self) {
-        let Some(sequel) = self.sequel.filter(|sequel| !sequel.has_begun.get()) else { return };
+        if let Some(chain) = self.chain.filter(|chain| chain.awaits_output()) {
+            self.move_to_next(chain);
+        }
+    }
+
+    /// How many equal parts this much work must be cut into, for each to fit in a submission.
+    pub(super) fn parts_for(&self, work: u64) -> u64 {
+        self.chain.and_then(CommandChain::budget).map_or(1, |budget| work.div_ceil(budget).max(1))
+    }
+
+    /// Call this before recording `work`, outside any rendering. If it returns true, recording has moved to a new
+    /// command buffer, in which nothing is bound.
+    pub(super) fn make_room_for(&self, work: u64) -> bool {
+        self.chain.filter(|chain| chain.overflows(work)).map(|chain| self.move_to_next(chain)).is_some()
+    }
+
+    fn move_to_next(&self, chain: &CommandChain) {
         // A label may span two command buffers, but that corrupts the memory of Mesa 22.3's drivers.
-        let labels = sequel.open_labels.borrow().clone();
+        let labels = chain.open_labels.borrow().clone();
+        self.timer.iter().for_each(|timer| timer.end_statistics(self.raw()));
         labels.iter().for_each(|_| self.end_label());
-        sequel.has_begun.set(true);
+        chain.advance();
         labels.into_iter().for_each(|name| self.begin_label(name));
+        self.timer.iter().for_each(|timer| timer.begin_statistics(self.raw()));
     }
 
     fn begin_label(&self, name: &'static CStr) {
-        self.sequel.iter().for_each(|sequel| sequel.open_labels.borrow_mut().push(name));
+        self.chain.iter().for_each(|chain| chain.open_labels.borrow_mut().push(name));
         if let Some(debug) = &self.gpu.debug {
             // SAFETY: the command buffer is recording.
             unsafe {
@@ -69,7 +73,7 @@ impl<'a> Commands<'a> {
     }
 
     fn end_label(&self) {
-        self.sequel.and_then(|sequel| sequel.open_labels.borrow_mut().pop());
+        self.chain.and_then(|chain| chain.open_labels.borrow_mut().pop());
         if let Some(debug) = &self.gpu.debug {
             // SAFETY: it was begun in this command buffer.
             unsafe { debug.cmd_end_debug_utils_label(self.raw()) };
@@ -88,7 +92,14 @@ impl<'a> Commands<'a> {
     /// Opens a pass: a debug label and a pair of timestamps, closed when the result is dropped. Scopes nest.
     pub fn scope(&self, name: &'static CStr) -> Scope<'a> {
         self.begin_label(name);
-        Scope { commands: *self, slot: self.timer.and_then(|timer| timer.open(self.raw(), name)) }
+        Scope { commands: *self, is_timed: self.timer.is_some_and(|timer| timer.open(self.raw(), name)) }
+    }
+
+    /// Adds to the counters of the scopes that are open.
+    pub(super) fn count(&self, add: impl FnOnce(&mut Work)) {
+        if let Some(timer) = self.timer {
+            timer.count(add);
+        }
     }
 
     /// The device's wrapper, for making resources that these commands will use.
@@ -109,7 +120,7 @@ impl<'a> Commands<'a> {
     /// The handle, for recording commands of your own. Do not end, reset or submit it through this. Ask for it again after
     /// anything has been drawn into an [`Output`](super::Output), from where on a window's frame has another.
     pub fn raw(&self) -> vk::CommandBuffer {
-        self.sequel.filter(|sequel| sequel.has_begun.get()).map_or(self.raw, |sequel| sequel.raw)
+        self.chain.map_or(self.raw, CommandChain::current)
     }
 }
 
@@ -117,13 +128,13 @@ impl<'a> Commands<'a> {
 #[must_use = "the pass ends when this is dropped"]
 pub struct Scope<'a> {
     commands: Commands<'a>,
-    slot: Option<u32>,
+    is_timed: bool,
 }
 
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
-        if let (Some(timer), Some(slot)) = (self.commands.timer, self.slot) {
-            timer.close(self.commands.raw(), slot);
+        if let Some(timer) = self.commands.timer.filter(|_| self.is_timed) {
+            timer.close(self.commands.raw());
         }
         self.commands.end_label();
     }

@@ -9,7 +9,7 @@ use ash::vk;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub(super) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw()
         | vk::ShaderStageFlags::FRAGMENT.as_raw()
         | vk::ShaderStageFlags::COMPUTE.as_raw(),
@@ -77,6 +77,34 @@ impl Descriptor for Sampled {
     fn resource(&self) -> Resource {
         let image_layout = State::ShaderRead.layout();
         Resource::Image(vk::DescriptorImageInfo { sampler: self.1, image_view: self.0, image_layout })
+    }
+}
+
+/// An image in `State::ShaderRead`, with no sampler of its own: a stage may have as few as 16 of those.
+pub(crate) struct Fetched(vk::ImageView);
+
+impl From<&Image> for Fetched {
+    fn from(image: &Image) -> Self {
+        Self(image.view())
+    }
+}
+
+impl Descriptor for Fetched {
+    const KIND: vk::DescriptorType = vk::DescriptorType::SAMPLED_IMAGE;
+    const CONTENTS: Contents = Contents::Filtered;
+    fn resource(&self) -> Resource {
+        Sampled(self.0, vk::Sampler::null()).resource()
+    }
+}
+
+/// A sampler that several images share.
+pub(crate) struct SharedSampler(pub vk::Sampler);
+
+impl Descriptor for SharedSampler {
+    const KIND: vk::DescriptorType = vk::DescriptorType::SAMPLER;
+    const CONTENTS: Contents = Contents::Filtered;
+    fn resource(&self) -> Resource {
+        Resource::Image(vk::DescriptorImageInfo::default().sampler(self.0))
     }
 }
 

@@ -4,14 +4,16 @@
 //! objects to the [`Gpu`], which destroys them once the frames that may use them have finished.
 
 mod barrier;
+mod bound;
 mod buffer;
+mod chain;
 mod commands;
 mod context;
 pub(crate) mod descriptors;
 mod error;
 mod garbage;
-#[cfg(feature = "shaderc")]
-mod glsl;
+#[cfg(any(feature = "shaderc", test))]
+pub(crate) mod glsl;
 mod image;
 mod mips;
 mod output;
@@ -28,10 +30,11 @@ mod texture;
 mod timing;
 mod transfers;
 mod variants;
+mod work;
 
 pub use barrier::State;
 pub use buffer::Buffer;
-pub(crate) use commands::Sequel;
+pub(crate) use chain::{CommandChain, Division, SUBMISSION_BUDGET};
 pub use commands::{Commands, Scope};
 pub(crate) use context::lock;
 pub use context::{BorrowedDevice, Gpu, MemoryUse};
@@ -44,11 +47,13 @@ pub use requirements::{Features, Requirements};
 pub use sampler::{Sampler, SamplerInfo};
 pub use texture::{Encoding, TextureLoader};
 pub use timing::{PassTime, Timer};
+pub use work::{Statistics, Work};
 
+pub(crate) use bound::Bound;
 pub(crate) use error::During;
 pub(crate) use image::create_view;
 pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
-pub(crate) use rendering::{Bound, Load, Target};
+pub(crate) use rendering::{Load, Target};
 pub(crate) use requirements::has_extension;
 pub(crate) use variants::{KeptSet, PipelineStore, Pipelines, made_once};
 

@@ -1,6 +1,6 @@
 //! Compute and graphics pipelines.
 
-use super::descriptors::{ALL_STAGES, set_layout};
+use super::descriptors::set_layout;
 use super::program::Program;
 use super::{Gpu, Owned, Result};
 use ash::vk;
@@ -52,7 +52,11 @@ impl Pipeline {
     /// `constants` are the specialization constants, in order of their IDs.
     pub(super) fn compute(gpu: &Arc<Gpu>, program: &Program, constants: &[u32]) -> Result<Self> {
         Self::new(gpu, program, constants, vk::PipelineBindPoint::COMPUTE, |stages, layout| {
-            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            let info = vk::ComputePipelineCreateInfo::default()
+                // A long dispatch is cut into parts, each with a first group of its own.
+                .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+                .stage(stages[0])
+                .layout(layout);
             // SAFETY: the reflection test shows that the layout covers what the shader uses.
             unsafe { gpu.device.create_compute_pipelines(gpu.borrowed.pipeline_cache, &[info], None) }
         })
@@ -108,7 +112,7 @@ impl Pipeline {
             program.sets.iter().map(|set| set_layout(gpu, program.name, set)).collect::<Result<Vec<_>>>()?;
         let raw_layouts: Vec<_> = set_layouts.iter().map(Owned::raw).collect();
         let ranges: Vec<_> = (program.push.iter())
-            .map(|push| vk::PushConstantRange::default().stage_flags(ALL_STAGES).size(push.size as u32))
+            .map(|push| vk::PushConstantRange::default().stage_flags(stages_of(bind_point)).size(push.size as u32))
             .collect();
         let layout_info =
             vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_layouts).push_constant_ranges(&ranges);
@@ -136,6 +140,14 @@ impl Pipeline {
             create(&stages, layout.raw()).map(|made| made[0]).map_err(|(_, error)| error)
         })?;
         Ok(Self { pipeline, layout, bind_point, _set_layouts: set_layouts })
+    }
+}
+
+/// The stages that see a pipeline's push constants. With more, lavapipe 22.3 crashes at the next statistics query.
+pub(super) fn stages_of(bind_point: vk::PipelineBindPoint) -> vk::ShaderStageFlags {
+    match bind_point {
+        vk::PipelineBindPoint::COMPUTE => vk::ShaderStageFlags::COMPUTE,
+        _ => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
     }
 }
 
@@ -174,8 +186,8 @@ impl Depth {
             .line_width(1.0)
             .depth_clamp_enable(matches!(self, Self::Caster(_) | Self::BiasedCaster(_)))
             .depth_bias_enable(matches!(self, Self::BiasedCaster(_)))
-            // Negative, since with reversed depth that is away from the light.
-            .depth_bias_constant_factor(-2.0)
+            // Negative, since with reversed depth that is away from the light. There is no constant term: its unit
+            // is set by a triangle's nearest corner, which depends on how the driver clips.
             .depth_bias_slope_factor(-1.0)
     }
 }

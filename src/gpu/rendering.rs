@@ -1,12 +1,11 @@
-//! Recording work: binding a pipeline, dispatching, and drawing under dynamic rendering.
+//! Dynamic rendering: attachments, viewport and scissor.
 
-use super::constants::GROUP_SIDE;
-use super::descriptors::ALL_STAGES;
-use super::program::ShaderStruct;
-use super::{Buffer, Commands, DescriptorSet, Pipeline, State};
+use super::{Commands, State};
 use ash::vk;
-use glam::{UVec2, UVec3};
-use std::ops::Range;
+use glam::UVec2;
+
+/// What a pixel of a shadow map or a plain pass costs, in turns of a shader's loop.
+const USUAL_TURNS: u64 = 50;
 
 /// What an attachment holds when rendering begins.
 #[derive(Clone, Copy, Default)]
@@ -20,7 +19,7 @@ pub(crate) enum Load {
 }
 
 /// The attachments of one rendering, in `State::ColorTarget` and `State::DepthTarget`.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Target<'a> {
     pub size: UVec2,
     pub colors: &'a [vk::ImageView],
@@ -28,9 +27,31 @@ pub(crate) struct Target<'a> {
     pub load: Load,
 }
 
-impl<'a> Commands<'a> {
+impl Commands<'_> {
     /// Renders to `target`: `draw` records the draws.
     pub(crate) fn render<T>(&self, target: Target, draw: impl FnOnce() -> T) -> T {
+        self.make_room_for(target.size.as_u64vec2().element_product() * USUAL_TURNS);
+        self.render_part(target, UVec2::ZERO, target.size, draw)
+    }
+
+    /// As [`render`](Self::render), for pixels that each cost so many turns of a loop. If that is too long for one
+    /// submission, `draw` is called for each of several bands, with the band's top left and bottom right.
+    pub(crate) fn render_in_bands(&self, target: Target, turns: u32, draw: impl Fn(UVec2, UVec2)) {
+        let (size, work_of_row) = (target.size, u64::from(target.size.x) * u64::from(turns));
+        let rows = u64::from(size.y).div_ceil(self.parts_for(work_of_row * u64::from(size.y))) as u32;
+        for top in (0..size.y).step_by(rows as usize) {
+            let (low, high) = (UVec2::new(0, top), size.with_y(size.y.min(top + rows)));
+            self.make_room_for(work_of_row * u64::from(high.y - top));
+            if top > 0 {
+                // A device may load and store whole tiles, which two bands can share.
+                self.barrier(State::ColorTarget, State::ColorTarget);
+                self.barrier(State::DepthTarget, State::DepthTarget);
+            }
+            self.render_part(target, low, high - low, || draw(low, high));
+        }
+    }
+
+    fn render_part<T>(&self, target: Target, corner: UVec2, size: UVec2, draw: impl FnOnce() -> T) -> T {
         let load_op = match target.load {
             Load::Keep => vk::AttachmentLoadOp::LOAD,
             Load::Clear => vk::AttachmentLoadOp::CLEAR,
@@ -45,17 +66,18 @@ impl<'a> Commands<'a> {
         };
         let colors: Vec<_> = target.colors.iter().map(|view| attachment(*view, State::ColorTarget)).collect();
         let depth = target.depth.map(|view| attachment(view, State::DepthTarget));
-        let mut info = vk::RenderingInfo::default()
-            .render_area(rect(UVec2::ZERO, target.size))
-            .layer_count(1)
-            .color_attachments(&colors);
+        let mut info =
+            vk::RenderingInfo::default().render_area(rect(corner, size)).layer_count(1).color_attachments(&colors);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
         // SAFETY: the attachments are in the states that `Target` names, and no rendering is under way.
         unsafe { self.gpu().rendering.cmd_begin_rendering(self.raw(), &info) };
         self.set_viewport(UVec2::ZERO, target.size);
+        self.set_scissor(corner, size);
+        self.timer.iter().for_each(|timer| timer.is_rendering.set(true));
         let drawn = draw();
+        self.timer.iter().for_each(|timer| timer.is_rendering.set(false));
         // SAFETY: rendering was begun above.
         unsafe { self.gpu().rendering.cmd_end_rendering(self.raw()) };
         drawn
@@ -83,106 +105,6 @@ impl<'a> Commands<'a> {
     pub(crate) fn set_scissor(&self, corner: UVec2, size: UVec2) {
         // SAFETY: the command buffer is recording.
         unsafe { self.device().cmd_set_scissor(self.raw(), 0, &[rect(corner, size)]) };
-    }
-
-    /// Binds a pipeline with its descriptor sets, from set 0 up.
-    pub(crate) fn bind(&self, pipeline: &Pipeline, sets: &[&DescriptorSet]) -> Bound<'a> {
-        // Unlike all else, a pipeline is shared between a `Gpu` and its twin.
-        assert_eq!(
-            pipeline.layout.gpu().device.handle(),
-            self.device().handle(),
-            "these commands are for another device"
-        );
-        let sets: Vec<_> = sets.iter().map(|set| set.raw()).collect();
-        let layout = pipeline.layout.raw();
-        // SAFETY: the sets were declared with the bindings that the pipeline's `Program` lists.
-        unsafe {
-            self.device().cmd_bind_pipeline(self.raw(), pipeline.bind_point, pipeline.pipeline.raw());
-            if !sets.is_empty() {
-                self.device().cmd_bind_descriptor_sets(self.raw(), pipeline.bind_point, layout, 0, &sets, &[]);
-            }
-        }
-        Bound { device: self.device(), raw: self.raw(), layout }
-    }
-}
-
-/// A command buffer with a pipeline bound.
-#[derive(Clone, Copy)]
-pub(crate) struct Bound<'a> {
-    device: &'a ash::Device,
-    raw: vk::CommandBuffer,
-    layout: vk::PipelineLayout,
-}
-
-impl Bound<'_> {
-    pub fn push(self, constants: &impl ShaderStruct) -> Self {
-        // SAFETY: the pipeline's `Program` declares a range of this type's size.
-        unsafe { self.device.cmd_push_constants(self.raw, self.layout, ALL_STAGES, 0, bytemuck::bytes_of(constants)) };
-        self
-    }
-
-    /// Runs at least `threads` invocations of a shader whose groups are `GROUP_SIDE` squared.
-    pub fn dispatch_over(self, threads: UVec3) {
-        self.dispatch(UVec3::new(threads.x.div_ceil(GROUP_SIDE), threads.y.div_ceil(GROUP_SIDE), threads.z));
-    }
-
-    /// Runs at least `threads` invocations of a shader whose groups are a line of as many.
-    pub fn dispatch_line(self, threads: u32) {
-        self.dispatch(UVec3::new(threads.div_ceil(GROUP_SIDE * GROUP_SIDE), 1, 1));
-    }
-
-    pub fn dispatch(self, groups: UVec3) {
-        // SAFETY: a compute pipeline and its sets are bound.
-        unsafe { self.device.cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
-    }
-
-    /// Takes the counts of groups from the start of a buffer in `State::Indirect`.
-    pub fn dispatch_indirect(self, groups: &Buffer) {
-        // SAFETY: a compute pipeline and its sets are bound.
-        unsafe { self.device.cmd_dispatch_indirect(self.raw, groups.raw(), 0) };
-    }
-
-    pub fn draw(self, vertices: u32, instances: Range<u32>) {
-        // SAFETY: a graphics pipeline and its sets are bound, inside a rendering.
-        unsafe { self.device.cmd_draw(self.raw, vertices, instances.len() as u32, 0, instances.start) };
-    }
-
-    /// Takes a `VkDrawIndirectCommand` from this word on, in a buffer in `State::Indirect`.
-    pub fn draw_indirect(self, draws: &Buffer, word: u32) {
-        // SAFETY: as for `draw`.
-        unsafe { self.device.cmd_draw_indirect(self.raw, draws.raw(), 4 * u64::from(word), 1, 0) };
-    }
-
-    /// The same with a `VkDrawIndexedIndirectCommand`.
-    pub fn draw_indexed_indirect(self, draws: &Buffer, word: u32) {
-        // SAFETY: as for `draw_indexed`.
-        unsafe { self.device.cmd_draw_indexed_indirect(self.raw, draws.raw(), 4 * u64::from(word), 1, 0) };
-    }
-
-    /// Binds a vertex buffer and 32-bit indices.
-    pub fn with_mesh(self, vertices: &Buffer, indices: &Buffer) -> Self {
-        // SAFETY: the buffers were made for these uses.
-        unsafe {
-            self.device.cmd_bind_vertex_buffers(self.raw, 0, &[vertices.raw()], &[0]);
-            self.device.cmd_bind_index_buffer(self.raw, indices.raw(), 0, vk::IndexType::UINT32);
-        }
-        self
-    }
-
-    /// Draws the triangles in a `range` of the bound indices, which count from `first_vertex`.
-    pub fn draw_indexed(self, range: Range<u32>, first_vertex: u32, instances: Range<u32>) {
-        let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
-        // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
-        unsafe {
-            self.device.cmd_draw_indexed(
-                self.raw,
-                index_count,
-                instance_count,
-                range.start,
-                first_vertex as i32,
-                instances.start,
-            )
-        };
     }
 }
 

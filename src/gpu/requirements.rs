@@ -34,8 +34,23 @@ impl Requirements {
     /// Every command buffer given to the library must be for a queue that can do both.
     pub const QUEUE: vk::QueueFlags =
         vk::QueueFlags::from_raw(vk::QueueFlags::GRAPHICS.as_raw() | vk::QueueFlags::COMPUTE.as_raw());
-    /// Storage buffers, and storage images, that one shader stage may see.
-    const STORAGE_DESCRIPTORS: u32 = 8;
+    /// The side of a 3D image, which bounds the fog's grid.
+    pub(crate) const VOLUME_SIDE: u32 = 2048;
+
+    /// The least that a device may report. For a limit that is zero here, what Vulkan guarantees is enough.
+    pub fn limits() -> vk::PhysicalDeviceLimits {
+        vk::PhysicalDeviceLimits::default()
+            .max_image_dimension2_d(8192)
+            .max_image_dimension3_d(Self::VOLUME_SIDE)
+            .max_uniform_buffer_range(1 << 16)
+            .max_bound_descriptor_sets(4)
+            .max_per_stage_descriptor_samplers(16)
+            .max_per_stage_descriptor_sampled_images(32)
+            .max_per_stage_descriptor_uniform_buffers(12)
+            .max_per_stage_descriptor_storage_buffers(8)
+            .max_per_stage_descriptor_storage_images(8)
+            .max_fragment_combined_output_resources(16)
+    }
 
     /// The features to enable.
     pub fn features() -> Features {
@@ -71,26 +86,37 @@ pub(crate) fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) ->
     offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
+fn named_limits(limits: &vk::PhysicalDeviceLimits) -> [(&'static str, u32); 7] {
+    [
+        ("maxImageDimension2D", limits.max_image_dimension2_d),
+        ("maxImageDimension3D", limits.max_image_dimension3_d),
+        ("maxUniformBufferRange", limits.max_uniform_buffer_range),
+        ("maxPerStageDescriptorSampledImages", limits.max_per_stage_descriptor_sampled_images),
+        ("maxPerStageDescriptorStorageBuffers", limits.max_per_stage_descriptor_storage_buffers),
+        ("maxPerStageDescriptorStorageImages", limits.max_per_stage_descriptor_storage_images),
+        ("maxFragmentCombinedOutputResources", limits.max_fragment_combined_output_resources),
+    ]
+}
+
 fn shortfalls(
     properties: &vk::PhysicalDeviceProperties,
     features: &vk::PhysicalDeviceFeatures,
     extensions: &[vk::ExtensionProperties],
     depth: vk::FormatFeatureFlags,
 ) -> Vec<String> {
-    let limits = &properties.limits;
-    let storage = limits.max_per_stage_descriptor_storage_buffers.min(limits.max_per_stage_descriptor_storage_images);
     let needs = [
         ("Vulkan 1.2", properties.api_version >= Requirements::API_VERSION),
         ("samplerAnisotropy", features.sampler_anisotropy == vk::TRUE),
         ("depthClamp", features.depth_clamp == vk::TRUE),
         ("shaderStorageImageExtendedFormats", features.shader_storage_image_extended_formats == vk::TRUE),
         ("D32_SFLOAT depth attachments", depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)),
-        ("uniform buffers of 64 KiB", limits.max_uniform_buffer_range >= 1 << 16),
-        ("8 storage buffers and 8 storage images a stage", storage >= Requirements::STORAGE_DESCRIPTORS),
     ];
+    let pairs = named_limits(&Requirements::limits()).into_iter().zip(named_limits(&properties.limits));
+    let too_low =
+        pairs.filter(|((_, least), (_, own))| own < least).map(|((name, least), _)| format!("{name} of {least}"));
     let absent = Requirements::EXTENSIONS.into_iter().filter(|name| !has_extension(extensions, name));
     let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(name, _)| name.to_owned());
-    unmet.chain(absent.map(|name| name.to_string_lossy().into_owned())).collect()
+    unmet.chain(too_low).chain(absent.map(|name| name.to_string_lossy().into_owned())).collect()
 }
 
 #[cfg(test)]
@@ -99,16 +125,15 @@ mod tests {
 
     #[test]
     fn an_old_device_is_told_all_that_it_lacks() {
-        let properties = vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_1);
+        let limits =
+            Requirements::limits().max_uniform_buffer_range(1 << 14).max_per_stage_descriptor_storage_images(4);
+        let properties = vk::PhysicalDeviceProperties::default().api_version(vk::API_VERSION_1_1).limits(limits);
         let features =
             vk::PhysicalDeviceFeatures::default().depth_clamp(true).shader_storage_image_extended_formats(true);
         let extension = vk::ExtensionProperties::default().extension_name(ash::khr::synchronization2::NAME).unwrap();
         let missing =
             shortfalls(&properties, &features, &[extension], vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
-        let storage = "8 storage buffers and 8 storage images a stage";
-        assert_eq!(
-            missing,
-            ["Vulkan 1.2", "samplerAnisotropy", "uniform buffers of 64 KiB", storage, "VK_KHR_dynamic_rendering"]
-        );
+        let (uniforms, storage) = ("maxUniformBufferRange of 65536", "maxPerStageDescriptorStorageImages of 8");
+        assert_eq!(missing, ["Vulkan 1.2", "samplerAnisotropy", uniforms, storage, "VK_KHR_dynamic_rendering"]);
     }
 }

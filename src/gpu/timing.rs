@@ -1,15 +1,17 @@
-//! GPU time per pass, from timestamp queries.
+//! Each pass's time on the GPU and its work, from timestamps and pipeline statistics.
 
-use super::{During, Gpu, Owned, Result};
-use ash::vk;
+use super::{During, Gpu, Owned, Result, Statistics, Work};
+use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::sync::Arc;
 
-/// Scopes beyond this many in one command buffer keep their labels but are not timed.
-const MOST_SCOPES: u32 = 256;
+/// Scopes beyond this many in one frame keep their labels, and count toward the scope round them.
+const MAX_SCOPES: u32 = 1024;
+/// Statistics queries cannot nest or leave their command buffer, so a new one starts at each such border.
+const MAX_STRETCHES: u32 = 4 * MAX_SCOPES;
 
-/// How long one scope took.
+/// How long one scope took, and what it did.
 #[derive(Clone, Debug)]
 pub struct PassTime {
     /// The scope's label.
@@ -18,6 +20,8 @@ pub struct PassTime {
     pub depth: u32,
     /// From its start to its end.
     pub milliseconds: f64,
+    /// What it asked of the device.
+    pub work: Work,
 }
 
 /// Times the scopes of one command buffer. Keep one for each frame in flight.
@@ -25,16 +29,50 @@ pub struct Timer {
     queries: Owned<vk::QueryPool>,
     valid_bits: u32,
     scopes: RefCell<Vec<PassTime>>,
-    depth: Cell<u32>,
+    /// The scopes that are open, outermost first.
+    open: RefCell<Vec<usize>>,
+    /// Scopes inside a rendering are not timed: a GPU that draws in tiles interleaves them.
+    pub(super) is_rendering: Cell<bool>,
+    statistics: Option<Owned<vk::QueryPool>>,
+    /// For each statistics query, the scopes that were open during it.
+    stretches: RefCell<Vec<Vec<usize>>>,
+    is_counting: Cell<bool>,
 }
 
 impl Timer {
     /// `valid_bits` is the queue family's `timestampValidBits`. If it is 0, nothing is timed.
     pub fn new(gpu: &Arc<Gpu>, valid_bits: u32) -> Result<Self> {
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MOST_SCOPES);
-        // SAFETY: the create-info is complete.
-        let queries = Owned::new(gpu, "pass timestamps", |device| unsafe { device.create_query_pool(&info, None) })?;
-        Ok(Self { queries, valid_bits: valid_bits.min(64), scopes: RefCell::default(), depth: Cell::new(0) })
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MAX_SCOPES);
+        Ok(Self {
+            // SAFETY: the create-info is complete.
+            queries: Owned::new(gpu, "pass timestamps", |device| unsafe { device.create_query_pool(&info, None) })?,
+            valid_bits: valid_bits.min(64),
+            scopes: RefCell::default(),
+            open: RefCell::default(),
+            is_rendering: Cell::new(false),
+            statistics: None,
+            stretches: RefCell::default(),
+            is_counting: Cell::new(false),
+        })
+    }
+
+    /// Has it count triangles and shader invocations too.
+    ///
+    /// # Safety
+    /// The device must have `pipelineStatisticsQuery` enabled. While a scope is open, you must not make such queries
+    /// yourself, nor open or close a scope inside a rendering of your own.
+    pub unsafe fn with_statistics(self) -> Result<Self> {
+        let counted = Statistic::INPUT_ASSEMBLY_PRIMITIVES
+            | Statistic::VERTEX_SHADER_INVOCATIONS
+            | Statistic::FRAGMENT_SHADER_INVOCATIONS
+            | Statistic::COMPUTE_SHADER_INVOCATIONS;
+        let info = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::PIPELINE_STATISTICS)
+            .pipeline_statistics(counted)
+            .query_count(MAX_STRETCHES);
+        // SAFETY: the create-info is complete, and the caller vouches for the feature.
+        let create = |device: &ash::Device| unsafe { device.create_query_pool(&info, None) };
+        Ok(Self { statistics: Some(Owned::new(self.queries.gpu(), "pass statistics", create)?), ..self })
     }
 
     /// The scopes of the command buffer that it last timed, in the order that they began.
@@ -42,20 +80,23 @@ impl Timer {
     /// # Safety
     /// That command buffer must have been submitted, and have finished.
     pub unsafe fn read(&self) -> Result<Vec<PassTime>> {
-        let mut scopes = self.scopes.take();
+        let (mut scopes, stretches) = (self.scopes.take(), self.stretches.take());
         if scopes.is_empty() {
             return Ok(scopes);
         }
-        let gpu = self.queries.gpu();
-        let mut ticks = vec![0_u64; 2 * scopes.len()];
-        // Some drivers make results available a moment after the semaphore says that the commands have finished.
-        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: every query in this range was reset and then written.
-        unsafe { gpu.device.get_query_pool_results(self.queries.raw(), 0, &mut ticks, flags) }
-            .during("read timestamps")?;
+        let ticks = unsafe { results::<u64>(&self.queries, 2 * scopes.len()) }?;
         for (scope, pair) in scopes.iter_mut().zip(ticks.chunks(2)) {
             let elapsed = elapsed_ticks(pair[0], pair[1], self.valid_bits);
-            scope.milliseconds = elapsed as f64 * f64::from(gpu.limits.timestamp_period) * 1e-6;
+            scope.milliseconds = elapsed as f64 * f64::from(self.queries.gpu().limits.timestamp_period) * 1e-6;
+        }
+        // If the queries ran out, the counts would be too low, so none is given.
+        if let Some(pool) = self.statistics.as_ref().filter(|_| stretches.len() < MAX_STRETCHES as usize) {
+            // SAFETY: as above.
+            for (counted, open) in unsafe { results::<Statistics>(pool, stretches.len()) }?.into_iter().zip(stretches) {
+                let work = Work { statistics: Some(counted), ..Work::default() };
+                open.into_iter().for_each(|scope| scopes[scope].work += work);
+            }
         }
         Ok(scopes)
     }
@@ -63,29 +104,64 @@ impl Timer {
     /// Forgets the scopes of a command buffer that was never submitted.
     pub fn forget(&self) {
         self.scopes.borrow_mut().clear();
+        self.stretches.borrow_mut().clear();
+        self.open.borrow_mut().clear();
     }
 
     pub(super) fn reset(&self, commands: vk::CommandBuffer) {
         self.forget();
-        // SAFETY: the command buffer is recording, outside any rendering.
-        unsafe { self.queries.gpu().device.cmd_reset_query_pool(commands, self.queries.raw(), 0, 2 * MOST_SCOPES) };
-    }
-
-    pub(super) fn open(&self, commands: vk::CommandBuffer, name: &'static CStr) -> Option<u32> {
-        let mut scopes = self.scopes.borrow_mut();
-        let slot = scopes.len() as u32;
-        if self.valid_bits == 0 || slot == MOST_SCOPES {
-            return None;
+        let pools = self.statistics.iter().map(|pool| (pool, MAX_STRETCHES)).chain([(&self.queries, 2 * MAX_SCOPES)]);
+        for (pool, count) in pools {
+            // SAFETY: the command buffer is recording, outside any rendering.
+            unsafe { pool.gpu().device.cmd_reset_query_pool(commands, pool.raw(), 0, count) };
         }
-        let depth = self.depth.replace(self.depth.get() + 1);
-        scopes.push(PassTime { name: name.to_str().unwrap_or_default(), depth, milliseconds: 0.0 });
-        self.stamp(commands, 2 * slot);
-        Some(slot)
     }
 
-    pub(super) fn close(&self, commands: vk::CommandBuffer, slot: u32) {
-        self.depth.set(self.depth.get() - 1);
-        self.stamp(commands, 2 * slot + 1);
+    /// Returns whether the scope is timed, and so must be closed.
+    pub(super) fn open(&self, commands: vk::CommandBuffer, name: &'static CStr) -> bool {
+        let (number, depth) = (self.scopes.borrow().len(), self.open.borrow().len() as u32);
+        if self.valid_bits == 0 || number == MAX_SCOPES as usize || self.is_rendering.get() {
+            return false;
+        }
+        self.end_statistics(commands);
+        let name = name.to_str().unwrap_or_default();
+        self.scopes.borrow_mut().push(PassTime { name, depth, milliseconds: 0.0, work: Work::default() });
+        self.open.borrow_mut().push(number);
+        self.stamp(commands, 2 * number as u32);
+        self.begin_statistics(commands);
+        true
+    }
+
+    /// Closes the innermost scope.
+    pub(super) fn close(&self, commands: vk::CommandBuffer) {
+        let Some(number) = self.open.borrow_mut().pop() else { return };
+        self.end_statistics(commands);
+        self.stamp(commands, 2 * number as u32 + 1);
+        self.begin_statistics(commands);
+    }
+
+    pub(super) fn count(&self, add: impl FnOnce(&mut Work)) {
+        let (mut work, mut scopes) = (Work::default(), self.scopes.borrow_mut());
+        add(&mut work);
+        self.open.borrow().iter().for_each(|scope| scopes[*scope].work += work);
+    }
+
+    pub(super) fn begin_statistics(&self, commands: vk::CommandBuffer) {
+        let (open, mut stretches) = (self.open.borrow(), self.stretches.borrow_mut());
+        let query = stretches.len() as u32;
+        if let Some(pool) = self.statistics.as_ref().filter(|_| !open.is_empty() && query < MAX_STRETCHES) {
+            // SAFETY: the query was reset earlier in this frame, and no other of its type is active.
+            unsafe { pool.gpu().device.cmd_begin_query(commands, pool.raw(), query, Default::default()) };
+            stretches.push(open.clone());
+            self.is_counting.set(true);
+        }
+    }
+
+    pub(super) fn end_statistics(&self, commands: vk::CommandBuffer) {
+        if let Some(pool) = self.statistics.as_ref().filter(|_| self.is_counting.take()) {
+            // SAFETY: the query was begun in this command buffer, outside any rendering.
+            unsafe { pool.gpu().device.cmd_end_query(commands, pool.raw(), self.stretches.borrow().len() as u32 - 1) };
+        }
     }
 
     /// Both ends wait for all earlier commands, so that no pass is charged for the tail of another.
@@ -94,6 +170,17 @@ impl Timer {
         // SAFETY: the query was reset earlier in this command buffer, and is written once.
         unsafe { self.queries.gpu().synchronization.cmd_write_timestamp2(commands, stage, self.queries.raw(), query) };
     }
+}
+
+/// # Safety
+/// The first `count` queries must have been submitted, and `T` must be the 64-bit numbers that each gives.
+unsafe fn results<T: Clone + Default>(pool: &Owned<vk::QueryPool>, count: usize) -> Result<Vec<T>> {
+    let mut results = vec![T::default(); count];
+    // Some drivers make results available a moment after the semaphore says that the commands have finished.
+    let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+    // SAFETY: the caller vouches for the queries.
+    unsafe { pool.gpu().device.get_query_pool_results(pool.raw(), 0, &mut results, flags) }.during("read queries")?;
+    Ok(results)
 }
 
 /// The counter may wrap. A timestamp of zero was never taken, and an end before its start is no time at all.

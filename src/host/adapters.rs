@@ -20,6 +20,8 @@ pub struct Adapter {
     pub(super) raw: vk::PhysicalDevice,
     pub(super) queue_family: u32,
     pub(super) timestamp_bits: u32,
+    /// Whether it has `pipelineStatisticsQuery`.
+    pub(super) has_statistics: bool,
     /// For a device such as MoltenVK's: whether it has `samplerMipLodBias`.
     pub(super) portable_lod_bias: Option<bool>,
 }
@@ -46,9 +48,10 @@ impl Adapter {
         raw: vk::PhysicalDevice,
     ) -> Result<Self> {
         // SAFETY: the device is the instance's own, and these only read.
-        let (properties, families, extensions, mut missing) = unsafe {
+        let (properties, features, families, extensions, mut missing) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
+                instance.get_physical_device_features(raw),
                 instance.get_physical_device_queue_family_properties(raw),
                 instance.enumerate_device_extension_properties(raw).during("list extensions")?,
                 Requirements::missing(instance, raw),
@@ -87,6 +90,7 @@ impl Adapter {
             raw,
             queue_family: family.map_or(0, |(_, index)| index),
             timestamp_bits: family.map_or(0, |(family, _)| family.timestamp_valid_bits),
+            has_statistics: features.pipeline_statistics_query == vk::TRUE,
             portable_lod_bias: portability.map(|features| features.sampler_mip_lod_bias == vk::TRUE),
         })
     }
@@ -174,6 +178,7 @@ mod tests {
             raw: vk::PhysicalDevice::null(),
             queue_family: 0,
             timestamp_bits: 0,
+            has_statistics: false,
             portable_lod_bias: None,
         };
         list.into_iter().enumerate().map(adapter).collect()

@@ -41,6 +41,7 @@ impl Device {
             extensions.push(khr::swapchain::NAME.as_ptr());
         }
         let mut features = Requirements::features();
+        features.core.pipeline_statistics_query = adapter.has_statistics.into();
         let mut required = features.chain();
         let mut timeline = vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
         let mut portability = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default()

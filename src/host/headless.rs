@@ -27,13 +27,14 @@ impl Headless {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let info = ImageInfo::flat(vk::Format::R8G8B8A8_UNORM, shot.size, usage);
         let target = made_once(&mut self.target, || Image::new(queue.gpu(), "headless target", info))?;
-        let submitted = queue.submit(|commands| {
+        let submitted = queue.submit_frame(queue.division, None, |commands, _| {
             let renderer = made_once(&mut self.renderer, || Renderer::new(commands))?;
             // The last frame may still be drawing into it.
             commands.discard(&[target], State::ColorTarget, State::ColorTarget);
             // SAFETY: it has just been put in that state, and is destroyed only after the frames that use it.
             renderer.frame(commands, shot, unsafe { Output::new(target.view(), info.format, shot.size) })
         });
+        let submitted = submitted.flatten();
         // It counts on its commands having run, and these may not have.
         self.renderer.take_if(|_| submitted.as_ref().is_err_and(Error::is_from_driver));
         submitted
@@ -66,4 +67,34 @@ impl Headless {
 fn read<T: bytemuck::Pod>(queue: &mut Queue, image: Option<&Image>, state: State) -> Result<Vec<T>> {
     let image = image.ok_or_else(|| Error::Misuse("no frame has been drawn".into()))?;
     queue.run(|commands| image.read_part(commands, state, 0, glam::UVec2::ZERO, image.size()))?.read()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::Division;
+    use crate::host::{Instance, Validation};
+    use crate::render::Assets;
+    use crate::scene::{FogMethod, Scene};
+
+    #[test]
+    fn a_frame_is_the_same_however_it_is_cut_among_submissions() {
+        let validation = Validation::default();
+        let mut queue = Queue::open(&Instance::new(&[], Some(&validation)).unwrap(), None, None, None).unwrap();
+        // SAFETY: only the library records.
+        unsafe { queue.collect_statistics() }.unwrap();
+        for method in [FogMethod::Froxel, FogMethod::RayMarch, FogMethod::Particles] {
+            let mut scene = Scene::builtin("ground").unwrap();
+            scene.fog.method = method;
+            let shot = Shot { scene: &scene, assets: &Assets::load(&scene).unwrap(), time: 0.0, size: [96, 54].into() };
+            let [whole, cut] = [Division::Whole, Division::ByWork(2_000_000)].map(|division| {
+                queue.division = division;
+                (Headless::default().picture(&mut queue, &shot).unwrap(), queue.times()[0].work)
+            });
+            assert!(whole.0 == cut.0, "{method:?}");
+            assert!(cut.1.dispatches == whole.1.dispatches && cut.1.draws > whole.1.draws, "{method:?}");
+        }
+        drop(queue);
+        validation.verdict().unwrap();
+    }
 }

@@ -1,7 +1,7 @@
 //! Submitting frames, paced by one timeline semaphore.
 
 use super::{Adapter, Instance, Result, Surface};
-use crate::gpu::{self, Commands, During, Gpu, Owned, PassTime, Sequel, Timer};
+use crate::gpu::{self, CommandChain, Commands, Division, During, Gpu, Owned, PassTime, SUBMISSION_BUDGET, Timer};
 use ash::vk::{self, PipelineStageFlags2 as Stage};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,9 +11,7 @@ pub(super) const FRAMES_IN_FLIGHT: usize = 2;
 
 /// What one frame in flight has to itself.
 struct Slot {
-    pool: Owned<vk::CommandPool>,
-    /// The second is for what draws into a window's image.
-    buffers: [vk::CommandBuffer; 2],
+    chain: CommandChain,
     timer: Timer,
 }
 
@@ -36,6 +34,8 @@ pub struct Queue {
     /// The surface that it was opened for.
     pub(super) surface: Option<u64>,
     times: Vec<PassTime>,
+    /// How headless frames are divided.
+    pub(super) division: Division,
 }
 
 impl Queue {
@@ -65,13 +65,14 @@ impl Queue {
             submitted: 0,
             surface: surface.map(|surface| surface.serial),
             times: Vec::new(),
+            division: Division::ByWork(SUBMISSION_BUDGET),
         })
     }
 
     /// Has `record` fill a command buffer, and submits it. It waits only for the frame before last.
     /// What `record` managed is submitted even if it fails, and what it drops lives until the frame has finished.
     pub fn submit<T>(&mut self, record: impl FnOnce(&Commands) -> gpu::Result<T>) -> gpu::Result<T> {
-        self.submit_frame(None, |commands, _| record(commands))?
+        self.submit_frame(Division::Whole, None, |commands, _| record(commands))?
     }
 
     /// As [`submit`](Self::submit), and then waits for it to finish.
@@ -83,6 +84,8 @@ impl Queue {
 
     /// Waits for every frame, and frees all that has been dropped.
     pub fn finish(&mut self) -> gpu::Result<()> {
+        // In turn, so that the times of neither frame are passed over.
+        self.wait_for(self.submitted.saturating_sub(1))?;
         self.wait_for(self.submitted)?;
         // SAFETY: no frame is running, and none is waiting to be submitted.
         unsafe { self.gpu.destroy_retired() };
@@ -92,6 +95,26 @@ impl Queue {
     /// The passes of the last frame that was waited for.
     pub fn times(&self) -> &[PassTime] {
         &self.times
+    }
+
+    /// From the next frame on, [`times`](Self::times) also counts triangles and shader invocations, if the device can.
+    /// It waits for every frame.
+    ///
+    /// # Safety
+    /// What is recorded must keep to [`Timer::with_statistics`]. All of this library's own passes do.
+    pub unsafe fn collect_statistics(&mut self) -> gpu::Result<()> {
+        self.finish()?;
+        for slot in self.slots.iter_mut().filter(|_| self.adapter.has_statistics) {
+            // SAFETY: the device was made with the feature, and the caller vouches for the rest.
+            slot.timer = unsafe { Timer::new(&self.gpu, self.adapter.timestamp_bits)?.with_statistics() }?;
+        }
+        Ok(())
+    }
+
+    /// Whether a long [`Headless`](super::Headless) frame is cut into several submissions, as it is by default. That
+    /// keeps each well within the two seconds after which Windows resets a GPU, but the gaps add to the frame's time.
+    pub fn split_long_frames(&mut self, splits: bool) {
+        self.division = if splits { Division::ByWork(SUBMISSION_BUDGET) } else { Division::Whole };
     }
 
     /// The device's wrapper. The queue calls its `begin_frame`, so you must not.
@@ -120,28 +143,23 @@ impl Queue {
     /// frame's commands, and those at the start of the part that waits for the window's image.
     pub(super) fn submit_frame<T>(
         &mut self,
+        division: Division,
         presentation: Option<Presentation>,
         record: impl FnOnce(&Commands, &Commands) -> T,
     ) -> gpu::Result<T> {
         let index = self.wait_for_slot()?;
         let (slot, frame) = (&self.slots[index], self.submitted + 1);
-        let buffers = &slot.buffers[..if presentation.is_some() { 2 } else { 1 }];
-        let last = buffers[buffers.len() - 1];
-        let sequel = Sequel::new(last);
         // SAFETY: the frame that last used this slot has finished, and so have all before it. The buffers are submitted
         // in order.
         let (commands, late) = unsafe {
             self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
-            begin(&slot.pool, buffers)?;
-            let commands = Commands::new(&self.gpu, buffers[0]).timed(&slot.timer);
-            (
-                if presentation.is_some() { commands.with_sequel(&sequel) } else { commands },
-                Commands::new(&self.gpu, last),
-            )
+            slot.chain.begin(division)?;
+            let last = slot.chain.buffers().pop().unwrap_or_default();
+            (Commands::of_chain(&self.gpu, &slot.chain).timed(&slot.timer), Commands::new(&self.gpu, last))
         };
         let recorded = record(&commands, &late);
         // Timestamps that were never submitted must never be asked for.
-        self.end_and_submit(buffers, frame, presentation).inspect_err(|_| slot.timer.forget())?;
+        self.end_and_submit(&slot.chain.buffers(), frame, presentation).inspect_err(|_| slot.timer.forget())?;
         self.submitted = frame;
         Ok(recorded)
     }
@@ -156,22 +174,26 @@ impl Queue {
         let waits = Vec::from_iter(window.map(|window| at(Stage::COLOR_ATTACHMENT_OUTPUT, window.acquired)));
         let mut signals = vec![at(Stage::ALL_COMMANDS, self.timeline.raw()).value(frame)];
         signals.extend(window.map(|window| at(Stage::COLOR_ATTACHMENT_OUTPUT, window.drawn)));
-        // A wait holds up that stage in all of its batch, which would include the surface pass. So only the last has one.
-        let infos =
-            Vec::from_iter(buffers.iter().map(|raw| vk::CommandBufferSubmitInfo::default().command_buffer(*raw)));
-        let mut batches =
-            Vec::from_iter(infos.chunks(1).map(|own| vk::SubmitInfo2::default().command_buffer_infos(own)));
-        if let Some(last) = batches.last_mut() {
-            *last = last.wait_semaphore_infos(&waits).signal_semaphore_infos(&signals);
+        for raw in buffers {
+            // SAFETY: the buffer is recording.
+            unsafe { self.gpu.device.end_command_buffer(*raw) }.during("end a command buffer")?;
         }
-        // SAFETY: the buffers are recording, and the caller's `&mut self` keeps the queue to this thread.
-        unsafe {
-            buffers
-                .iter()
-                .try_for_each(|raw| self.gpu.device.end_command_buffer(*raw))
-                .during("end a command buffer")?;
-            self.gpu.synchronization.queue_submit2(self.raw, &batches, vk::Fence::null()).during("submit a frame")
+        // Each is a submission of its own, since a driver may join the batches of one.
+        for (index, raw) in buffers.iter().enumerate() {
+            let own = [vk::CommandBufferSubmitInfo::default().command_buffer(*raw)];
+            let mut batch = vk::SubmitInfo2::default().command_buffer_infos(&own);
+            // A wait holds up that stage in all of its batch, which would include the surface pass.
+            if index + 1 == buffers.len() {
+                batch = batch.wait_semaphore_infos(&waits).signal_semaphore_infos(&signals);
+            }
+            // SAFETY: the caller's `&mut self` keeps the queue to this thread.
+            unsafe {
+                let submitted = self.gpu.synchronization.queue_submit2(self.raw, &[batch], vk::Fence::null());
+                // The timeline will never tell when the buffers before this one have finished.
+                submitted.inspect_err(|_| _ = self.gpu.device.device_wait_idle()).during("submit a frame")?;
+            }
         }
+        Ok(())
     }
 
     fn wait_for(&mut self, frame: u64) -> gpu::Result<()> {
@@ -197,35 +219,9 @@ impl Drop for Queue {
 
 impl Slot {
     fn new(gpu: &Arc<Gpu>, adapter: &Adapter) -> gpu::Result<Self> {
-        let (pool, buffers) = command_buffers(gpu, adapter.queue_family)?;
-        Ok(Self { pool, buffers, timer: Timer::new(gpu, adapter.timestamp_bits)? })
-    }
-}
-
-pub(super) fn command_buffers<const N: usize>(
-    gpu: &Arc<Gpu>,
-    queue_family: u32,
-) -> gpu::Result<(Owned<vk::CommandPool>, [vk::CommandBuffer; N])> {
-    let pool_info = vk::CommandPoolCreateInfo::default()
-        .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-        .queue_family_index(queue_family);
-    // SAFETY: the create-info is complete.
-    let pool = Owned::new(gpu, "frame commands", |device| unsafe { device.create_command_pool(&pool_info, None) })?;
-    let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(N as u32);
-    // SAFETY: the pool was just made.
-    let buffers = unsafe { gpu.device.allocate_command_buffers(&info) }.during("allocate a command buffer")?;
-    buffers.iter().for_each(|buffer| gpu.set_name(*buffer, "frame commands"));
-    Ok((pool, std::array::from_fn(|index| buffers[index])))
-}
-
-/// # Safety
-/// The buffers must be the pool's, and none of the pool's may be in use.
-pub(super) unsafe fn begin(pool: &Owned<vk::CommandPool>, buffers: &[vk::CommandBuffer]) -> gpu::Result<()> {
-    let device = &pool.gpu().device;
-    let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-    // SAFETY: the caller vouches for them.
-    unsafe {
-        device.reset_command_pool(pool.raw(), Default::default()).during("reset a command pool")?;
-        buffers.iter().try_for_each(|raw| device.begin_command_buffer(*raw, &info)).during("begin a command buffer")
+        Ok(Self {
+            chain: CommandChain::new(gpu, adapter.queue_family)?,
+            timer: Timer::new(gpu, adapter.timestamp_bits)?,
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Compiling a frame's pipelines before the frame, by recording it once and never submitting that.
 
-use super::queue::{Queue, begin, command_buffers};
-use crate::gpu::{Commands, Image, ImageInfo, Output, PipelineStore, Result};
+use super::Queue;
+use crate::gpu::{CommandChain, Commands, Division, Image, ImageInfo, Output, PipelineStore, Result};
 use ash::vk;
 use glam::UVec2;
 use std::sync::Arc;
@@ -27,12 +27,11 @@ impl Rehearser {
         let gpu = self.store.gpu.twin()?;
         self.store.serve(&gpu);
         let info = ImageInfo::flat(format, UVec2::splat(16), vk::ImageUsageFlags::COLOR_ATTACHMENT);
-        let (image, (pool, [buffer])) =
-            (Image::new(&gpu, "rehearsal", info)?, command_buffers(&gpu, self.queue_family)?);
-        // SAFETY: the pool is new, and nothing that is recorded is ever run.
+        let (image, chain) = (Image::new(&gpu, "rehearsal", info)?, CommandChain::new(&gpu, self.queue_family)?);
+        // SAFETY: the chain is new, and nothing that is recorded is ever run.
         unsafe {
-            begin(&pool, &[buffer])?;
-            record(&Commands::new(&gpu, buffer), Output::new(image.view(), format, image.size()))
+            chain.begin(Division::Whole)?;
+            record(&Commands::of_chain(&gpu, &chain), Output::new(image.view(), format, image.size()))
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::queue::{FRAMES_IN_FLIGHT, Presentation};
 use super::{Queue, Surface};
-use crate::gpu::{Commands, During, Error, Gpu, ImageInfo, Output, Owned, Result, State};
+use crate::gpu::{Commands, Division, During, Error, Gpu, ImageInfo, Output, Owned, Result, State};
 use ash::{khr, vk};
 use glam::UVec2;
 use std::sync::Arc;
@@ -82,14 +82,17 @@ impl Swapchain {
 
         let Presentable { image, view, drawn } = &self.images[index as usize];
         // SAFETY: the image has been acquired, and the swapchain waits for the device before it destroys any.
-        let recorded =
-            queue.submit_frame(Some(Presentation { acquired, drawn: drawn.raw() }), |commands, late| unsafe {
+        let recorded = queue.submit_frame(
+            Division::Presented,
+            Some(Presentation { acquired, drawn: drawn.raw() }),
+            |commands, late| unsafe {
                 // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
                 late.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
                 let recorded = record(commands, Output::new(view.raw(), self.info.format, self.info.size(0)));
                 late.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
                 recorded
-            })?;
+            },
+        )?;
 
         let (waits, swapchains, indices) = ([drawn.raw()], [self.raw], [index]);
         let info =

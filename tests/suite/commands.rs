@@ -1,6 +1,6 @@
 //! The program, with no window.
 
-use crate::support::{gravel, program, refuses, succeeds};
+use crate::support::{gravel, mean, program, refuses, succeeds, validates};
 use glam::UVec2;
 use tilemist::tiles::Map;
 
@@ -101,7 +101,8 @@ fn a_photo_is_baked_once_for_its_contents_and_damaged_caches_heal() {
     gravel(UVec2::splat(128)).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
     let render = || {
         let output = program(folder.path())
-            .args(["render", "photo.png", "-o", "a.png", "--size", "32x18", "--validate"])
+            .args(["render", "photo.png", "-o", "a.png", "--size", "32x18"])
+            .args(validates().then_some("--validate"))
             .output()
             .unwrap();
         assert!(output.status.success());
@@ -156,12 +157,13 @@ fn the_benchmark_prints_json() {
     assert!(
         report["device"].is_string() && cases.iter().all(|case| case["median_ms"].is_f64() && case["allocations"] == 0)
     );
+    assert!(cases.iter().all(|case| case["work"]["draws"] == 1 && case["work"]["dispatches"] == 0), "{cases:?}");
 }
 
 #[test]
 fn the_report_finds_that_every_built_in_scene_looks_as_it_is_known_to() {
     let folder = tempfile::tempdir().unwrap();
-    succeeds(folder.path(), "bench index-map/still --report report.json --validate");
+    succeeds(folder.path(), "bench index-map/still --report report.json --pictures seen --validate");
     let report: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
     let pictures = report["pictures"].as_array().unwrap();
@@ -171,5 +173,16 @@ fn the_report_finds_that_every_built_in_scene_looks_as_it_is_known_to() {
             && report["cases"][0]["median_ms"].is_f64()
     );
     assert_eq!(pictures.len(), tilemist::builtin::scene_names().count());
+    let [shown, difference] = ["ground", "ground-difference"].map(|name| {
+        mean(
+            image::open(folder.path().join(format!("seen/{name}.png")))
+                .unwrap()
+                .into_rgb8()
+                .iter()
+                .copied()
+                .map(f32::from),
+        )
+    });
+    assert!(shown > 50.0 && difference < 8.0 * 2.0, "{shown}, {difference}");
     assert!(pictures.iter().all(|picture| picture["is_right"] == true), "if a scene has changed, run scripts/pictures");
 }

@@ -1,6 +1,6 @@
 //! The two examples that use the library from a plain ash program.
 
-use crate::support::{example, mean};
+use crate::support::{VALIDATION_LAYER, example, mean, validates};
 use std::process::Command;
 
 /// Runs an example, which `cargo test` has built, with the validation layer forced on.
@@ -9,7 +9,7 @@ fn picture_of(name: &str) -> image::RgbImage {
     let output = Command::new(example(&format!("{name}{}", std::env::consts::EXE_SUFFIX)))
         .arg("picture.png")
         .current_dir(folder.path())
-        .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
+        .envs(validates().then_some(("VK_INSTANCE_LAYERS", VALIDATION_LAYER)))
         .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
         .output()
         .unwrap();

@@ -3,7 +3,7 @@
 #[path = "../faulty_loader/calls.rs"]
 mod calls;
 
-use crate::support::scene;
+use crate::support::{scene, validates};
 use ash::vk;
 use calls::{FAULT, Fault, LAST_FAILED};
 use glam::UVec2;
@@ -25,7 +25,7 @@ fn open(validation: &Validation) -> host::Result<Queue> {
         calls::stand_before(ash::Entry::load().unwrap());
         ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: calls::get_instance_proc_addr })
     };
-    Queue::open(&Instance::with_entry(entry, &[], Some(validation))?, None, None, None)
+    Queue::open(&Instance::with_entry(entry, &[], validates().then_some(validation))?, None, None, None)
 }
 
 /// Runs `attempt` with its first call out of memory, then with its second, and so on until it makes no more. After

@@ -1,8 +1,9 @@
 //! All tests that go through the public API or the program. They need a Vulkan device and the validation
-//! layer, and fail without them; scripts/test installs both.
+//! layer, and fail without them; scripts/test installs both. Only the archive of scripts/pack runs them without the layer.
 
 mod bake;
 mod commands;
+mod counters;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod embedding;
@@ -31,6 +32,7 @@ mod outputs;
 mod path_tracer;
 mod photos;
 mod readers;
+mod real_devices;
 #[cfg(target_os = "linux")]
 mod recovery;
 mod samplers;

@@ -20,7 +20,7 @@ fn compressed_models_look_as_the_plain_one_does() {
     with_gpu(|rig| {
         let plain = rig.radiance(&scene);
         for name in ["draco", "meshopt", "webp"] {
-            scene.objects[0].file = Some(format!("{}/tests/gltf/{name}.glb", env!("CARGO_MANIFEST_DIR")).into());
+            scene.objects[0].file = Some(crate::support::in_project(&format!("tests/gltf/{name}.glb")));
             let (mean, _) = difference(&plain, &rig.radiance(&scene));
             assert!(mean < 1.0, "{name}: {mean}");
         }
@@ -78,7 +78,7 @@ fn what_is_left_out_is_named_in_one_line_and_a_refusal_is_one_cause() {
 
 #[test]
 fn info_describes_tile_sets_clouds_and_scenes_too() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = &crate::support::in_project("");
     for (file, fact) in
         [("builtin:crypt.png", "complete"), ("tests/vdb/plain.vdb", "voxels"), ("landscape", "\"paving\"")]
     {

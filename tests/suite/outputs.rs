@@ -106,7 +106,7 @@ fn a_name_like_an_atlas_does_not_make_a_photo_ours() {
 
 #[test]
 fn a_set_of_format_1_opens_whole_and_can_be_baked_over() {
-    let (folder, stored) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1"));
+    let (folder, stored) = (tempfile::tempdir().unwrap(), crate::support::in_project("tests/format-1"));
     let (here, set) = (folder.path(), folder.path().join("set"));
     std::fs::create_dir(&set).unwrap();
     for (path, bytes) in contents(&stored.join("set")) {

@@ -78,3 +78,19 @@ fn a_scene_that_does_not_fit_in_memory_gives_way_to_the_last_good_one() {
     assert_eq!(desktop.saved_scene(&demo, 1).objects.len(), 1);
     desktop.quit(demo);
 }
+
+#[test]
+fn after_a_lost_device_the_window_resumes_at_a_lower_load() {
+    let desktop = Desktop::new();
+    let mut command = faulty(&desktop, "vkQueuePresentKHR", 60, 1, vk::Result::ERROR_DEVICE_LOST);
+    let demo = desktop.start(command.arg("--fixed-quality"));
+    let said_before =
+        Vec::from_iter(std::iter::repeat_with(|| demo.says("")).take_while(|line| !line.contains("reset")));
+    assert!(said_before.iter().all(|line| !line.contains("To hold")), "{said_before:?}");
+    assert!(demo.says("To hold the frame rate").contains("400×225"));
+    wait_until("the label that says so", || {
+        let screen = desktop.screen();
+        (300..460).filter(|x| screen[4 * (640 * 226 + x)..][..3] == [27; 3]).count() > 100
+    });
+    desktop.quit(demo);
+}

@@ -91,9 +91,16 @@ fn every_wrap_and_filter_mode_matches_a_cpu_sampler() {
         for (texels, sampler) in wrapped.chain(minified).chain(biased) {
             let (scene, lod) = (lab(&folder, rig, texels, sampler), texels.log2() as f32 + sampler.lod_bias);
             let image = rig.radiance(&scene);
-            let error = mean(Grid::cells(rig.size).map(|pixel| {
-                at(&image, pixel).distance(cpu_sample(&picture, sampler, coordinates(rig, &scene, pixel), lod))
-            }));
+            let error_at = |lod: f32| {
+                mean(Grid::cells(rig.size).map(|pixel| {
+                    at(&image, pixel).distance(cpu_sample(&picture, sampler, coordinates(rig, &scene, pixel), lod))
+                }))
+            };
+            // Vulkan lets a device approximate the level, and keep as few as four bits of the weight between two.
+            // GPUs do both, so theirs is found within three such steps. A software driver's must be exact.
+            let steps =
+                if rig.queue.adapter().is_software() || sampler.mips != Mips::Linear || lod < 0.0 { 0 } else { 12 };
+            let error = (-steps..=steps).map(|step| error_at(lod + step as f32 / 64.0)).fold(f32::MAX, f32::min);
             assert!(error < 0.012, "{sampler:?} at {texels} texels a pixel is off by {error}");
         }
     });

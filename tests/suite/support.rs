@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2, Vec2, Vec3};
 use image::{Rgb32FImage, RgbImage};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use tilemist::host::{Headless, Instance, Queue, Validation};
 use tilemist::random::Random;
@@ -18,10 +18,28 @@ pub struct Rig {
     pub time: f64,
 }
 
+pub const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
+
+/// False only where the archive's script has found no validation layer, which it then says.
+pub fn validates() -> bool {
+    std::env::var_os("TILEMIST_TEST_WITHOUT_LAYER").is_none()
+}
+
+/// A path in the checkout, or in the unpacked archive. Cargo names the one, and the archive's script the other.
+pub fn in_project(path: &str) -> PathBuf {
+    std::env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from).join(path)
+}
+
+/// Where Cargo puts the program: above the folder of this test's own executable.
+fn build_folder() -> PathBuf {
+    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().into()
+}
+
 /// Runs `test` on a real device, and fails on any validation message, those about leaks included.
 pub fn with_gpu(test: impl FnOnce(&mut Rig)) {
     let validation = Validation::default();
-    let queue = Queue::open(&Instance::new(&[], Some(&validation)).unwrap(), None, None, None).unwrap();
+    let queue =
+        Queue::open(&Instance::new(&[], validates().then_some(&validation)).unwrap(), None, None, None).unwrap();
     let gpu = std::sync::Arc::downgrade(queue.gpu());
     test(&mut Rig {
         headless: Headless::default(),
@@ -139,7 +157,7 @@ pub fn minimal_labels() -> impl Iterator<Item = Labels> {
 
 /// The program, to be run in `folder` with its cache there too.
 pub fn program(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tilemist"));
+    let mut command = Command::new(build_folder().join("tilemist"));
     command
         .current_dir(folder)
         .env("TILEMIST_CACHE", folder.join("cache"))
@@ -149,15 +167,16 @@ pub fn program(folder: &Path) -> Command {
 }
 
 /// A file that `cargo test` has built from an example.
-pub fn example(name: &str) -> std::path::PathBuf {
-    let path = Path::new(env!("CARGO_BIN_EXE_tilemist")).with_file_name("examples").join(name);
+pub fn example(name: &str) -> PathBuf {
+    let path = build_folder().join("examples").join(name);
     assert!(path.exists(), "{name} is built by a plain `cargo test`, or by `cargo build --examples`");
     path
 }
 
 /// Runs the program with words parted by spaces, and returns its standard output.
 pub fn succeeds(folder: &Path, line: &str) -> String {
-    let Output { status, stdout, stderr } = program(folder).args(line.split(' ')).output().unwrap();
+    let words = line.split(' ').filter(|word| validates() || *word != "--validate");
+    let Output { status, stdout, stderr } = program(folder).args(words).output().unwrap();
     assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }

@@ -2,14 +2,14 @@
 
 use crate::support::{aim, program, refuses, succeeds, with_gpu};
 use glam::{DVec3, IVec3};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use tilemist::files::read_vdb;
 use tilemist::random::Random;
 use tilemist::scene::Scene;
 use tilemist::voxels::Voxels;
 
 fn file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/vdb/{name}.vdb"))
+    crate::support::in_project(&format!("tests/vdb/{name}.vdb"))
 }
 
 /// A box of ramps across several leaves, and one constant tile.

@@ -42,8 +42,9 @@ FogKnot fog_detail_along(ivec2 ray, float distance) {
 
 // Between the four rays round a pixel, each cut off at the pixel's own distance.
 FogKnot fog_detail_at(vec2 pixel, float distance) {
-    vec2 place = max(pixel - 0.5, 0.0) / float(fog.detail_spacing), across = fract(place);
-    ivec2 ray = ivec2(place);
+    vec2 place = max(pixel - 0.5, 0.0);
+    ivec2 ray = ivec2(place) / fog.detail_spacing;
+    vec2 across = (place - vec2(ray * fog.detail_spacing)) / float(fog.detail_spacing);
     FogKnot upper = fog_mix_knots(fog_detail_along(ray, distance), fog_detail_along(ray + ivec2(1, 0), distance),
                                   across.x);
     FogKnot lower = fog_mix_knots(fog_detail_along(ray + ivec2(0, 1), distance), fog_detail_along(ray + 1, distance),

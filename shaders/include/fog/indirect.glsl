@@ -29,7 +29,7 @@ float fog_first_bounces(float depth_to_sun) {
 // `cell` is in cells, whose centres are at whole numbers.
 vec4 fog_indirect_plane(int block, uint plane, vec3 cell) {
     vec3 texel = cell + 0.5 + float(fog.block_side) * vec3(plane, 0, block);
-    return textureLod(fog_indirect, texel / vec3(textureSize(fog_indirect, 0)), 0.0);
+    return fog_filtered(fog_indirect, texel / vec3(textureSize(fog_indirect, 0)));
 }
 
 // Where a wall stands between the cells round a point, this moves it to the cells on its own side.

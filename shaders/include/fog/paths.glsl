@@ -14,7 +14,8 @@ struct FogPath {
 // The list starts with the size of the lighting's indirect dispatch and a count. Each job is one slice of one tile.
 const uint FOG_JOB_COUNT = 3;
 const uint FOG_FIRST_JOB = 4; // shared
-const uint FOG_JOBS_ACROSS = 128; // shared
+// The largest grid then takes no more rows of groups than the 65,535 that every device allows.
+const uint FOG_JOBS_ACROSS = 272; // shared
 // A share of a slice, by which the stages may differ in where they find a surface.
 const float FOG_SLICE_ROUNDING = 1e-2;
 

@@ -25,8 +25,17 @@ vec3 fog_to_voxels(uint volume, vec3 in_shape) {
     return fog_textures[volume].middle_voxel + clamp(in_shape * half_size, 0.5 - half_size, half_size - 0.5);
 }
 
+// In integers, since a GPU's float division need not be exact even where the quotient is a whole number.
+ivec3 fog_brick_of(vec3 voxel) {
+    return ivec3(uvec3(voxel) / uint(FOG_BRICK_VOXELS));
+}
+
+vec3 fog_within_brick(vec3 voxel) {
+    return voxel - FOG_BRICK_VOXELS * vec3(fog_brick_of(voxel));
+}
+
 uint fog_brick_entry(uint volume, vec3 voxel) {
-    ivec3 brick = ivec3(voxel / FOG_BRICK_VOXELS), counts = fog_textures[volume].brick_counts;
+    ivec3 brick = fog_brick_of(voxel), counts = fog_textures[volume].brick_counts;
     return fog_brick_table[max(fog_textures[volume].first_entry, 0) + (brick.z * counts.y + brick.y) * counts.x
                            + brick.x];
 }
@@ -36,8 +45,7 @@ float fog_voxel_density(uint volume, vec3 in_shape) {
     uint entry = fog_brick_entry(volume, voxel);
     if (entry >= FOG_EMPTY_BRICK) return 0.0;
     vec3 corner = vec3(FOG_BRICK_TEXELS * (uvec3(entry, entry >> 10, entry >> 20) & 1023u));
-    return textureLod(fog_bricks, (corner + mod(voxel, FOG_BRICK_VOXELS) + 0.5) / vec3(textureSize(fog_bricks, 0)), 0.0)
-        .r;
+    return fog_filtered(fog_bricks, (corner + fog_within_brick(voxel) + 0.5) / vec3(textureSize(fog_bricks, 0))).r;
 }
 
 // How far a ray is sure to meet no voxel. `direction` is in the unit shape, per metre.
@@ -46,7 +54,7 @@ float fog_voxel_gap(uint volume, vec3 in_shape, vec3 direction) {
     vec3 voxel = fog_to_voxels(volume, in_shape), speed = abs(direction) * fog_textures[volume].half_voxels;
     uint entry = fog_brick_entry(volume, voxel);
     if (entry < FOG_EMPTY_BRICK) return 0.0;
-    vec3 behind = mod(voxel, FOG_BRICK_VOXELS);
+    vec3 behind = fog_within_brick(voxel);
     behind = mix(behind, FOG_BRICK_VOXELS - behind, lessThan(direction, vec3(0)));
     vec3 gaps = (FOG_BRICK_VOXELS * float(entry - FOG_EMPTY_BRICK) - behind) / max(speed, 1e-20);
     return min(gaps.x, min(gaps.y, gaps.z));
@@ -104,7 +112,7 @@ float fog_amount_to_sun(uint volume, vec3 from_center) {
     vec3 in_box = fog_to_sun_box(volume, from_center), texel = clamp((0.5 + 0.5 * in_box) * side, 0.5, side - 0.5);
     if (max(abs(in_box.x), abs(in_box.y)) > 1.0) return 0.0;
     texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
-    return textureLod(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0)), 0.0).r
+    return fog_filtered(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0))).r
         * fog_profiles[volume].sun_half_size.z;
 }
 

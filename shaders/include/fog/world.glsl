@@ -1,6 +1,7 @@
 // The fog's descriptor set: the media, and what each stage has made of them.
 #ifndef FOG_WORLD_GLSL
 #define FOG_WORLD_GLSL
+#extension GL_EXT_samplerless_texture_functions : require
 
 #ifndef FOG_SET
 #define FOG_SET 0
@@ -132,15 +133,18 @@ layout(set = FOG_SET, binding = 5) uniform FogTextures { FogTexture fog_textures
 layout(set = FOG_SET, binding = 6) uniform FogRadiances { vec4 fog_volume_radiances[FOG_MOST_VOLUMES]; };
 layout(set = FOG_SET, binding = 7) readonly buffer FogSets { uint fog_sets[]; };
 layout(set = FOG_SET, binding = 8) readonly buffer FogBrickTable { uint fog_brick_table[]; };
-layout(set = FOG_SET, binding = 9) uniform sampler3D fog_bricks;
+layout(set = FOG_SET, binding = 9) uniform texture3D fog_bricks;
 layout(set = FOG_SET, binding = 10) uniform sampler3D fog_noise;
-layout(set = FOG_SET, binding = 11) uniform sampler3D fog_sun_depths;
-layout(set = FOG_SET, binding = 12) uniform sampler3D fog_indirect;
+layout(set = FOG_SET, binding = 11) uniform texture3D fog_sun_depths;
+layout(set = FOG_SET, binding = 12) uniform texture3D fog_indirect;
 // The closed-form media from the eye to each froxel's far face: their light (and in alpha how much of the slice its
 // column covers), and their opacity.
-layout(set = FOG_SET, binding = 13) uniform sampler3D fog_grid_light;
-layout(set = FOG_SET, binding = 14) uniform sampler3D fog_grid_opacity;
-layout(set = FOG_SET, binding = 15) uniform usampler3D fog_detail;
+layout(set = FOG_SET, binding = 13) uniform texture3D fog_grid_light;
+layout(set = FOG_SET, binding = 14) uniform texture3D fog_grid_opacity;
+layout(set = FOG_SET, binding = 15) uniform utexture2DArray fog_detail;
+// The images share one sampler, since a stage may have as few as 16 in all. It is trilinear, and clamps to the edge.
+layout(set = FOG_SET, binding = 16) uniform sampler fog_linear;
+#define fog_filtered(image, at) textureLod(sampler3D(image, fog_linear), at, 0.0)
 
 struct FogRay {
     vec3 origin;

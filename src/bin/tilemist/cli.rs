@@ -20,6 +20,9 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub scene: SceneArgs,
+    /// Keep the window's full resolution and quality, however slow that is
+    #[arg(long)]
+    pub fixed_quality: bool,
     #[command(flatten)]
     pub device: DeviceArgs,
 }
@@ -90,7 +93,7 @@ pub struct RenderArgs {
     /// Frames a second
     #[arg(long, value_name = "N", default_value_t = 30, requires = "frames", value_parser = clap::value_parser!(u32).range(1..))]
     pub fps: u32,
-    /// Print how long each pass of each frame took on the GPU
+    /// Print how long each pass of each frame took on the GPU, and its work
     #[arg(long)]
     pub times: bool,
     /// Capture the frame, if RenderDoc launched the program
@@ -193,6 +196,12 @@ pub struct BenchArgs {
     /// Also write one file to send to us: the device, its limits, the timings, and whether known pictures came out right
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// With --report, also write those pictures into this folder, each with its difference from the known one
+    #[arg(long, value_name = "FOLDER", requires = "report")]
+    pub pictures: Option<PathBuf>,
+    /// Time each case once, and leave out the flight and the cases that are always at 1920x1080
+    #[arg(long)]
+    pub quick: bool,
     /// The picture's size [default: 1920x1080, or 640x360 on a software driver]
     #[arg(long, value_name = "WxH", value_parser = rendered_size)]
     pub size: Option<UVec2>,

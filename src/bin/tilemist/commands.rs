@@ -33,11 +33,6 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
             scene.camera = scene.camera.along(&scene.path, time);
         }
         let shot = Shot { scene: &scene, assets: &assets, time, size: args.scene.size };
-        if args.times {
-            headless.draw(&mut queue, &shot)?;
-            queue.finish()?;
-            queue.times().iter().try_for_each(print_time)?;
-        }
         let mut draw = || match kind {
             "exr" => headless.radiance(&mut queue, &shot).map(DynamicImage::from),
             _ => headless.picture(&mut queue, &shot).map(DynamicImage::from),
@@ -46,6 +41,7 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
             Some(mut renderdoc) => renderdoc.capture(draw),
             None => draw(),
         }?;
+        queue.times().iter().filter(|_| args.times).try_for_each(print_time)?;
         output.write_picture(&picture)?;
         crate::print(output.path().display())?;
     }
@@ -53,7 +49,8 @@ pub fn render(args: &RenderArgs, devices: &Devices) -> Result<()> {
 }
 
 fn print_time(time: &PassTime) -> Result<()> {
-    crate::print(format_args!("{:10.3} ms {}{}", time.milliseconds, "  ".repeat(time.depth as usize), time.name))
+    let name = "  ".repeat(time.depth as usize) + time.name;
+    crate::print(format_args!("{:10.3} ms {name:26}  {}", time.milliseconds, time.work))
 }
 
 pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {

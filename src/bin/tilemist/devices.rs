@@ -21,7 +21,10 @@ impl Devices {
     }
 
     pub fn queue(&self, instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<Queue> {
-        Ok(Queue::open(instance, surface, self.wanted.as_deref(), crate::cache_folder().as_deref())?)
+        let mut queue = Queue::open(instance, surface, self.wanted.as_deref(), crate::cache_folder().as_deref())?;
+        // SAFETY: the program records nothing but the library's passes.
+        unsafe { queue.collect_statistics() }?;
+        Ok(queue)
     }
 
     pub fn headless(&self) -> Result<Queue> {

@@ -31,7 +31,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     let devices = devices::Devices::new(cli.device);
     match cli.command {
-        None => window::run(&cli.scene, &devices),
+        None => window::run(&cli.scene, !cli.fixed_quality, &devices),
         Some(Command::Render(args)) => commands::render(&args, &devices),
         Some(Command::Bake(args)) => baking::bake(&args),
         Some(Command::Mosaic(args)) => commands::mosaic(&args, &devices),

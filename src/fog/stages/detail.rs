@@ -1,13 +1,14 @@
 //! Detail: the textured volumes, marched along rays that are far closer together than the froxels' columns.
 
-use super::pass::{Pass, fog_program, volume_image};
+use super::pass::{Pass, fog_program};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
 use crate::gpu::constants::FOG_DETAIL_KNOTS;
 use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, bindings};
 use crate::gpu::program::Program;
-use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
-use ash::vk::Format;
+use crate::gpu::{Commands, DescriptorSet, Image, ImageInfo, Result, State};
+use ash::vk::{Format, ImageUsageFlags as Usage};
+use glam::UVec2;
 
 /// A ray seldom lights more pieces than this before it is opaque.
 const USUAL_POINTS: u32 = 24;
@@ -26,8 +27,10 @@ pub(crate) struct Detail {
 
 impl Detail {
     pub fn new(commands: &Commands, grid: &GridShape, scene_depth: Sampled) -> Result<Self> {
-        let size = grid.detail_rays.extend(FOG_DETAIL_KNOTS);
-        let image = volume_image(commands.gpu(), "fog detail", Format::R32G32B32A32_UINT, size)?;
+        // An array and not a 3D image, which on many devices can be only 2,048 wide.
+        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST;
+        let info = ImageInfo::flat(Format::R32G32B32A32_UINT, grid.detail_rays.max(UVec2::ONE), usage);
+        let image = Image::new(commands.gpu(), "fog detail", info.array(FOG_DETAIL_KNOTS))?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
         let set = DescriptorSet::new(commands.gpu(), "fog detail", Bindings { scene_depth, knots: (&image).into() })?;
         Ok(Self { image, set })

@@ -181,10 +181,13 @@ impl IndirectLight {
     /// Each dispatch reads what the last one wrote.
     fn run(&self, pass: &mut Pass, program: &Program, sweep: u32, step: TransportStep, threads: UVec3) -> Result<()> {
         // Only the media depend on what else the frame has.
-        let [fog, lights] = if std::ptr::eq(program, &MEDIA) { pass.features() } else { [u32::MAX; 2] };
+        let ([fog, lights], turns) = match std::ptr::eq(program, &MEDIA) {
+            true => (pass.features(), pass.world.lamp_work.turns(step.samples.pow(3))),
+            false => ([u32::MAX; 2], 4 * pass.world.grid.block_side),
+        };
         let bound = pass.bind_with(program, &[fog, lights, sweep], &[&self.set])?;
         pass.commands.barrier(State::ComputeStorage, State::ComputeStorage);
-        bound.push(&step).dispatch_over(threads);
+        bound.looping(turns).push(&step).dispatch_over(threads);
         Ok(())
     }
 }

@@ -42,7 +42,7 @@ impl Integration {
         let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
         commands.barrier(State::ComputeStorage, State::ComputeStorage);
         commands.discard(&self.images.each_ref(), State::ShaderRead, State::ComputeStorage);
-        bound.dispatch_over(pass.world.grid.columns.extend(1));
+        bound.looping(pass.world.grid.slices).dispatch_over(pass.world.grid.columns.extend(1));
         commands.transition_all(self.images.iter().map(|image| (image, State::ComputeStorage)), State::ShaderRead);
         Ok(())
     }

@@ -11,6 +11,8 @@ use std::sync::Arc;
 
 /// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
 const MOST_POINTS: u32 = 10;
+/// Few froxels of a column can be dense and still be seen.
+const USUAL_POINTS: u32 = 2;
 
 bindings! {
     pub(crate) struct LightingBindings {
@@ -51,7 +53,10 @@ impl FroxelLighting {
         for image in &self.images {
             pass.commands.clear_image(image, State::ComputeStorage, State::ComputeStorage);
         }
-        pass.for_each_batch(bound, points, |bound| bound.dispatch_indirect(&paths.jobs));
+        let turns = pass.world.lamp_work.turns(points.min(USUAL_POINTS));
+        pass.for_each_batch(bound, points, |bound| {
+            bound.looping(turns).dispatch_indirect(&paths.jobs, paths.most_groups)
+        });
         Ok(())
     }
 }

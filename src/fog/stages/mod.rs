@@ -19,7 +19,7 @@ use super::grid_shape::GridShape;
 use super::layout::FogBindings;
 use super::shared::Shared;
 use super::{Attachments, Solids};
-use crate::gpu::descriptors::Sampled;
+use crate::gpu::descriptors::{Sampled, SharedSampler};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Result};
 use std::sync::Arc;
 
@@ -59,8 +59,7 @@ impl Stages {
         let detail = detail::Detail::new(commands, grid, scene_depth)?;
         let resolve = images.color.map(|color| resolve::Resolve::new(gpu, scene_depth, color)).transpose()?;
 
-        let [fog_grid_light, fog_grid_opacity] =
-            integration.images.each_ref().map(|image| Sampled::new(image, &shared.clamped));
+        let [fog_grid_light, fog_grid_opacity] = integration.images.each_ref().map(Into::into);
         let bindings = FogBindings {
             viewer: (&**view).into(),
             fog: (&shared.frame).into(),
@@ -71,13 +70,14 @@ impl Stages {
             fog_volume_radiances: (&volume_radiance.radiances).into(),
             fog_sets: (&culling.sets).into(),
             fog_brick_table: (&shared.atlas.table).into(),
-            fog_bricks: Sampled::new(&shared.atlas.bricks, &shared.clamped),
+            fog_bricks: (&shared.atlas.bricks).into(),
             fog_noise: Sampled::new(&shared.noise, &shared.repeating),
-            fog_sun_depths: Sampled::new(&sun_depth.image, &shared.clamped),
-            fog_indirect: Sampled::new(&indirect.image, &shared.clamped),
+            fog_sun_depths: (&sun_depth.image).into(),
+            fog_indirect: (&indirect.image).into(),
             fog_grid_light,
             fog_grid_opacity,
-            fog_detail: Sampled::new(&detail.image, &shared.exact),
+            fog_detail: (&detail.image).into(),
+            fog_linear: SharedSampler(shared.clamped.raw()),
         };
         let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());
         Ok(Self {

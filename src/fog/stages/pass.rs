@@ -53,7 +53,7 @@ impl<'a> Pass<'a> {
                 // Each adds to what the last one wrote.
                 self.commands.barrier(State::ComputeStorage, State::ComputeStorage);
             }
-            dispatch(bound.push(&LampBatch { batch }));
+            dispatch(bound.looping(self.world.lamp_work.turns(points)).push(&LampBatch { batch }));
         }
     }
 }

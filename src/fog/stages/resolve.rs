@@ -26,7 +26,8 @@ impl Resolve {
 
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let _scope = pass.commands.scope(c"fog resolve");
-        pass.bind_with(&PROGRAM, &[pass.world.features], &[&self.set])?.dispatch_over(pass.world.view.size.extend(1));
+        let bound = pass.bind_with(&PROGRAM, &[pass.world.features], &[&self.set])?;
+        bound.looping(pass.world.lamp_work.turns_of_a_ray()).dispatch_over(pass.world.view.size.extend(1));
         Ok(())
     }
 }

@@ -9,6 +9,9 @@ use ash::vk::Format;
 use glam::UVec3;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+/// A texel takes up to three samples of noise.
+const TURNS_OF_A_TEXEL: u32 = 10;
+
 bindings! {
     struct Bindings { sun_depths: R16fStorage }
 }
@@ -41,7 +44,8 @@ impl SunDepth {
         let _scope = commands.scope(c"fog sun depth");
         let bound = pass.bind_with(&PROGRAM, &[world.features], &[&self.set])?;
         commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
-        bound.dispatch_over(UVec3::splat(world.grid.sun_tile_side).with_z(world.frame.volume_count));
+        let side = world.grid.sun_tile_side;
+        bound.looping(TURNS_OF_A_TEXEL * side).dispatch_over(UVec3::new(side, side, world.frame.volume_count));
         commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
         self.held.store(world.shade_fingerprint, Ordering::Relaxed);
         Ok(())

@@ -20,6 +20,9 @@ const COARSEST_TEXEL: f32 = 0.05;
 /// The widest half angle, in degrees, of a spot that one face serves.
 const WIDEST_SPOT: f32 = 60.0;
 
+/// Casters are drawn farther from the lamp by this share of their distance, so that rounding cannot shade them.
+const DEPTH_BIAS: f32 = 1e-5;
+
 /// Plants farther from a lamp than this cast no shadow from it.
 const PLANT_REACH: f32 = 40.0;
 
@@ -197,7 +200,9 @@ impl Map {
             let fingerprint = casters.fingerprint(&chosen);
             if slot.drawn.replace((casters.revision(), fingerprint)).is_none_or(|(_, old)| old != fingerprint) {
                 let from_anchor = casters.anchor() - lamp.position;
-                let to_clip = face.to_clip * Mat4::from_translation(from_anchor.as_vec3());
+                let to_clip = Mat4::from_scale(Vec3::new(1.0, 1.0, 1.0 - DEPTH_BIAS))
+                    * face.to_clip
+                    * Mat4::from_translation(from_anchor.as_vec3());
                 stale.push(Stale { slot: slot.number, to_clip, chosen });
             }
         }

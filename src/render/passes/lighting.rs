@@ -4,12 +4,16 @@ use super::forward::Sources;
 use super::sky_occlusion;
 use super::targets::Targets;
 use crate::fog::{Fog, FogBindings};
-use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
+use crate::gpu::descriptors::{Fetched, Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Commands, KeptSet, Pipelines, Result, State};
 use crate::lights::LightBindings;
 use crate::render::sky::SkyLook;
 use glam::UVec2;
+
+/// What a pixel costs in clear air, in turns of a shader's loop.
+const TURNS_OF_SUN_AND_SKY: u32 = 100;
+const TURNS_OF_A_LAMP: u32 = 10;
 
 shader_struct! {
     struct LightingPass { sky: SkyLook, batch: UVec2, spacing: u32 }
@@ -17,8 +21,8 @@ shader_struct! {
 
 bindings! {
     struct LightingBindings {
-        depth: Sampled, colors: Sampled, normals: Sampled, radiance: Rgba16fStorage,
-        visible_sky: Sampled, extras: Sampled, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
+        depth: Fetched, colors: Fetched, normals: Fetched, radiance: Rgba16fStorage,
+        visible_sky: Fetched, extras: Fetched, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
     }
 }
 
@@ -45,12 +49,12 @@ impl Lighting {
         sources @ Sources { lights, sky, occlusion, fog }: Sources,
     ) -> Result<()> {
         let (_scope, lights) = (commands.scope(c"lighting"), lights.prepared()?);
-        let [depth, colors, normals, extras] = [&targets.depth, &targets.colors, &targets.normals, &targets.extras]
-            .map(|image| Sampled::new(image, &targets.exact));
+        let [depth, colors, normals, extras] =
+            [&targets.depth, &targets.colors, &targets.normals, &targets.extras].map(Into::into);
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
         let visible = occlusion.image().unwrap_or(&targets.colors);
-        let (visible_sky, radiance) = (Sampled::new(visible, &targets.exact), (&targets.radiance).into());
+        let (visible_sky, radiance) = (visible.into(), (&targets.radiance).into());
         let bindings = LightingBindings {
             depth,
             colors,
@@ -66,9 +70,10 @@ impl Lighting {
         let mut sets = vec![lights.set()];
         sets.extend(fog.map(Fog::descriptor_set).transpose()?);
         sets.push(self.0.get(commands.gpu(), "lighting", &serials, bindings)?);
-        let batches = match fog {
-            Some(fog) => fog.world()?.lamp_work.batches(1),
-            None => vec![UVec2::new(0, lights.packed.block.lamp_count)],
+        let lamps = lights.packed.block.lamp_count;
+        let (batches, turns) = match fog.map(Fog::world).transpose()? {
+            Some(world) => (world.lamp_work.batches(1), world.lamp_work.turns(1)),
+            None => (vec![UVec2::new(0, lamps)], TURNS_OF_A_LAMP * lamps),
         };
 
         let (size, constants) = (targets.depth.size(), sources.constants()?);
@@ -77,7 +82,8 @@ impl Lighting {
         // The last frame may still be reading it.
         commands.discard(&[&targets.radiance], State::ShaderRead, State::ComputeStorage);
         for batch in batches {
-            commands.bind(&pipeline, &sets).push(&LightingPass { batch, ..push }).dispatch_over(size.extend(1));
+            let bound = commands.bind(&pipeline, &sets).looping(TURNS_OF_SUN_AND_SKY + turns);
+            bound.push(&LightingPass { batch, ..push }).dispatch_over(size.extend(1));
             commands.barrier(State::ComputeStorage, State::ComputeStorage);
         }
         Ok(())

@@ -125,6 +125,7 @@ impl SkyOcclusion {
         let bound = commands.bind(&*pipelines.compute(&PROGRAM, &constants)?, &[lights.set(), set]);
         commands.discard(&[visible], State::ShaderRead, State::ComputeStorage);
         bound
+            .looping(4 * SKY_DIRECTIONS)
             .push(&OcclusionPass { to_canopy: own.canopy.to_clip, reaches: reaches.into(), spacing })
             .dispatch_over(size.extend(1));
         commands.transition(visible, State::ComputeStorage, State::ShaderRead);

@@ -14,6 +14,9 @@ use crate::scene::{MOST_MATERIALS, Mapping, ObjectShape, View};
 use glam::{UVec2, Vec3};
 use std::sync::Arc;
 
+/// What a pixel of foliage over tiled terrain costs, in turns of a shader's loop.
+const TURNS_OF_A_PIXEL: u32 = 900;
+
 const MATERIAL: &[Binding] = MaterialBindings::LAYOUT;
 const SETS: &[&[Binding]] = &[GeometryBindings::LAYOUT, MATERIAL];
 
@@ -125,7 +128,9 @@ impl<'a> Surfaces<'a> {
         commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
         let (size, colors) = (targets.depth.size(), written.map(|image| image.view()));
         let depth = Some(targets.depth.view());
-        commands.render(Target { size, colors: &colors, depth, load: Load::Clear }, || {
+        let target = Target { size, colors: &colors, depth, load: Load::Clear };
+        commands.render_in_bands(target, TURNS_OF_A_PIXEL, |band_low, band_high| {
+            let (low, high) = (low.clamp(band_low, band_high), high.clamp(band_low, band_high));
             commands.set_scissor(low, high - low);
             for ((pipeline, draw), probe_number) in self.models.iter().zip(MOST_MATERIALS as u32..) {
                 draw.record(

@@ -26,6 +26,7 @@ pub fn measure(queue: &mut Queue, size: UVec2) -> Result<Vec<Measurement>> {
     let mut scene = Scene::builtin(DEFAULT_SCENE)?;
     let last = (scene.path.last().map_or(0.0, |last| last.time) * f64::from(FRAMES_A_SECOND)) as u32;
     queue.finish()?;
+    queue.split_long_frames(true);
     let (assets, mut headless, before) = (Assets::load(&scene)?, Headless::default(), queue.gpu().memory_use().used);
     let (is_software, mut most_memory) = (queue.adapter().is_software(), 0);
     let mut draw = |number: u32| -> Result<Frame> {
@@ -34,6 +35,7 @@ pub fn measure(queue: &mut Queue, size: UVec2) -> Result<Vec<Measurement>> {
         headless.draw(queue, &Shot { scene: &scene, assets: &assets, time, size })?;
         queue.finish()?;
         ensure!(!queue.times().is_empty(), "this device has no timestamps, so it cannot be timed");
+        queue.split_long_frames(super::is_slow(queue));
         most_memory = most_memory.max(queue.gpu().memory_use().used - before);
         Ok((queue.times().to_vec(), queue.gpu().creations() - creations))
     };

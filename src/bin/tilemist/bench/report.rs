@@ -2,52 +2,80 @@
 
 use glam::UVec2;
 use serde_json::{Value, json};
-use tilemist::gpu::PassTime;
+use tilemist::gpu::{PassTime, Work};
 use tilemist::host::{Adapter, Queue};
 
 pub struct Measurement {
     name: &'static str,
     memory: u64,
     creations: u64,
-    totals: Vec<f64>,
+    totals: Rounds,
     /// The scopes directly within those that were timed.
-    passes: Vec<(&'static str, Vec<f64>)>,
+    passes: Vec<(&'static str, Rounds)>,
+}
+
+/// The milliseconds and the work of each round.
+#[derive(Default)]
+struct Rounds(Vec<(f64, Work)>);
+
+impl Rounds {
+    /// A pass that had nothing to do in a round took no time.
+    fn pad_to(&mut self, count: usize) {
+        self.0.resize(count, Default::default());
+    }
+
+    fn add(&mut self, round: usize, time: &PassTime) {
+        self.pad_to(round + 1);
+        self.0[round].0 += time.milliseconds;
+        self.0[round].1 += time.work;
+    }
+
+    /// The round that this share of them are faster than.
+    fn quantile(&self, share: f64) -> (f64, Work) {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sorted[((sorted.len() - 1) as f64 * share).round() as usize]
+    }
+
+    /// The median time, with the work of that round.
+    fn json(&self, name: &str) -> Value {
+        let (milliseconds, work) = self.quantile(0.5);
+        json!({ "name": name, "median_ms": milliseconds, "work": work })
+    }
 }
 
 impl Measurement {
     pub fn new(name: &'static str, memory: u64) -> Self {
-        Self { name, memory, creations: 0, totals: Vec::new(), passes: Vec::new() }
+        Self { name, memory, creations: 0, totals: Rounds::default(), passes: Vec::new() }
     }
 
     pub fn add(&mut self, times: &[PassTime], scopes: &[&str], creations: u64) {
-        let (mut total, mut within) = (0.0, None);
+        let (round, mut within) = (self.totals.0.len(), None);
         for time in times {
             within.take_if(|depth| *depth >= time.depth);
             if within.is_none() && scopes.contains(&time.name) {
-                (total, within) = (total + time.milliseconds, Some(time.depth));
+                within = Some(time.depth);
+                self.totals.add(round, time);
             } else if within.is_some_and(|depth| depth + 1 == time.depth) {
-                if self.passes.iter().all(|(name, _)| *name != time.name) {
-                    self.passes.push((time.name, Vec::new()));
-                }
-                for (_, times) in self.passes.iter_mut().filter(|(name, _)| *name == time.name) {
-                    times.resize(self.totals.len() + 1, 0.0);
-                    times[self.totals.len()] += time.milliseconds;
-                }
+                let index = self.passes.iter().position(|(name, _)| *name == time.name).unwrap_or_else(|| {
+                    self.passes.push((time.name, Rounds::default()));
+                    self.passes.len() - 1
+                });
+                self.passes[index].1.add(round, time);
             }
         }
-        // A pass that had nothing to do took no time.
-        self.passes.iter_mut().for_each(|(_, times)| times.resize(self.totals.len() + 1, 0.0));
-        self.totals.push(total);
+        self.passes.iter_mut().for_each(|(_, rounds)| rounds.pad_to(round + 1));
+        self.totals.pad_to(round + 1);
         self.creations += creations;
     }
 
     fn median(&self) -> f64 {
-        quantile(&self.totals, 0.5)
+        self.totals.quantile(0.5).0
     }
 
     /// The range of the middle half of the rounds.
     fn spread(&self) -> f64 {
-        quantile(&self.totals, 0.75) - quantile(&self.totals, 0.25)
+        self.totals.quantile(0.75).0 - self.totals.quantile(0.25).0
     }
 
     fn ratio(&self, group: &[Self]) -> f64 {
@@ -57,12 +85,6 @@ impl Measurement {
     fn mebibytes(&self) -> f64 {
         self.memory as f64 / f64::from(1 << 20)
     }
-}
-
-fn quantile(values: &[f64], share: f64) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted[((sorted.len() - 1) as f64 * share).round() as usize]
 }
 
 pub fn table(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> String {
@@ -80,18 +102,14 @@ pub fn table(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Str
             case.creations
         );
         lines.push(format!("{:24}{figures}", case.name));
-        lines.extend(case.passes.iter().map(|(name, times)| format!("  {name:22}{:11.3}", quantile(times, 0.5))));
+        lines.extend(case.passes.iter().map(|(name, times)| format!("  {name:22}{:11.3}", times.quantile(0.5).0)));
     }
     lines.join("\n")
 }
 
 pub fn json(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Value {
     let describe = |case: &Measurement, group: &[Measurement]| {
-        let passes: Vec<_> = case
-            .passes
-            .iter()
-            .map(|(name, times)| json!({ "name": name, "median_ms": quantile(times, 0.5) }))
-            .collect();
+        let passes = Vec::from_iter(case.passes.iter().map(|(name, rounds)| rounds.json(name)));
         json!({
             "name": case.name,
             "median_ms": case.median(),
@@ -99,7 +117,8 @@ pub fn json(adapter: &Adapter, size: UVec2, groups: &[Vec<Measurement>]) -> Valu
             "ratio": case.ratio(group),
             "memory_mib": case.mebibytes(),
             "allocations": case.creations,
-            "rounds": case.totals.len(),
+            "rounds": case.totals.0.len(),
+            "work": case.totals.quantile(0.5).1,
             "passes": passes,
         })
     };

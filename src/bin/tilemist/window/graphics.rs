@@ -99,3 +99,9 @@ impl Graphics {
         }
     }
 }
+
+/// The time of a frame's passes. Its own scope is longer, by the wait for the window's image.
+pub fn busy_milliseconds(times: &[PassTime]) -> Option<f64> {
+    let passes = times.iter().filter(|time| time.depth == u32::from(time.name != "ui"));
+    passes.map(|time| time.milliseconds).reduce(|sum, time| sum + time)
+}

@@ -8,11 +8,11 @@ mod job;
 mod keys;
 mod loading;
 mod origin;
+mod pacing;
 mod panel;
 mod platform;
 mod presenter;
 mod rehearsals;
-mod resolution;
 mod saving;
 mod selection;
 mod session;
@@ -36,16 +36,18 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
-/// A device that fails within this many frames of being made would only fail again.
+/// A device that fails within this many frames of being made would only fail again under the same load.
 const FRAMES_TO_TRUST: u64 = 10;
 
-pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
+/// `is_paced` lets it lower the resolution and the quality to hold the frame rate.
+pub fn run(args: &SceneArgs, is_paced: bool, devices: &Devices) -> Result<()> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     platform::return_large_blocks_when_freed();
     let renderdoc = RenderDoc::find().ok();
     let event_loop = platform::event_loop(renderdoc.is_some())?;
     let mut app = App {
         devices,
+        is_paced,
         session: Session::new(args.clone()),
         presenter: None,
         flight: Default::default(),
@@ -64,6 +66,7 @@ pub fn run(args: &SceneArgs, devices: &Devices) -> Result<()> {
 
 struct App<'a> {
     devices: &'a Devices,
+    is_paced: bool,
     session: Session,
     presenter: Option<Presenter>,
     flight: flight::Flight,
@@ -79,7 +82,7 @@ struct App<'a> {
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let made = Presenter::new(event_loop, self.devices, self.session.origin.args.size)
+        let made = Presenter::new(event_loop, self.devices, self.session.origin.args.size, self.is_paced)
             .map(|presenter| self.presenter = Some(presenter));
         self.stop_on_error(event_loop, made);
     }
@@ -137,6 +140,7 @@ impl App<'_> {
                 presenter.last_size = UVec2::new(size.width, size.height);
                 presenter.window.request_redraw();
             }
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => presenter.note_display(),
             WindowEvent::Occluded(false) => presenter.window.request_redraw(),
             WindowEvent::DroppedFile(path) => self.session.open(path),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
@@ -205,7 +209,10 @@ impl App<'_> {
         let had_worked =
             self.presenter.as_ref().is_some_and(|presenter| presenter.graphics.frames_shown >= FRAMES_TO_TRUST);
         let needs_new_device = error.is_from_driver();
-        let may_work_now = went_back || had_worked && needs_new_device;
+        // A frame that takes too long gets the device reset, and would again.
+        let is_lost = matches!(error, gpu::Error::Vulkan { result: ash::vk::Result::ERROR_DEVICE_LOST, .. });
+        let is_lighter = is_lost && self.presenter.as_mut().is_some_and(|own| own.pacer.back_off(own.last_size));
+        let may_work_now = went_back || is_lighter || had_worked && needs_new_device;
         if !may_work_now {
             return Err(error.into());
         }

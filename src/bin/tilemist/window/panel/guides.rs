@@ -45,6 +45,12 @@ pub fn notices(context: &Context, session: &Session) {
     area.anchor(Align2::CENTER_TOP, [0.0, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
+/// Says what has been given up to hold the frame rate.
+pub fn pacing(context: &Context, report: String) {
+    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_BOTTOM, [-6.0, -40.0]);
+    area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(report).extend())));
+}
+
 pub fn help(context: &Context, shown: &mut bool) {
     let movement = [
         ("W A S D", "move"),

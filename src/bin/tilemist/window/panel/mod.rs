@@ -7,12 +7,14 @@ mod materials;
 mod probe;
 mod widgets;
 
+use super::graphics::busy_milliseconds;
 use super::keys::{Action, OVERLAYS};
-use super::resolution::Resolution;
+use super::pacing::Pacer;
 use super::session::Session;
 use egui::Ui;
 use glam::UVec2;
 use tilemist::builtin;
+use tilemist::gpu::{PassTime, Work};
 use tilemist::host::Queue;
 use tilemist::render::{Item, Probe};
 use tilemist::scene::Scene;
@@ -21,9 +23,9 @@ use widgets::choice;
 /// What the panel shows and sets that is not part of the scene.
 pub struct Machine<'a> {
     pub queue: &'a Queue,
-    pub times: &'a [tilemist::gpu::PassTime],
+    pub times: &'a [PassTime],
     pub vsync: &'a mut bool,
-    pub resolution: &'a mut Resolution,
+    pub pacer: &'a mut Pacer,
     pub size: UVec2,
 }
 
@@ -70,6 +72,7 @@ impl Panel {
         if draft != session.scene {
             draft.clone_from(&session.scene);
         }
+        machine.pacer.report(machine.size).into_iter().for_each(|report| guides::pacing(context, report));
         guides::comparison(context, &mut draft);
         if self.wants_probe(&draft) {
             probe::show(context, self.probe.as_ref(), &draft, machine.queue.gpu());
@@ -122,8 +125,10 @@ fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
     widgets::slider(ui, "field of view", &mut scene.camera.fov, 5.0..=130.0);
     widgets::slider(ui, "bloom", &mut scene.display.bloom, 0.0..=0.3);
     widgets::slider(ui, "supersample", &mut scene.display.supersample, 1..=3);
-    if widgets::slider(ui, "resolution", &mut machine.resolution.scale, 0.2..=1.0) {
-        machine.resolution.automatic = false;
+    ui.checkbox(&mut machine.pacer.is_automatic, "hold the frame rate")
+        .on_hover_text("Lowers the resolution, and then the quality, when the GPU falls behind the display");
+    if widgets::slider(ui, "resolution", &mut machine.pacer.fixed_scale, 0.2..=1.0) {
+        machine.pacer.is_automatic = false;
     }
     ui.horizontal(|ui| {
         ui.checkbox(&mut scene.display.antialias, "antialias");
@@ -133,16 +138,32 @@ fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
 
 fn timings(ui: &mut Ui, machine: &Machine) {
     let times = machine.times;
-    let whole: f64 = times.iter().filter(|time| time.depth == 0).map(|time| time.milliseconds).sum();
+    let whole = busy_milliseconds(times).unwrap_or_default();
     egui::CollapsingHeader::new(format!("GPU time: {whole:.2} ms")).id_salt("timings").show(ui, |ui| {
-        for time in times.iter().filter(|time| time.depth < 3) {
-            ui.monospace(format!("{:24}{:8.2}", "  ".repeat(time.depth as usize) + time.name, time.milliseconds));
-        }
+        egui::Grid::new("passes").striped(true).min_col_width(0.0).show(ui, |ui| {
+            let names = Work::default().counts().map(|(name, _)| name);
+            for heading in ["pass", "ms"].into_iter().chain(names) {
+                ui.small(heading);
+            }
+            ui.end_row();
+            for time in times.iter().filter(|time| time.depth < 3) {
+                ui.small("   ".repeat(time.depth as usize) + time.name);
+                ui.small(format!("{:.2}", time.milliseconds));
+                for (_, count) in time.work.counts() {
+                    ui.small(count.map_or("–".into(), abbreviated));
+                }
+                ui.end_row();
+            }
+        });
         ui.label(format!("{} MiB on {}", machine.queue.gpu().memory_use().used >> 20, machine.queue.adapter().name));
     });
-    let rendered = machine.resolution.apply(machine.size);
-    if machine.resolution.automatic && rendered != machine.size {
-        ui.weak(format!("Software driver: rendering at {}×{}", rendered.x, rendered.y));
+}
+
+fn abbreviated(count: u64) -> String {
+    match count {
+        0..10_000 => count.to_string(),
+        10_000..1_000_000 => format!("{} k", count / 1000),
+        _ => format!("{:.1} M", count as f64 / 1e6),
     }
 }
 

@@ -1,0 +1,189 @@
+//! Binding a pipeline, and dispatching or drawing with it.
+
+use super::constants::GROUP_SIDE;
+use super::pipeline::stages_of;
+use super::program::ShaderStruct;
+use super::{Buffer, Commands, DescriptorSet, Pipeline};
+use ash::vk;
+use glam::UVec3;
+use std::ops::Range;
+
+/// What an invocation of a shader with no long loop costs, in turns of one.
+const USUAL_TURNS: u32 = 50;
+
+impl<'a> Commands<'a> {
+    /// Binds a pipeline with its descriptor sets, from set 0 up.
+    pub(crate) fn bind(&self, pipeline: &Pipeline, sets: &[&DescriptorSet]) -> Bound<'a> {
+        // Unlike all else, a pipeline is shared between a `Gpu` and its twin.
+        assert_eq!(
+            pipeline.layout.gpu().device.handle(),
+            self.device().handle(),
+            "these commands are for another device"
+        );
+        let bound = Bound {
+            commands: *self,
+            pipeline: (pipeline.bind_point, pipeline.pipeline.raw()),
+            layout: pipeline.layout.raw(),
+            sets: (std::array::from_fn(|index| sets.get(index).map(|set| set.raw()).unwrap_or_default()), sets.len()),
+            constants: ([0; _], 0),
+            turns: USUAL_TURNS,
+        };
+        bound.bind_again();
+        bound
+    }
+}
+
+/// A command buffer with a pipeline bound. It remembers all that is bound, in case a dispatch moves to the next buffer.
+#[derive(Clone, Copy)]
+pub(crate) struct Bound<'a> {
+    commands: Commands<'a>,
+    pipeline: (vk::PipelineBindPoint, vk::Pipeline),
+    layout: vk::PipelineLayout,
+    /// Each with how much of it is used.
+    sets: ([vk::DescriptorSet; 4], usize),
+    constants: ([u8; 128], usize),
+    turns: u32,
+}
+
+impl Bound<'_> {
+    fn bind_again(&self) {
+        let (device, (bind_point, pipeline)) = (self.commands.device(), self.pipeline);
+        let sets = &self.sets.0[..self.sets.1];
+        // SAFETY: the sets were declared with the bindings that the pipeline's `Program` lists.
+        unsafe {
+            device.cmd_bind_pipeline(self.raw(), bind_point, pipeline);
+            if !sets.is_empty() {
+                device.cmd_bind_descriptor_sets(self.raw(), bind_point, self.layout, 0, sets, &[]);
+            }
+        }
+        self.push_again();
+    }
+
+    fn push_again(&self) {
+        let (bytes, stages) = (&self.constants.0[..self.constants.1], stages_of(self.pipeline.0));
+        if !bytes.is_empty() {
+            // SAFETY: the pipeline's `Program` declares a range of this size.
+            unsafe { self.commands.device().cmd_push_constants(self.raw(), self.layout, stages, 0, bytes) };
+        }
+    }
+
+    #[must_use]
+    pub fn push(mut self, constants: &impl ShaderStruct) -> Self {
+        self.constants.1 = size_of_val(constants);
+        self.constants.0[..self.constants.1].copy_from_slice(bytemuck::bytes_of(constants));
+        self.push_again();
+        self
+    }
+
+    /// Says that an invocation's loops may turn this often, so that a long dispatch can be cut into parts.
+    #[must_use]
+    pub fn looping(self, turns: u32) -> Self {
+        Self { turns: USUAL_TURNS.saturating_add(turns), ..self }
+    }
+
+    /// Runs at least `threads` invocations of a shader whose groups are `GROUP_SIDE` squared.
+    pub fn dispatch_over(self, threads: UVec3) {
+        self.dispatch(UVec3::new(threads.x.div_ceil(GROUP_SIDE), threads.y.div_ceil(GROUP_SIDE), threads.z));
+    }
+
+    /// Runs at least `threads` invocations of a shader whose groups are a line of as many.
+    pub fn dispatch_line(self, threads: u32) {
+        self.dispatch(UVec3::new(threads.div_ceil(GROUP_SIDE * GROUP_SIDE), 1, 1));
+    }
+
+    /// If it is too long for one submission, it is cut along its longest side.
+    pub fn dispatch(self, groups: UVec3) {
+        self.commands.count(|work| work.dispatches += 1);
+        let axis = groups.max_position();
+        let stride = u64::from(groups[axis]).div_ceil(self.commands.parts_for(self.work_of(groups))).max(1) as u32;
+        for start in (0..groups[axis]).step_by(stride as usize) {
+            let (mut first, mut part) = (UVec3::ZERO, groups);
+            (first[axis], part[axis]) = (start, stride.min(groups[axis] - start));
+            self.make_room_for(part);
+            let (device, raw) = (self.commands.device(), self.raw());
+            // SAFETY: a compute pipeline and its sets are bound, and it allows a first group.
+            unsafe {
+                if part == groups {
+                    device.cmd_dispatch(raw, part.x, part.y, part.z);
+                } else {
+                    device.cmd_dispatch_base(raw, first.x, first.y, first.z, part.x, part.y, part.z);
+                }
+            }
+        }
+    }
+
+    /// Takes the counts of groups from the start of a buffer in `State::Indirect`. Such a dispatch cannot be cut, so
+    /// if `most` groups would be too long, all of those are run, and the shader must pass over the spare ones.
+    pub fn dispatch_indirect(self, groups: &Buffer, most: UVec3) {
+        if self.commands.parts_for(self.work_of(most)) > 1 {
+            return self.dispatch(most);
+        }
+        self.commands.count(|work| work.dispatches += 1);
+        self.make_room_for(most);
+        // SAFETY: a compute pipeline and its sets are bound.
+        unsafe { self.commands.device().cmd_dispatch_indirect(self.raw(), groups.raw(), 0) };
+    }
+
+    fn work_of(&self, groups: UVec3) -> u64 {
+        groups.as_u64vec3().element_product() * u64::from(GROUP_SIDE * GROUP_SIDE) * u64::from(self.turns)
+    }
+
+    fn make_room_for(&self, groups: UVec3) {
+        if self.commands.make_room_for(self.work_of(groups)) {
+            self.bind_again();
+        }
+    }
+
+    pub fn draw(self, vertices: u32, instances: Range<u32>) {
+        // SAFETY: a graphics pipeline and its sets are bound, inside a rendering.
+        unsafe { self.drawing().cmd_draw(self.raw(), vertices, instances.len() as u32, 0, instances.start) };
+    }
+
+    /// Takes a `VkDrawIndirectCommand` from this word on, in a buffer in `State::Indirect`.
+    pub fn draw_indirect(self, draws: &Buffer, word: u32) {
+        // SAFETY: as for `draw`.
+        unsafe { self.drawing().cmd_draw_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
+    }
+
+    /// The same with a `VkDrawIndexedIndirectCommand`.
+    pub fn draw_indexed_indirect(self, draws: &Buffer, word: u32) {
+        // SAFETY: as for `draw_indexed`.
+        unsafe { self.drawing().cmd_draw_indexed_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
+    }
+
+    /// Binds a vertex buffer and 32-bit indices.
+    pub fn with_mesh(self, vertices: &Buffer, indices: &Buffer) -> Self {
+        // SAFETY: the buffers were made for these uses.
+        unsafe {
+            self.commands.device().cmd_bind_vertex_buffers(self.raw(), 0, &[vertices.raw()], &[0]);
+            self.commands.device().cmd_bind_index_buffer(self.raw(), indices.raw(), 0, vk::IndexType::UINT32);
+        }
+        self
+    }
+
+    /// Draws the triangles in a `range` of the bound indices, which count from `first_vertex`.
+    pub fn draw_indexed(self, range: Range<u32>, first_vertex: u32, instances: Range<u32>) {
+        let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
+        // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
+        unsafe {
+            self.drawing().cmd_draw_indexed(
+                self.raw(),
+                index_count,
+                instance_count,
+                range.start,
+                first_vertex as i32,
+                instances.start,
+            )
+        };
+    }
+
+    /// The device, for one more draw.
+    fn drawing(&self) -> &ash::Device {
+        self.commands.count(|work| work.draws += 1);
+        self.commands.device()
+    }
+
+    fn raw(&self) -> vk::CommandBuffer {
+        self.commands.raw()
+    }
+}

@@ -1,0 +1,41 @@
+//! The counts of each pass's work, and frames that are cut among several submissions.
+
+use crate::support::{scene, succeeds, with_gpu};
+use glam::UVec2;
+use tilemist::gpu::Work;
+
+const BOXES: &str = "sky.ambient = 1\nmaterials.m.color = 0.5\ncamera = { position = [0, 1, 6], look_at = [0, 1, 0] }
+objects = [{ shape = 'box', center = [0, 1, 0], size = [1, 1, 1], material = 'm' }, { shape = 'box', center = [2, 1, 0], size = [1, 1, 1], material = 'm' }]";
+
+#[test]
+fn each_pass_counts_its_own_work_and_the_frame_all_of_it() {
+    with_gpu(|rig| {
+        // SAFETY: only the library records.
+        unsafe { rig.queue.collect_statistics() }.unwrap();
+        rig.size = UVec2::new(64, 40);
+        rig.picture(&scene(BOXES));
+        let work_of = |name| rig.queue.times().iter().find(|time| time.name == name).unwrap().work;
+        let [surfaces, lighting, tone_map] = ["surfaces", "lighting", "tone map"].map(work_of);
+        assert_eq!([surfaces.draws, surfaces.dispatches, surfaces.barriers], [1, 0, 3]);
+        assert_eq!([lighting.draws, lighting.dispatches, lighting.barriers], [0, 1, 2]);
+        assert_eq!([surfaces, lighting, tone_map].map(|work| work.statistics.unwrap().triangles), [24, 0, 1]);
+        assert_eq!(lighting.statistics.unwrap().invocations(), 64 * 40);
+        assert!(tone_map.statistics.unwrap().fragment_invocations >= 64 * 40);
+
+        let mut sum = Work::default();
+        rig.queue.times().iter().filter(|time| time.depth == 1).for_each(|time| sum += time.work);
+        assert_eq!(Work { barriers: 0, ..sum }, Work { barriers: 0, ..work_of("frame") });
+    });
+}
+
+#[test]
+fn times_are_of_the_one_frame_that_is_written() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("boxes.toml"), BOXES).unwrap();
+    let printed = succeeds(folder.path(), "render boxes.toml -o a.png --size 64x40 --frames 2 --times --validate");
+    let count = |words: &str| printed.lines().filter(|line| line.contains(words)).count();
+    // Only the first frame uploads the material.
+    assert_eq!([count("ms frame  "), count("texture upload"), count("a-000")], [2, 1, 2], "{printed}");
+    let lighting = printed.lines().find(|line| line.contains("ms   lighting  ")).unwrap();
+    assert!(lighting.contains("  dispatches 1, draws 0, barriers 2"), "{lighting}");
+}
