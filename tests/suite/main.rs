@@ -32,6 +32,7 @@ mod outputs;
 mod path_tracer;
 mod photos;
 mod readers;
+#[cfg(target_os = "linux")]
 mod real_devices;
 #[cfg(target_os = "linux")]
 mod recovery;

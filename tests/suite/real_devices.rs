@@ -5,6 +5,7 @@ use image::RgbImage;
 use serde_json::json;
 use std::path::Path;
 use std::process::Command;
+use tilemist::scene::Scene;
 
 const PROFILES: [&str; 3] = ["apple", "intel", "weakest"];
 
@@ -12,21 +13,22 @@ fn under(profile: &str, folder: &Path, line: &str) -> Command {
     let functions = json!({
         "vkGetInstanceProcAddr": "profile_get_instance_proc_addr", "vkGetDeviceProcAddr": "profile_get_device_proc_addr",
     });
-    let library = example(&format!("{}device_profiles{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX));
+    let library = example("libdevice_profiles.so");
     let layer = json!({
         "name": "VK_LAYER_TILEMIST_profile", "type": "GLOBAL", "library_path": library, "api_version": "1.3.0",
         "implementation_version": "1", "description": "Limits of real GPUs", "functions": functions,
     });
-    let layers = folder.join("layers");
+    let layers = folder.join("vulkan/explicit_layer.d");
     std::fs::create_dir_all(&layers).unwrap();
     let manifest = json!({ "file_format_version": "1.0.0", "layer": layer });
     std::fs::write(layers.join("profile.json"), manifest.to_string()).unwrap();
 
     let mut command = program(folder);
-    // The loader ignores the second variable if the first is set.
+    // Older loaders stack layers in the order that they find them, so this one must be found last.
+    let usual = std::env::var_os("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share".into());
     match std::env::var_os("VK_LAYER_PATH") {
         Some(own) => command.env("VK_LAYER_PATH", joined(std::env::split_paths(&own).chain([layers]))),
-        None => command.env("VK_ADD_LAYER_PATH", layers),
+        None => command.env("XDG_DATA_DIRS", joined(std::env::split_paths(&usual).chain([folder.into()]))),
     };
     let names = validates().then_some(VALIDATION_LAYER).into_iter().chain(["VK_LAYER_TILEMIST_profile"]);
     command.env("VK_INSTANCE_LAYERS", joined(names)).env("DEVICE_PROFILE", profile).args(line.split(' '));
@@ -63,7 +65,12 @@ fn every_built_in_scene_looks_the_same_under_each_profile() {
 
 #[test]
 fn the_default_scene_renders_8192_pixels_wide_under_each_profile() {
-    assert_alike(&PROFILES, "landscape --size 8192x8");
+    // At its own field of view, so thin a strip would span all but 180 degrees.
+    let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::builtin("landscape").unwrap());
+    scene.camera.fov = 0.2;
+    let path = folder.path().join("strip.toml");
+    scene.save_as_edit_of("", &path).unwrap();
+    assert_alike(&PROFILES, &format!("{} --size 8192x16", path.display()));
 }
 
 #[test]
