@@ -1,9 +1,9 @@
 #version 450
-// Stage: detail. Marches the textured volumes along every second pixel's ray, in pieces of a few taps. Density and
-// the sun's light are taken at each tap. All that changes slowly is taken once a piece.
+// Stage: detail. Marches the textured volumes and the beams along every second pixel's ray, in pieces of a few taps.
+// Density and the sun's light are taken at each tap. All that changes slowly is taken once a piece.
 #include "fog/pass.glsl"
 #include "fog/detail.glsl"
-#include "fog/in_scattering.glsl"
+#include "fog/beams.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0) uniform sampler2D scene_depth;
@@ -17,6 +17,8 @@ const float OPAQUE = 0.995;
 vec3 direction;
 ivec2 pixel, tile;
 uvec2 volume_sets;
+// What the piece in hand holds.
+bool meets_beams, meets_density;
 
 // A ray's width at a distance. Finer steps would find nothing that it could show.
 float ray_width(float distance) {
@@ -30,7 +32,7 @@ bool meets_textured(uint volume, vec2 stretch, out FogChord chord) {
 // The next piece from `start` on that may hold anything. It starts at `end` if there is none.
 vec2 next_piece(float start, float end) {
     vec2 piece = vec2(end);
-    for (FogWalk walk = fog_walk(volume_sets); fog_next(walk);) {
+    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && fog_next(walk);) {
         FogChord chord;
         if (!meets_textured(walk.member, vec2(start, end), chord)) continue;
         vec2 span = chord.closest + chord.span;
@@ -93,6 +95,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
         amount += part;
     }
     if (amount <= 0.0) return FogLayer(vec3(0), vec3(0));
+    meets_density = true;
 
     float middle = chord.closest + moment / max(fog_mean(seen), 1e-30);
     vec2 window = chord.closest + chord.span;
@@ -115,20 +118,30 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     }
     FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch);
     source += fog_lamps_in_scattering(segment, direction, lit_by);
+    if (meets_beams) source += fog_beams_in_scattering(segment, direction, lit_by);
     return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
 }
 
-// Adds a piece to the back of `knot`.
-void march(inout FogKnot knot, vec2 piece, float left) {
+// The beams' light that the closed-form fog in a piece sends to the eye.
+vec3 light_beams(vec2 piece) {
+    FogSegment segment = fog_gather(direction, piece, volume_sets);
+    vec3 source = fog_beams_in_scattering(segment, direction, FogLights(uvec2(fog_tile_set(tile) + 1), batch));
+    if (source == vec3(0)) return source;
+    vec3 in_front = fog_depth(FogRay(vec3(0), direction), piece.x, volume_sets, FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME).total;
+    return source * fog_mean_transmittance(segment.depth) * exp(-in_front);
+}
+
+// Adds a piece to the back of `knot`. `beams` is the light that it sends besides that of its textured volumes.
+void march(inout FogKnot knot, vec2 piece, float left, vec3 beams) {
     vec3 source = vec3(0), depth = vec3(0);
-    for (FogWalk walk = fog_walk(volume_sets); fog_next(walk);) {
+    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && fog_next(walk);) {
         FogChord chord;
         if (!meets_textured(walk.member, piece, chord)) continue;
         FogLayer own = light_piece(walk.member, chord, left);
         source += own.light / fog_mean_transmittance(own.depth);
         depth += own.depth;
     }
-    if (source + depth == vec3(0)) return;
+    if (source + depth + beams == vec3(0)) return;
 
     // The closed-form fog up to here dims this piece. The resolve will hide that fog's light along with all that
     // is behind the piece, so it is given back here.
@@ -138,9 +151,8 @@ void march(inout FogKnot knot, vec2 piece, float left) {
     vec3 in_front = batch.x == 0 ? begun * fog_filtered(fog_grid_light, at).rgb : vec3(0);
     vec3 clear = 1.0 - begun * fog_filtered(fog_grid_opacity, at).rgb;
 
-    knot.light += (1.0 - knot.opacity) * fog_mean_transmittance(depth) * (clear * source + in_front * depth);
+    knot.light += (1.0 - knot.opacity) * fog_mean_transmittance(depth) * (beams + clear * source + in_front * depth);
     knot.opacity += (1.0 - knot.opacity) * fog_opacity(depth);
-    knot.distance = piece.y;
 }
 
 // How far the nearest and the farthest surfaces are, among the pixels that will use this ray.
@@ -156,35 +168,64 @@ vec2 surface_distances() {
     return ends;
 }
 
-void store(ivec3 texel, FogKnot knot) {
+void store(int layer, FogKnot knot) {
+    ivec3 texel = ivec3(gl_GlobalInvocationID.xy, layer);
     if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
-    imageStore(knots, texel,
-               fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.distance)));
+    imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.span)));
+}
+
+// Whether to end the open span, which has gained so much opacity, before a piece is added. The knots that are left
+// share out what can still be seen, and a gap ends a span far sooner. Light has no say, so that all batches agree.
+bool ends_span(FogKnot open, float gained, vec2 piece, int knots_left) {
+    float seen = 1.0 - fog_mean(open.opacity) + gained;
+    bool is_gap = piece.x - open.span.y > 0.5 * (open.span.y - open.span.x);
+    return knots_left > 0 && gained * float(knots_left) * (is_gap ? 20.0 : 1.4) > seen;
 }
 
 void main() {
+    // A piece with beams in it counts for this much opacity.
+    const float WORTH_OF_A_BEAM = 0.1;
     ivec2 ray = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(ray, imageSize(knots).xy))) return;
     pixel = ray * fog.detail_spacing;
     direction = normalize(view_ray(vec2(pixel) + 0.5));
     tile = min(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
     volume_sets = uvec2(fog_tile_set(tile));
-    vec2 ends = surface_distances();
+    vec2 ends = surface_distances(), beam = fog_has(FOG_HAS_SPOTS) ? vec2(0) : ends.yy;
 
-    FogKnot far = FogKnot(vec3(0), vec3(0), 0.0), near = far;
-    float front = 0.0, done = 0.0;
-    while (any(lessThan(far.opacity, vec3(OPAQUE)))) {
+    FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0)), closed = open;
+    int layer = FOG_FIRST_KNOT;
+    float done = 0.0, gained = 0.0;
+    while (any(lessThan(open.opacity, vec3(OPAQUE)))) {
+        if (fog_has(FOG_HAS_SPOTS) && done >= beam.y) {
+            beam = fog_next_beam_piece(direction, vec2(done, ends.y), volume_sets + 1);
+        }
         vec2 piece = next_piece(done, ends.y);
+        if (fog_has(FOG_HAS_SPOTS)) piece = min(piece, vec2(max(beam.x, done), beam.y));
         if (piece.x >= ends.y) break;
-        if (piece.x < ends.x) piece.y = min(piece.y, ends.x);
+        bool is_before_surfaces = piece.x < ends.x;
+        if (is_before_surfaces) piece.y = min(piece.y, ends.x);
         float left = fog_carve(FogRay(vec3(0), direction), volume_sets, piece);
-        if (far.distance == 0.0) front = piece.x;
-        march(far, piece, left);
-        if (piece.y <= ends.x) near = far;
+        meets_beams = fog_has(FOG_HAS_SPOTS) && piece.y > beam.x;
+        meets_density = false;
         done = piece.y;
+
+        FogKnot before = open;
+        march(open, piece, left, meets_beams ? light_beams(piece) : vec3(0));
+        if (!meets_beams && !meets_density) continue;
+        // One knot is kept for the nearest surface, which must have nothing from behind it.
+        bool passes_surface = !is_before_surfaces && before.span.x < ends.x;
+        int knots_left = int(FOG_DETAIL_KNOTS) - layer - int(is_before_surfaces);
+        if (before.span.y == 0.0) {
+            open.span.x = piece.x;
+        } else if (passes_surface || ends_span(before, gained, piece, knots_left)) {
+            store(layer++, closed = before);
+            open.span.x = piece.x;
+            gained = 0.0;
+        }
+        open.span.y = piece.y;
+        gained += fog_mean(open.opacity - before.opacity) + (meets_beams ? WORTH_OF_A_BEAM : 0.0);
     }
-    near.distance = max(near.distance, min(max(ends.x, front), far.distance));
-    store(ivec3(ray, 0), FogKnot(vec3(0), vec3(0), front));
-    store(ivec3(ray, 1), near);
-    store(ivec3(ray, 2), far);
+    store(FOG_KNOT_BEFORE_LAST, closed);
+    store(FOG_LAST_KNOT, open);
 }

@@ -85,7 +85,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
         light *= (opacity + 0.5 * ROUNDING) / (opacity + 0.5 * ROUNDING + max(sums.least_opacity, 0.0));
         light += missed * depth.radiance / max(depth.radiance_weight, 1e-20);
     }
-    if (!fog_has(FOG_HAS_TEXTURED) || fog.has_textured == 0) return FogSample(light, exp(-depth.total));
+    if (!fog_has(FOG_HAS_TEXTURED | FOG_HAS_SPOTS) || fog.has_detail == 0) return FogSample(light, exp(-depth.total));
     FogKnot detail = fog_detail_at(pixel, distance);
     return FogSample(light * (1.0 - detail.opacity) + detail.light, exp(-depth.total) * (1.0 - detail.opacity));
 }

@@ -18,6 +18,19 @@ const uint PATTERN_CRISP = 16; // shared
 const uint PATTERN_EXTRAS = 32; // shared
 const uint PATTERN_VARIED = 64; // shared
 
+// How a picture is put on a surface: along the axis that each face looks down, by its own coordinates, or along all
+// three axes, blended. A terrain's own coordinates are x and z.
+const uint MAPPING_FACES = 0; // shared
+const uint MAPPING_UV = 1; // shared
+const uint MAPPING_TRIPLANAR = 2; // shared
+
+// How much of the picture along each axis shows on a surface.
+vec3 axis_shares(uint mapping, vec3 normal) {
+    vec3 size = abs(normal), shares = size * size * size * size;
+    if (mapping == MAPPING_TRIPLANAR) return shares / (shares.x + shares.y + shares.z);
+    return size.y >= max(size.x, size.z) ? vec3(0, 1, 0) : size.x > size.z ? vec3(1, 0, 0) : vec3(0, 0, 1);
+}
+
 struct Material {
     WangLayout tiling;
     vec4 mean;         // colour and roughness of the whole atlas
@@ -25,6 +38,8 @@ struct Material {
     float roughness;
     ivec2 eye_cell;    // where the eye is above the ground's pattern
     vec2 eye_in_cell;
+    ivec2 eye_wall_cell; // the same for its z and y, on upright patterns
+    vec2 eye_in_wall_cell;
     vec2 per_metre;
     float bump;
     uint inspection;
@@ -66,6 +81,12 @@ struct MaterialSample {
 };
 
 const MaterialSample NO_MATERIAL = MaterialSample(vec3(0), 0.0, vec2(0), 0.0, 0.0, 0.0);
+
+MaterialSample plus_share(MaterialSample sum, MaterialSample part, float share) {
+    return MaterialSample(sum.color + share * part.color, sum.roughness + share * part.roughness,
+                          sum.slope + share * part.slope, sum.occlusion + share * part.occlusion,
+                          sum.metalness + share * part.metalness, sum.relief + share * part.relief);
+}
 
 // Samples one or two arrays in a material's pattern, and returns how much of that to use in place of their means.
 float sample_pattern(uint pattern, Material material, usampler2D index_map, WangPoint at, sampler2DArray colors,

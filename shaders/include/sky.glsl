@@ -17,6 +17,9 @@ struct SkyLook {
     float picture_brightness;
     vec3 sun_disc;
     float picture_turn;
+    vec3 to_picture_sun;
+    float cos_picture_sun; // of its radius; above 1 unless the picture's sun is the scene's
+    vec3 behind_picture_sun;
 };
 
 layout(set = SKY_SET, binding = SKY_BINDING) uniform sampler2D sky_atmosphere;
@@ -62,7 +65,12 @@ vec3 sky_lobe(vec3 direction, float power) {
 vec3 sky_reflection(SkyLook sky, vec3 direction, float roughness) {
     const vec2 BLURRED = vec2(0.1, 0.3); // the roughness from a mirror's to the narrowest lobe's
     vec3 blurred = sky_lobe(direction, 0.5 / max(pow(roughness, 4.0), 1e-6));
-    return mix(sky_radiance(sky, direction), blurred, smoothstep(BLURRED.x, BLURRED.y, roughness));
+    vec3 sharp = sky_radiance(sky, direction);
+    // A sun that is a light has a highlight already.
+    if (sky_has(SKY_PICTURE) && dot(direction, sky.to_picture_sun) > sky.cos_picture_sun) {
+        sharp = min(sharp, sky.color + sky.behind_picture_sun);
+    }
+    return mix(sharp, blurred, smoothstep(BLURRED.x, BLURRED.y, roughness));
 }
 
 #endif

@@ -3,12 +3,7 @@
 #include "surface.glsl"
 #include "tangents.glsl"
 
-// How a picture is put on a mesh: along the axis that each face looks down, by its own coordinates, or
-// along all three axes, blended.
 layout(constant_id = 1) const uint MAPPING = 0;
-const uint MAPPING_FACES = 0; // shared
-const uint MAPPING_UV = 1; // shared
-const uint MAPPING_TRIPLANAR = 2; // shared
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
@@ -26,9 +21,9 @@ vec2 project(int axis) {
 
 void main() {
     vec3 dx = dFdx(from_eye), dy = dFdy(from_eye), normal = facing_eye(normalize(world_normal), from_eye, dx, dy);
-    vec3 shares = abs(normalize(pattern_normal));
+    vec3 shares = axis_shares(MAPPING, normalize(pattern_normal));
     if (MAPPING != MAPPING_TRIPLANAR) {
-        int axis = shares.y >= max(shares.x, shares.z) ? 1 : shares.x > shares.z ? 0 : 2;
+        int axis = int(shares.y + 2.0 * shares.z);
         vec2 own_uv = mesh_uv * block.material.per_metre + block.material.uv_offset;
         WangPoint at = pattern_point(cell, MAPPING == MAPPING_UV ? own_uv : project(axis));
         MaterialSample surface = sample_own_material(at);
@@ -36,17 +31,12 @@ void main() {
         return;
     }
 
-    shares *= shares * shares * shares;
-    shares /= shares.x + shares.y + shares.z;
     MaterialSample blend = NO_MATERIAL;
     vec3 lean = vec3(0);
     for (int axis = 0; axis < 3; axis++) {
         WangPoint at = pattern_point(cell, project(axis));
         MaterialSample surface = sample_own_material(at);
-        blend.color += shares[axis] * surface.color;
-        blend.roughness += shares[axis] * surface.roughness;
-        blend.occlusion += shares[axis] * surface.occlusion;
-        blend.metalness += shares[axis] * surface.metalness;
+        blend = plus_share(blend, surface, shares[axis]);
         lean += shares[axis] * lean_of(surface.slope, at.dx, at.dy, normal, dx, dy);
     }
     write_surface(blend, normal, lean);

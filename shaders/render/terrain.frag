@@ -5,6 +5,9 @@
 layout(constant_id = 1) const uint LAYERS = 0;
 layout(constant_id = 2) const uint KIND_1 = 0;
 layout(constant_id = 3) const uint KIND_2 = 0;
+layout(constant_id = 4) const uint MAPPING_0 = MAPPING_UV;
+layout(constant_id = 5) const uint MAPPING_1 = MAPPING_UV;
+layout(constant_id = 6) const uint MAPPING_2 = MAPPING_UV;
 layout(set = 0, binding = 0) uniform Block1 { Material material; vec4 way[WAY_SEGMENTS]; } block_1;
 layout(set = 0, binding = 1) uniform usampler2D index_map_1;
 layout(set = 0, binding = 2) uniform sampler2DArray colors_1;
@@ -46,9 +49,44 @@ float cover(int layer, Material material, float slope) {
     return clamp(least + RAGGEDNESS * patchiness_and_height.x, 0.0, 1.0);
 }
 
-WangPoint point_in(Material material, vec2 dx, vec2 dy) {
-    vec2 in_tiles = material.eye_in_cell + from_eye.xz * material.per_metre;
-    return WangPoint(material.eye_cell, in_tiles, dx * material.per_metre, dy * material.per_metre);
+MaterialSample sample_layer(int layer, WangPoint at) {
+    if (layer == 0) return sample_own_material(at);
+    if (layer == 1) return sample_material(KIND_1, block_1.material, index_map_1, colors_1, details_1, extras_1, broad_1, at);
+    return sample_material(KIND_2, block_2.material, index_map_2, colors_2, details_2, extras_2, broad_2, at);
+}
+
+// A layer's picture, laid from above or along each axis. Its slope is given along x and z in either case.
+MaterialSample drape(int layer, uint mapping, Material material, vec3 normal, vec3 dx, vec3 dy) {
+    // An axis with less than this share is not sampled.
+    const float UNSEEN = 0.02;
+    WangPoint from_above = WangPoint(material.eye_cell, material.eye_in_cell + from_eye.xz * material.per_metre,
+                                     dx.xz * material.per_metre, dy.xz * material.per_metre);
+    if (mapping == MAPPING_UV) return sample_layer(layer, from_above);
+
+    vec3 shares = max(axis_shares(mapping, normal) - UNSEEN, 0.0);
+    shares /= shares.x + shares.y + shares.z;
+    vec4 needed = wang_quad_max(vec4(greaterThan(shares, vec3(0)), 0));
+    vec4 facing = 2.0 * wang_quad_max(vec4(greaterThan(normal, vec3(0)), 0)) - 1.0;
+    MaterialSample blend = NO_MATERIAL;
+    for (int axis = 0; axis < 3; axis++) {
+        if (needed[axis] == 0.0) continue;
+        // Seen from outside, a cliff's picture is upright and not mirrored, as on a box.
+        vec3 right = axis == 0 ? vec3(0, 0, -facing.x) : vec3(facing.z, 0, 0);
+        ivec2 signs = ivec2(right.x + right.z, -1);
+        ivec2 cell = ivec2(axis == 0 ? material.eye_wall_cell.x : material.eye_cell.x, material.eye_wall_cell.y);
+        vec2 in_cell = vec2(axis == 0 ? material.eye_in_wall_cell.x : material.eye_in_cell.x, material.eye_in_wall_cell.y);
+        mat2x3 axes = mat2x3(right * material.per_metre.x, vec3(0, -material.per_metre.y, 0));
+        WangPoint at = WangPoint(signs * cell, vec2(signs) * in_cell + from_eye * axes, dx * axes, dy * axes);
+        if (axis == 1) at = from_above;
+        MaterialSample part = sample_layer(layer, at);
+        if (axis != 1) {
+            // Adding some of the normal changes nothing, and this much of it makes the lean level.
+            vec3 lean = part.slope.x * right - vec3(0, part.slope.y, 0);
+            part.slope = lean.xz - normal.xz * lean.y / max(normal.y, 1e-3);
+        }
+        blend = plus_share(blend, part, shares[axis]);
+    }
+    return blend;
 }
 
 // The higher texel wins the border: stones poke through grass instead of fading into it. A layer with no height map
@@ -69,8 +107,7 @@ MaterialSample laid_over(MaterialSample below, MaterialSample above, Material la
 }
 
 void main() {
-    vec3 normal = normalize(world_normal);
-    vec2 dx = dFdx(from_eye.xz), dy = dFdy(from_eye.xz);
+    vec3 normal = normalize(world_normal), dx = dFdx(from_eye), dy = dFdy(from_eye);
     float slope = degrees(acos(min(normal.y, 1.0)));
     vec2 covers = vec2(LAYERS > 0 ? cover(1, block_1.material, slope) : 0.0,
                        LAYERS > 1 ? cover(2, block_2.material, slope) : 0.0);
@@ -79,18 +116,14 @@ void main() {
     vec4 needed = wang_quad_max(vec4(shows, 0));
 
     MaterialSample surface = NO_MATERIAL;
-    if (needed.x > 0.0) surface = sample_own_material(point_in(block.material, dx, dy));
+    if (needed.x > 0.0) surface = drape(0, MAPPING_0, block.material, normal, dx, dy);
     if (LAYERS > 0 && needed.y > 0.0) {
-        Material layer = block_1.material;
-        MaterialSample above = sample_material(KIND_1, layer, index_map_1, colors_1, details_1, extras_1, broad_1,
-                                               point_in(layer, dx, dy));
-        surface = laid_over(surface, above, layer, covers.x);
+        MaterialSample above = drape(1, MAPPING_1, block_1.material, normal, dx, dy);
+        surface = laid_over(surface, above, block_1.material, covers.x);
     }
     if (LAYERS > 1 && needed.z > 0.0) {
-        Material layer = block_2.material;
-        MaterialSample above = sample_material(KIND_2, layer, index_map_2, colors_2, details_2, extras_2, broad_2,
-                                               point_in(layer, dx, dy));
-        surface = laid_over(surface, above, layer, covers.y);
+        MaterialSample above = drape(2, MAPPING_2, block_2.material, normal, dx, dy);
+        surface = laid_over(surface, above, block_2.material, covers.y);
     }
     vec3 lean = vec3(surface.slope.x, 0, surface.slope.y);
     write_surface(surface, normal, lean - normal * dot(lean, normal));

@@ -37,8 +37,9 @@ pub struct Fingerprint {
 impl Fingerprint {
     /// Reads the whole of an input.
     pub fn of(path: &Path) -> Result<Self> {
-        if crate::builtin::is_builtin(path) {
-            return Self::of_stream(crate::builtin::file(path).at(path)?).at(path);
+        if !path.is_file() {
+            // It is built in, or inside a zip.
+            return Self::of_stream(super::read_bytes(path, u32::MAX.into())?.as_slice()).at(path);
         }
         note_input(path)?;
         Self::of_file(path).map_err(|error| Error::new(path, format!("cannot be read: {error}")))

@@ -4,6 +4,7 @@
 //! rule for what may be replaced.
 
 mod destination;
+mod download;
 mod ledger;
 pub(crate) mod mark;
 mod pictures;
@@ -15,6 +16,8 @@ mod toml_text;
 mod vdb;
 
 pub use destination::{Destination, write_text};
+pub use download::is_download;
+pub(crate) use download::list_download;
 pub use ledger::{Fingerprint, protect_inputs};
 pub(crate) use ledger::{note_input, note_source};
 pub use pictures::{
@@ -24,7 +27,8 @@ pub(crate) use pictures::{is_readable_picture, picture_size};
 pub use reading::{MOST_TEXT_BYTES, read_text};
 pub(crate) use reading::{list_files, read_bytes, read_own_bytes, read_text_within, to_text};
 pub(crate) use toml_text::parse_toml;
-pub use vdb::read_vdb;
+pub(crate) use vdb::read_vdb_with_names;
+pub use vdb::{VdbGrid, holds_vdb_frames, list_vdb, read_vdb};
 
 use crate::builtin;
 use std::fmt::Display;

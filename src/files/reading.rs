@@ -1,6 +1,6 @@
 //! The one way in for every file.
 
-use super::{AtPath, Error, Result, note_input};
+use super::{AtPath, Error, Result, download, note_input};
 use crate::builtin;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,9 @@ pub const MOST_TEXT_BYTES: u64 = 2 << 20;
 pub(crate) fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     if builtin::is_builtin(path) {
         return builtin::file(path).map(Vec::from).at(path);
+    }
+    if let Some(zip) = download::archive_of(path).filter(|zip| *zip != path) {
+        return download::read_member(zip, path, most_bytes);
     }
     note_input(path)?;
     read_own_bytes(path, most_bytes)
@@ -23,9 +26,13 @@ pub(crate) fn read_own_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
         return Err(Error::new(path, "is not a file"));
     }
     if metadata.len() > most_bytes {
-        return Err(Error::new(path, format!("is larger than the limit of {} MiB", most_bytes >> 20)));
+        return Err(too_large(path, most_bytes));
     }
     std::fs::read(path).at(path)
+}
+
+pub(super) fn too_large(path: &Path, most_bytes: u64) -> Error {
+    Error::new(path, format!("is larger than the limit of {} MiB", most_bytes >> 20))
 }
 
 /// Reads a UTF-8 file of at most [`MOST_TEXT_BYTES`].

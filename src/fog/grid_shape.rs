@@ -79,7 +79,8 @@ impl GridShape {
         let farthest = solids.into_iter().chain(clouds).reduce(f32::max);
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
         let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
-        let has_detail = textured.clone().any(|volume| volume.mode == VolumeMode::Add);
+        let has_beams = frame.has_media() && lights.packed.lamps.iter().any(|lamp| lamp.cos_outer > FOG_WIDEST_BEAM);
+        let has_detail = has_beams || textured.clone().any(|volume| volume.mode == VolumeMode::Add);
         let sun_tiles = if lights.packed.features & LIGHTS_SUN == 0 { 0 } else { textured.clone().count() as u32 };
         let is_intricate = |volume: &Volume| volume.noise.is_none_or(|noise| noise.octaves > 3);
         let sun_side = if textured.clone().any(is_intricate) { sun_side * 7 / 4 } else { sun_side };
@@ -107,7 +108,7 @@ impl GridShape {
         }
     }
 
-    pub fn has_textured(&self) -> bool {
+    pub fn has_detail(&self) -> bool {
         self.detail_rays != UVec2::ZERO
     }
 
@@ -123,7 +124,7 @@ impl GridShape {
             detail_spacing: self.detail_spacing,
             sun_tile_side: self.sun_tile_side,
             sun_tiles_across: self.sun_tiles.x,
-            has_textured: self.has_textured().into(),
+            has_detail: self.has_detail().into(),
             has_media: self.has_media.into(),
             block_side: self.block_side,
             ..Default::default()

@@ -67,7 +67,7 @@ shader_struct! {
         height_scattering: Vec3, height_of_eye: f32,
         height_emission: Vec3, height_anisotropy: f32,
         shadow_taps: u32, detail_spacing: u32, sun_tile_side: u32, sun_tiles_across: u32,
-        volume_count: u32, carver_count: u32, has_textured: u32, has_media: u32,
+        volume_count: u32, carver_count: u32, has_detail: u32, has_media: u32,
         blocks: [FogBlock; FOG_MOST_BLOCKS as usize],
     }
 }

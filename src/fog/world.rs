@@ -83,7 +83,7 @@ impl World {
             profiles: volumes.iter().map(|volume| volume.profile).collect(),
             textures: volumes.iter().map(|volume| volume.texture).collect(),
             lamp_work: LampWork::new(lamps, &shapes),
-            features: features(frame, lamps.len(), has_indirect),
+            features: features(frame, lights, has_indirect),
             shapes,
             blocks,
             shade_fingerprint,
@@ -92,7 +92,7 @@ impl World {
     }
 }
 
-fn features(frame: &Frame, lamps: usize, has_indirect: bool) -> u32 {
+fn features(frame: &Frame, lights: &PreparedLights, has_indirect: bool) -> u32 {
     let any = |holds: fn(&Volume) -> bool| frame.volumes.iter().any(holds);
     let is_fine =
         |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
@@ -105,7 +105,8 @@ fn features(frame: &Frame, lamps: usize, has_indirect: bool) -> u32 {
         (FOG_HAS_NOISE, any(|volume| volume.noise.is_some())),
         (FOG_HAS_FINE_NOISE, any(is_fine)),
         (FOG_HAS_BOXES, any(|volume| matches!(volume.shape, VolumeShape::Box | VolumeShape::Grid))),
-        (FOG_HAS_OVER_32, frame.volumes.len().max(lamps) > 32),
+        (FOG_HAS_OVER_32, frame.volumes.len().max(lights.packed.lamps.len()) > 32),
+        (FOG_HAS_SPOTS, lights.packed.features & LIGHTS_SPOTS != 0),
         (FOG_HAS_CARVERS, any(|volume| volume.mode == VolumeMode::Carve)),
         (FOG_HAS_BOUNCES, frame.multiple_scattering),
         (FOG_HAS_INDIRECT, has_indirect),

@@ -31,7 +31,7 @@ pub struct Timer {
     scopes: RefCell<Vec<PassTime>>,
     /// The scopes that are open, outermost first.
     open: RefCell<Vec<usize>>,
-    /// Scopes inside a rendering are not timed: a GPU that draws in tiles interleaves them.
+    /// A statistics query cannot end inside a rendering that it began outside of, so scopes in there have none.
     pub(super) is_rendering: Cell<bool>,
     statistics: Option<Owned<vk::QueryPool>>,
     /// For each statistics query, the scopes that were open during it.
@@ -120,7 +120,7 @@ impl Timer {
     /// Returns whether the scope is timed, and so must be closed.
     pub(super) fn open(&self, commands: vk::CommandBuffer, name: &'static CStr) -> bool {
         let (number, depth) = (self.scopes.borrow().len(), self.open.borrow().len() as u32);
-        if self.valid_bits == 0 || number == MAX_SCOPES as usize || self.is_rendering.get() {
+        if self.valid_bits == 0 || number == MAX_SCOPES as usize {
             return false;
         }
         self.end_statistics(commands);
@@ -149,7 +149,9 @@ impl Timer {
     pub(super) fn begin_statistics(&self, commands: vk::CommandBuffer) {
         let (open, mut stretches) = (self.open.borrow(), self.stretches.borrow_mut());
         let query = stretches.len() as u32;
-        if let Some(pool) = self.statistics.as_ref().filter(|_| !open.is_empty() && query < MAX_STRETCHES) {
+        if let Some(pool) =
+            self.statistics.as_ref().filter(|_| !self.is_rendering.get() && !open.is_empty() && query < MAX_STRETCHES)
+        {
             // SAFETY: the query was reset earlier in this frame, and no other of its type is active.
             unsafe { pool.gpu().device.cmd_begin_query(commands, pool.raw(), query, Default::default()) };
             stretches.push(open.clone());
@@ -158,7 +160,7 @@ impl Timer {
     }
 
     pub(super) fn end_statistics(&self, commands: vk::CommandBuffer) {
-        if let Some(pool) = self.statistics.as_ref().filter(|_| self.is_counting.take()) {
+        if let Some(pool) = self.statistics.as_ref().filter(|_| !self.is_rendering.get() && self.is_counting.take()) {
             // SAFETY: the query was begun in this command buffer, outside any rendering.
             unsafe { pool.gpu().device.cmd_end_query(commands, pool.raw(), self.stretches.borrow().len() as u32 - 1) };
         }

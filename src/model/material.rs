@@ -35,11 +35,15 @@ impl TextureUse {
 pub(crate) enum Slot {
     Color,
     Normal,
-    /// In green and blue.
+    /// In green and blue. With a specular colour, it holds that and gloss instead.
     RoughnessAndMetalness,
     Occlusion,
     Emission,
+    /// In red.
+    Transmission,
 }
+
+pub(crate) const SLOTS: usize = Slot::Transmission as usize + 1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Alpha {
@@ -66,6 +70,10 @@ pub(crate) struct ModelMaterial {
     /// Without it there is no highlight.
     pub roughness: Option<f32>,
     pub metalness: f32,
+    /// In place of metalness, as older files have it. `color` is then the diffuse colour.
+    pub specular: Option<Vec3>,
+    /// The share of light that passes straight through where it is not metal.
+    pub transmission: f32,
     /// The share of diffuse light that leaves by the other side.
     pub translucency: f32,
     pub bump: f32,
@@ -74,7 +82,7 @@ pub(crate) struct ModelMaterial {
     pub sides: Sides,
     pub is_unlit: bool,
     /// By slot.
-    pub maps: [Option<TextureUse>; 5],
+    pub maps: [Option<TextureUse>; SLOTS],
 }
 
 impl ModelMaterial {
@@ -86,6 +94,8 @@ impl ModelMaterial {
             emission: Vec3::ZERO,
             roughness: None,
             metalness: 0.0,
+            specular: None,
+            transmission: 0.0,
             translucency: 0.0,
             bump: 1.0,
             occlusion_strength: 1.0,

@@ -8,7 +8,7 @@ mod material;
 mod specimen;
 mod triangles;
 
-pub(crate) use material::{Alpha, ModelMaterial, Sides, Slot, Texture, TextureUse};
+pub(crate) use material::{Alpha, ModelMaterial, SLOTS, Sides, Slot, Texture, TextureUse};
 pub(crate) use specimen::Specimen;
 pub(crate) use triangles::{Triangles, Vertex};
 

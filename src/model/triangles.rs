@@ -70,7 +70,8 @@ impl Triangles {
             let normal = (b.position - a.position).cross(c.position - a.position).normalize_or(Vec3::Y);
             corners.map(|corner| Vertex { normal, ..*corner })
         };
-        let vertices = Vec::from_iter(self.corners().flat_map(face));
+        let mut vertices = Vec::with_capacity(self.indices.len());
+        vertices.extend(self.corners().flat_map(face));
         Self { indices: (0..vertices.len() as u32).collect(), vertices, ..*self }
     }
 }

@@ -71,7 +71,8 @@ impl Shot<'_> {
         let glows = materials.map(|own| if own.is_unlit { own.color.truncate() } else { own.emission });
         let lamps = self.lamps_of_models().map(|lamp| lamp.intensity.vec() / lamp.radius.powi(2));
         let sun = self.sun_of_models().map(|sun| sun.irradiance.vec());
-        glows.chain(lamps).chain(sun).map(|light| light.max_element()).fold(self.scene.strongest_light(), f32::max)
+        let of_scene = self.scene.strongest_light().max(super::sky::strongest_in_picture(self));
+        glows.chain(lamps).chain(sun).map(|light| light.max_element()).fold(of_scene, f32::max)
     }
 
     /// The first directional light that a model brings.

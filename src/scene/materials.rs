@@ -31,7 +31,7 @@ pub enum Filter {
     Crisp,
 }
 
-/// How a picture is put on a box or a model.
+/// How a picture is put on a box, a model or terrain. Terrain takes it from above by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mapping {
@@ -80,7 +80,7 @@ pub struct Material {
     pub filter: Option<Filter>,
     /// Asks for a GGX highlight. It multiplies a roughness map, if there is one.
     pub roughness: Option<f32>,
-    /// With `roughness`, from a dielectric at 0 to a metal at 1. It multiplies a metalness map, and with one is 1 by default.
+    /// From a dielectric at 0 to a metal at 1. It multiplies a metalness map, and with one is 1 by default.
     pub metalness: Option<f32>,
     /// How strongly Wang tiles vary at sizes above a tile's. 1 is as in their photo.
     #[serde(skip_serializing_if = "is_default")]
@@ -90,7 +90,7 @@ pub struct Material {
     /// If above 0 the surface takes no light, and shows its colour times this as radiance.
     #[serde(skip_serializing_if = "is_default")]
     pub glow: f32,
-    /// How the picture is put on a box or a model.
+    /// How the picture is put on a box, a model or terrain.
     pub mapping: Option<Mapping>,
     /// Added to texture coordinates under the "uv" mapping.
     #[serde(skip_serializing_if = "is_default")]
@@ -131,6 +131,13 @@ impl Material {
     /// The layout that it asks for, or the default for its kind of picture.
     pub fn chosen_layout(&self) -> Layout {
         self.layout.unwrap_or(if self.tiles.is_some() { Layout::Wang } else { Layout::Repeat })
+    }
+
+    /// The roughness of its highlight, if any key asks for one.
+    pub fn chosen_roughness(&self) -> Option<f32> {
+        const OF_A_METAL: f32 = 0.5;
+        let of_metal = self.metalness.filter(|metalness| *metalness > 0.0).map(|_| OF_A_METAL);
+        self.roughness.or(self.roughness_map.as_ref().map(|_| 1.0)).or(of_metal)
     }
 
     pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {

@@ -4,6 +4,7 @@ mod camera;
 mod checks;
 mod display;
 mod fog;
+mod idle_keys;
 mod materials;
 mod objects;
 mod path;
@@ -101,12 +102,14 @@ impl Scene {
         Self::parse(builtin::scene(name).ok_or("is not a built-in scene").at(Path::new(name))?, Path::new(name))
     }
 
-    /// Reads the text of the scene file at `path`. The paths in it are taken relative to that file.
+    /// Reads the text of the scene file at `path`. The paths in it are taken relative to that file. Keys
+    /// that have no effect are logged as warnings.
     pub fn parse(text: &str, path: &Path) -> files::Result<Self> {
         let mut scene = files::parse_toml(text, path, VERSION, Self::check_keys)?;
         for file in scene.files_mut() {
             *file = files::beside(path, &file.to_string_lossy());
         }
+        scene.idle_keys().iter().for_each(|sentence| log::warn!("{}: {sentence}", path.display()));
         Ok(scene)
     }
 

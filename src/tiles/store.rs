@@ -17,18 +17,11 @@ const PREVIEW: &str = "preview.png";
 pub(super) fn load(path: &Path) -> Result<TileSet> {
     let manifest = Manifest::read(path)?;
     manifest.sources.iter().try_for_each(files::note_source)?;
-    let read = |map, name: &str| match map {
-        Map::Color => files::read_color_picture(&files::beside(path, name)),
-        _ => files::read_picture(&files::beside(path, name)),
-    };
-    assemble(&manifest, path, read)
-}
-
-fn assemble(manifest: &Manifest, path: &Path, read: impl Fn(Map, &str) -> Result<DynamicImage>) -> Result<TileSet> {
     let (size, mut tiles) = (UVec2::from(manifest.tile_size), Vec::<Tile>::new());
     let mut cells = std::collections::BTreeSet::new();
     for (map, name) in manifest.atlases() {
-        let atlas = read(map, name)?;
+        let read = if map == Map::Color { files::read_color_picture } else { files::read_picture };
+        let atlas = read(&files::beside(path, name))?;
         let room = UVec2::new(atlas.width(), atlas.height()) / size;
         for (number, entry) in manifest.tiles.iter().enumerate() {
             let [x, y] = entry.cell;
@@ -50,12 +43,16 @@ fn assemble(manifest: &Manifest, path: &Path, read: impl Fn(Map, &str) -> Result
 }
 
 impl TileSet {
-    /// Fails unless `folder` is absent, empty or a tile set, and can be written: anything else might be someone's work.
+    /// Fails unless `folder` is absent, empty or a set whose manifest is as it was saved, and can be written. Anything else
+    /// might be someone's work.
     pub fn check_destination(folder: &Path) -> Result<()> {
         let manifest = folder.join(MANIFEST);
         if manifest.exists() {
-            Manifest::read_to_replace(&manifest)?;
-            return Destination::named(manifest).try_out();
+            if !mark::is_on(&manifest) {
+                let cause = "was written by hand, edited, or baked by an older tilemist, so it will not be overwritten";
+                return Err(Error::new(&manifest, format!("{cause}: choose a new folder, or delete this one")));
+            }
+            return Destination::derived(manifest).try_out();
         }
         if !folder.exists() {
             // The first folder that has to be made stands in for them all.
@@ -76,12 +73,7 @@ impl TileSet {
     /// Saves it in `folder`, in place of any set that is there. Files that tilemist did not write are left alone.
     pub fn save(&self, folder: &Path) -> Result<()> {
         Self::check_destination(folder)?;
-        let unmarked = unmarked_files(folder);
-        let destination = |path: PathBuf| match path.ends_with(MANIFEST) || unmarked.contains(&path) {
-            true => Destination::named(path),
-            false => Destination::derived(path),
-        };
-        self.write_files(folder, destination)
+        self.write_files(folder, Destination::derived)
     }
 
     /// Saves it in a folder of a cache, over whatever is there, however damaged.
@@ -127,24 +119,6 @@ impl TileSet {
         }
         preview.write_picture(&super::preview::of(self).into())
     }
-}
-
-/// Format 1 had no marks. Its atlases are ours if the manifest lists them and their names are still the hashes of
-/// their pixels, and its preview if it is still the one that they give.
-fn unmarked_files(folder: &Path) -> Vec<PathBuf> {
-    let path = folder.join(MANIFEST);
-    let Some(manifest) = Manifest::read_to_replace(&path).ok().filter(|manifest| manifest.version == 1) else {
-        return Vec::new();
-    };
-    let read = |name: &str| {
-        let file = folder.join(name);
-        files::decode_picture(&files::read_own_bytes(&file, u64::from(u32::MAX))?, &file)
-    };
-    let is_as_saved = |map, name: &str| read(name).is_ok_and(|atlas| atlas_name(map, pixel_hash(&atlas)) == name);
-    let atlases = manifest.atlases().filter(|(map, name)| is_as_saved(*map, name)).map(|(_, name)| name.as_str());
-    let preview = assemble(&manifest, &path, |_, name| read(name))
-        .is_ok_and(|set| read(PREVIEW).is_ok_and(|preview| preview == super::preview::of(&set).into()));
-    atlases.chain(preview.then_some(PREVIEW)).map(|name| folder.join(name)).collect()
 }
 
 fn atlas_name(map: Map, hash: u32) -> String {

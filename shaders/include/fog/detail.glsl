@@ -1,43 +1,59 @@
-// What the detail stage leaves for each of its rays: the textured volumes from the eye to three distances.
-// The first is where they begin; the others are the nearest and the farthest surface among the pixels round the ray.
+// What the detail stage leaves for each of its rays: its light and opacity from the eye, as a broken line over distance.
+// Each knot holds the sums at the end of a span. They grow evenly along it, and stay level from one span to the next.
 #ifndef FOG_DETAIL_GLSL
 #define FOG_DETAIL_GLSL
 #include "fog/world.glsl"
 
-const uint FOG_DETAIL_KNOTS = 3; // shared
+// The layers of the image. Solid surfaces need only the last two knots, so those come first. Then come all but the
+// last, in order, for blended surfaces.
+const int FOG_LAST_KNOT = 0, FOG_KNOT_BEFORE_LAST = 1, FOG_FIRST_KNOT = 2;
+const uint FOG_DETAIL_KNOTS = 8; // shared
 
 struct FogKnot {
     vec3 light;   // theirs, and that of the other fog that is in front of what they hide
     vec3 opacity;
-    float distance;
+    vec2 span;
 };
+
+// Distances are kept as 16-bit logarithms, from 2⁻¹⁶ m up. A step of those is less than a pixel is wide.
+const float FOG_KNOT_LEAST_OCTAVE = -16.0, FOG_KNOT_STEPS_PER_OCTAVE = 1400.0;
 
 uvec4 fog_pack_knot(FogKnot knot) {
     vec3 light = min(knot.light, FOG_BRIGHTEST);
+    // Rounded down, so that a surface at the end of a span is behind all of it.
+    vec2 octaves = log2(max(knot.span, 1e-30)) - FOG_KNOT_LEAST_OCTAVE;
+    uvec2 steps = uvec2(clamp(octaves * FOG_KNOT_STEPS_PER_OCTAVE, 0.0, 65535.0));
     return uvec4(packHalf2x16(vec2(light.r, knot.opacity.r)), packHalf2x16(vec2(light.g, knot.opacity.g)),
-                 packHalf2x16(vec2(light.b, knot.opacity.b)), floatBitsToUint(knot.distance));
+                 packHalf2x16(vec2(light.b, knot.opacity.b)), steps.x | steps.y << 16);
 }
 
 FogKnot fog_unpack_knot(uvec4 bits) {
     vec2 r = unpackHalf2x16(bits.r), g = unpackHalf2x16(bits.g), b = unpackHalf2x16(bits.b);
-    return FogKnot(vec3(r.x, g.x, b.x), vec3(r.y, g.y, b.y), uintBitsToFloat(bits.a));
+    vec2 span = exp2(vec2(bits.a & 0xffff, bits.a >> 16) / FOG_KNOT_STEPS_PER_OCTAVE + FOG_KNOT_LEAST_OCTAVE);
+    return FogKnot(vec3(r.x, g.x, b.x), vec3(r.y, g.y, b.y), span);
 }
 
 FogKnot fog_mix_knots(FogKnot a, FogKnot b, float share) {
-    return FogKnot(mix(a.light, b.light, share), mix(a.opacity, b.opacity, share), mix(a.distance, b.distance, share));
+    return FogKnot(mix(a.light, b.light, share), mix(a.opacity, b.opacity, share), b.span);
+}
+
+FogKnot fog_knot(ivec2 ray, int layer) {
+    return fog_unpack_knot(texelFetch(fog_detail, ivec3(ray, layer), 0));
 }
 
 FogKnot fog_detail_along(ivec2 ray, float distance) {
     ray = min(ray, textureSize(fog_detail, 0).xy - 1);
-    FogKnot far = fog_unpack_knot(texelFetch(fog_detail, ivec3(ray, 2), 0));
-    if (distance >= far.distance) return far;
-    FogKnot near = fog_unpack_knot(texelFetch(fog_detail, ivec3(ray, 1), 0));
-    if (distance < near.distance) {
-        far = near;
-        near = FogKnot(vec3(0), vec3(0), uintBitsToFloat(texelFetch(fog_detail, ivec3(ray, 0), 0).a));
+    FogKnot far = fog_knot(ray, FOG_LAST_KNOT);
+    if (distance >= far.span.y) return far;
+    FogKnot near = fog_knot(ray, FOG_KNOT_BEFORE_LAST);
+    if (distance < near.span.y) {
+        far = FogKnot(vec3(0), vec3(0), vec2(0));
+        for (int layer = FOG_FIRST_KNOT; layer < int(FOG_DETAIL_KNOTS) && distance >= far.span.y; layer++) {
+            near = far;
+            far = fog_knot(ray, layer);
+        }
     }
-    return fog_mix_knots(near, far,
-                         clamp((distance - near.distance) / max(far.distance - near.distance, 1e-20), 0.0, 1.0));
+    return fog_mix_knots(near, far, clamp((distance - far.span.x) / max(far.span.y - far.span.x, 1e-20), 0.0, 1.0));
 }
 
 // Between the four rays round a pixel, each cut off at the pixel's own distance.

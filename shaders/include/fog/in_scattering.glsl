@@ -4,6 +4,9 @@
 #include "fog/segment.glsl"
 #include "fog/transmittance.glsl"
 
+// The cosine of the outer angle, 15°, below which a spotlight is a beam.
+const float FOG_WIDEST_BEAM = 0.9659; // shared
+
 // The lights of one dispatch. The first batch of lamps comes with the sun, ambient light and emission.
 struct FogLights {
     uvec2 lamp_sets;
@@ -41,20 +44,17 @@ vec2 fog_lit_span(Lamp lamp, vec3 miss, vec3 direction, vec2 window) {
 // A lamp's light over a window of the ray, by equiangular sampling: taps are spread evenly in angle as seen from
 // the lamp, which follows its 1/r² peak however narrow that is.
 // Kulla and Fajardo, "Importance Sampling Techniques for Path Tracing in Participating Media" (2012).
-vec3 fog_lamp_in_scattering(FogSegment segment, uint index, vec3 direction, vec2 window) {
+vec3 fog_lamp_in_scattering(FogSegment segment, Lamp lamp, uint index, vec3 direction, vec2 window, int least_taps) {
     const float TAP_ANGLE = 0.2;     // radians over which a phase function is nearly straight
     const vec3 OPAQUE = vec3(4);     // an optical depth at which only the segment's front is seen
-    Lamp lamp = lights.lamps[index];
     float closest = dot(lamp.position, direction);
     vec3 miss = closest * direction - lamp.position;
     vec2 span = fog_lit_span(lamp, miss, direction, window - closest);
     if (span.y <= span.x) return vec3(0);
 
-    // A peak narrower than the grid would flash as columns cross it.
-    float radius = max(lamp.radius, 0.5 * fog_column_width(closest));
-    float a2 = dot(miss, miss) + radius * radius, a = sqrt(a2);
+    float a2 = dot(miss, miss) + lamp.radius * lamp.radius, a = sqrt(a2);
     float angle = atan(a * (span.y - span.x), a2 + span.x * span.y);
-    int taps = max(int(ceil(angle / TAP_ANGLE)), fog.shadow_taps / 2);
+    int taps = max(int(ceil(angle / TAP_ANGLE)), least_taps);
     // Each tap's tangent follows from the last one's by the addition formula.
     float half_turn = tan(0.5 * angle / float(taps)), turn = 2.0 * half_turn / (1.0 - half_turn * half_turn);
     float tangent = (span.x / a + half_turn) / (1.0 - span.x / a * half_turn);
@@ -64,7 +64,7 @@ vec3 fog_lamp_in_scattering(FogSegment segment, uint index, vec3 direction, vec2
     for (int tap = 0; tap < taps; tap++) {
         float along = clamp(a * tangent, span.x, span.y), distance_squared = dot(miss, miss) + along * along;
         vec3 from_lamp = miss + along * direction;
-        float weight = (a2 + along * along) / max(distance_squared, radius * radius)
+        float weight = (a2 + along * along) / max(distance_squared, lamp.radius * lamp.radius)
             * lamp_window(lamp, from_lamp, distance_squared) * lamp_visibility(lamp, from_lamp);
         scattered += weight * fog_scattering_toward(segment, -along * inversesqrt(distance_squared + 1e-20));
         sum += weight;
@@ -106,14 +106,23 @@ vec2 fog_window(FogSegment segment) {
     return max(min(middle - 0.5 * width, segment.span.y - width), segment.span.x) + vec2(0, width);
 }
 
-// The light of the lamps that a segment sends toward the eye, before it absorbs any of that itself. Take it last: it
-// needs the most registers, and the least of the segment.
+// See fog/beams.glsl.
+bool fog_is_beam(uint lamp) {
+    return fog_has(FOG_HAS_SPOTS) && lights.lamps[lamp].cos_outer > FOG_WIDEST_BEAM;
+}
+
+// The light of all lamps but beams that a segment sends toward the eye, before it absorbs any of that itself. Take it
+// last: it needs the most registers, and the least of the segment.
 vec3 fog_lamps_in_scattering(FogSegment segment, vec3 direction, FogLights lit_by) {
     vec3 source = vec3(0);
     if (!lights_have(LIGHTS_LAMPS) || !fog_scatters(segment)) return source;
     vec2 window = fog_window(segment);
     for (FogWalk walk = fog_walk(lit_by.lamp_sets); fog_next_lamp(walk, lit_by.batch);) {
-        source += fog_lamp_in_scattering(segment, walk.member, direction, window);
+        if (fog_is_beam(walk.member)) continue;
+        Lamp lamp = lights.lamps[walk.member];
+        // A peak narrower than the grid would flash as columns cross it.
+        lamp.radius = max(lamp.radius, 0.5 * fog_column_width(dot(lamp.position, direction)));
+        source += fog_lamp_in_scattering(segment, lamp, walk.member, direction, window, fog.shadow_taps / 2);
     }
     return source;
 }

@@ -68,9 +68,8 @@ vec2 fog_height_span(vec3 direction, vec2 stretch) {
 void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2 sets, float left) {
     FogRay ray = FogRay(vec3(0), direction);
     if (fog_has(FOG_HAS_HEIGHT)) {
-        FogIntegral along = fog_height_integral(ray, stretch);
-        fog_add_height(segment, direction, FogIntegral(left * along.amount, along.middle),
-                       fog_height_span(direction, stretch));
+        FogIntegral along = fog_after_carving(fog_height_integral(ray, stretch), stretch, ray, sets, left);
+        fog_add_height(segment, direction, along, fog_height_span(direction, stretch));
     }
     if (!fog_has(FOG_HAS_VOLUMES)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
@@ -79,9 +78,9 @@ void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2
             || !fog_chord(walk.member, ray, stretch, chord)) {
             continue;
         }
-        FogIntegral along = fog_closed_form_integral(walk.member, chord);
-        fog_add_volume(segment, direction, walk.member, FogIntegral(left * along.amount, along.middle),
-                       chord.closest + chord.span);
+        vec2 span = chord.closest + chord.span;
+        FogIntegral along = fog_after_carving(fog_closed_form_integral(walk.member, chord), span, ray, sets, left);
+        fog_add_volume(segment, direction, walk.member, along, span);
     }
 }
 

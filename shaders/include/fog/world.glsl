@@ -32,6 +32,7 @@ const uint FOG_HAS_INDIRECT = 512; // shared
 const uint FOG_HAS_WALLS = 1024; // shared
 const uint FOG_HAS_NOISE = 2048; // shared
 const uint FOG_HAS_FINE_NOISE = 4096; // shared
+const uint FOG_HAS_SPOTS = 8192; // shared
 layout(constant_id = FOG_FEATURES_ID) const uint FOG_FEATURES = 0xffffffff;
 #define fog_has(feature) ((FOG_FEATURES & (feature)) != 0)
 
@@ -120,7 +121,7 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     int sun_tiles_across;
     uint volume_count;
     uint carver_count;       // carvers come first among the volumes
-    uint has_textured;
+    uint has_detail;
     uint has_media;
     FogBlock blocks[FOG_MOST_BLOCKS];
 } fog;

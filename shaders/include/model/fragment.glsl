@@ -1,4 +1,5 @@
 // Samples a model's material at a fragment of model.vert.
+#include "common.glsl"
 #include "model/material.glsl"
 #include "model/pass.glsl"
 #include "tangents.glsl"
@@ -20,7 +21,28 @@ vec4 texel_of(int map, sampler2DArray image) {
 }
 
 vec4 base_color() {
-    return model.color * tint * texel_of(MAP_COLOR, color_map);
+    // Clear glass is blended, and keeps this much of its colour.
+    const float CLEAREST = 0.15;
+    vec4 color = model.color * tint * texel_of(MAP_COLOR, color_map);
+    if (model_has(MODEL_TRANSMITS)) {
+        float metalness = model.metalness * texel_of(MAP_ROUGHNESS_AND_METALNESS, roughness_map).b;
+        float passed = model.transmission * texel_of(MAP_TRANSMISSION, transmission_map).r * (1.0 - metalness);
+        color.a *= mix(1.0, CLEAREST, passed);
+    }
+    return color;
+}
+
+// The base colour and, in alpha, the metalness that give a surface these diffuse and specular colours. They are
+// diffuse = base × (1 − metalness) and specular = mix(dielectric, base, metalness), which is a quadratic in brightness.
+vec4 from_specular(vec3 diffuse, vec3 specular) {
+    const float DIELECTRIC = 0.04;
+    diffuse *= (1.0 - max(specular.r, max(specular.g, specular.b))) / (1.0 - DIELECTRIC);
+    float shine = max(luminance(specular) - DIELECTRIC, 0.0), b = luminance(diffuse) + shine - DIELECTRIC;
+    float metalness = clamp((sqrt(b * b + 4.0 * DIELECTRIC * shine) - b) / (2.0 * DIELECTRIC), 0.0, 1.0);
+    // Black paint solves the equations as black metal too.
+    metalness *= smoothstep(0.0, DIELECTRIC, shine);
+    vec3 of_metal = max(specular - DIELECTRIC * (1.0 - metalness), 0.0);
+    return vec4(min(diffuse + of_metal * step(1e-4, metalness), 1.0), metalness);
 }
 
 vec3 emission() {
@@ -56,6 +78,12 @@ ModelSample sample_model() {
         normal = normalize(face + lean_of(slope, dFdx(uv), dFdy(uv), face, dx, dy));
     }
     float occlusion = mix(1.0, texel_of(MAP_OCCLUSION, occlusion_map).r, model.occlusion_strength);
-    vec3 extras = vec3(occlusion, model.metalness * finish.b, model.translucency);
-    return ModelSample(color, model.roughness * finish.g, normal, face, extras);
+    float roughness = model.roughness * finish.g, metalness = model.metalness * finish.b;
+    if (model_has(MODEL_SPECULAR)) {
+        vec4 converted = from_specular(color.rgb, model.specular * finish.rgb);
+        color.rgb = converted.rgb;
+        metalness = converted.a;
+        roughness = 1.0 - (1.0 - model.roughness) * finish.a;
+    }
+    return ModelSample(color, roughness, normal, face, vec3(occlusion, metalness, model.translucency));
 }

@@ -2,7 +2,7 @@
 
 use crate::cli::BakeArgs;
 use crate::progress::{self, Report};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use tilemist::files;
@@ -11,16 +11,18 @@ use tilemist::tiles::bake::{self, Design, Options, Source, Stage};
 
 pub fn bake(args: &BakeArgs) -> Result<()> {
     TileSet::check_destination(&args.output)?;
-    let mut source = Source::find(&args.photo)?;
-    if let Some(normal) = &args.normal {
-        source.set_normal(normal.clone(), args.directx);
-    }
-    source.normal_is_directx |= args.directx;
-    source.roughness = args.roughness.clone().or(source.roughness);
-    source.height = args.height.clone().or(source.height);
-    source.occlusion = args.occlusion.clone().or(source.occlusion);
-    source.metalness = args.metalness.clone().or(source.metalness);
-    name_those_left_out(&source, &args.photo);
+    let mut given = Source {
+        normal_is_directx: args.directx,
+        roughness: args.roughness.clone(),
+        height: args.height.clone(),
+        occlusion: args.occlusion.clone(),
+        metalness: args.metalness.clone(),
+        ..Source::default()
+    };
+    args.normal.iter().for_each(|normal| given.set_normal(normal.clone(), args.directx));
+    let source = given.completed_from(&args.photo)?;
+    ensure!(source.normal.is_some() || !args.directx, "--directx needs a normal map: give one with --normal");
+    name_the_maps(&source, &args.photo);
     let design = match args.edges {
         Some([n, m]) if args.minimal => Some(Design::MinimalEdges(n, m)),
         Some([n, m]) => Some(Design::Edges(n, m)),
@@ -43,7 +45,8 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
     crate::print(args.output.display())
 }
 
-fn name_those_left_out(source: &Source, photo: &Path) {
+fn name_the_maps(source: &Source, photo: &Path) {
+    source.describe().iter().for_each(|line| log::info!("{line}"));
     let files = source.left_out_of(photo);
     let names = Vec::from_iter(files.iter().filter_map(|file| Some(file.file_name()?.to_string_lossy())));
     if !names.is_empty() {
@@ -61,9 +64,10 @@ fn bake_source(source: &Source, options: Options, progress: Report) -> Result<Ti
 /// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
 pub fn cached(photo: &Path, progress: Report) -> Result<(PathBuf, TileSet)> {
     let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
-    name_those_left_out(&source, photo);
-    let roles = Vec::from_iter(source.maps().map(|(map, _)| map.name()));
-    (bake::METHOD, source.fingerprints()?, roles, source.normal_is_directx).hash(&mut hasher);
+    name_the_maps(&source, photo);
+    // A lone photo is the same under any name, but a map's name says how it is read.
+    let readings = source.describe().split_off(1);
+    (bake::METHOD, source.fingerprints()?, readings, source.normal_is_unlabelled).hash(&mut hasher);
     let folder = cache().join(format!("{:016x}", hasher.finish()));
     if TileSet::is_intact(&folder)
         && let Ok(set) = TileSet::open(&folder)

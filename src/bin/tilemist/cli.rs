@@ -1,6 +1,7 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::{IVec2, UVec2, Vec2};
 use std::path::PathBuf;
 use tilemist::files::MOST_SIDE;
@@ -25,6 +26,26 @@ pub struct Cli {
     pub fixed_quality: bool,
     #[command(flatten)]
     pub device: DeviceArgs,
+}
+
+impl Cli {
+    /// Exits with a message if the window's options come before a command, which would not hear of them.
+    pub fn parse_strictly() -> Self {
+        let (mut command, matches) = (Self::command(), Self::command().get_matches());
+        let is_given = |argument: &&clap::Arg| {
+            !argument.is_global_set()
+                && matches.value_source(argument.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        let stray = command
+            .get_arguments()
+            .find(is_given)
+            .map(|own| own.get_long().map_or("SCENE".into(), |name| format!("--{name}")));
+        if let Some((stray, name)) = stray.zip(matches.subcommand_name()) {
+            let message = format!("{stray} is for the window here; the options of `{name}` come after that word");
+            command.error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
 }
 
 #[derive(Subcommand)]
@@ -103,7 +124,7 @@ pub struct RenderArgs {
 
 #[derive(Args)]
 pub struct BakeArgs {
-    /// A picture, or a folder of maps named as ambientCG or Poly Haven name them
+    /// A picture, or a folder or zip file of maps as it was downloaded
     pub photo: PathBuf,
     /// A new or empty folder, or a tile set to replace
     #[arg(short, long, value_name = "FOLDER")]

@@ -16,7 +16,7 @@ type Facts = Vec<(&'static str, String)>;
 pub fn print(path: &Path) -> Result<()> {
     let facts = match kind_of(path) {
         Kind::Model => of_model(&Model::open(path)?),
-        Kind::Cloud => of_cloud(&DensityGrid::open(&DensitySource::Grid(path.to_owned(), None))?),
+        Kind::Cloud => of_cloud(path)?,
         Kind::Scene => of_scene(&Scene::open(path)?)?,
         // A bare picture may be an atlas.
         Kind::TileSet | Kind::Photo => of_tiles(&TileSet::open(path)?),
@@ -52,13 +52,22 @@ fn of_model(model: &Model) -> Facts {
     [extent(Bounds { low, high }), contents].concat()
 }
 
-fn of_cloud(grid: &DensityGrid) -> Facts {
-    let own = grid.summary();
+fn of_cloud(path: &Path) -> files::Result<Facts> {
+    let grids = files::list_vdb(path)?;
+    let listed =
+        ("grids", Vec::from_iter(grids.iter().map(|grid| format!("{:?} ({})", grid.name, grid.kind))).join(", "));
+    // The list is how one learns which grid to choose, so it is given even if there is no density to describe.
+    let has_density = grids.iter().any(|grid| grid.name.eq_ignore_ascii_case("density"));
+    let own = match DensityGrid::open(&DensitySource::Grid(path.to_owned(), None)) {
+        Err(error) if !has_density && grids.len() > 1 => return Ok(vec![listed, ("density", error.message)]),
+        opened => opened?.summary(),
+    };
     let contents = vec![
         ("voxels", format!("{} x {} x {}", own.size.x, own.size.y, own.size.z)),
         ("density", format!("up to {}; {} on average where there is any", own.peak, own.mean)),
+        listed,
     ];
-    [extent(Bounds::round(DVec3::ZERO, DVec3::ONE).transformed(&own.placement)), contents].concat()
+    Ok([extent(Bounds::round(DVec3::ZERO, DVec3::ONE).transformed(&own.placement)), contents].concat())
 }
 
 fn of_tiles(set: &TileSet) -> Facts {

@@ -10,7 +10,6 @@ mod opening;
 mod progress;
 mod window;
 
-use clap::Parser;
 use cli::{Cli, Command};
 use std::io::Write;
 use std::process::ExitCode;
@@ -19,7 +18,7 @@ fn main() -> ExitCode {
     let filter = env_logger::Env::new().filter_or("TILEMIST_LOG", "tilemist=info");
     env_logger::Builder::from_env(filter).format(|out, record| writeln!(out, "{}", record.args())).init();
     tilemist::files::protect_inputs();
-    match run(Cli::parse()) {
+    match run(Cli::parse_strictly()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

@@ -62,15 +62,17 @@ pub fn kind_of(path: &Path) -> Kind {
     let extension = files::extension_of(path);
     if matches!(extension.as_str(), "gltf" | "glb") || Model::is_generated(path) {
         Kind::Model
-    } else if extension == "vdb" {
+    } else if extension == "vdb" || files::holds_vdb_frames(path) {
         Kind::Cloud
     } else if TileSet::is_meant_by(path) {
         Kind::TileSet
     } else if builtin::scene_names().any(|name| path == Path::new(name)) {
         Kind::Scene
+    } else if files::is_download(path) && !path.is_dir() {
+        Kind::Photo
     } else if path.is_dir() {
         // The maps of one material, or else loose tiles.
-        if Source::find(path).is_ok() { Kind::Photo } else { Kind::TileSet }
+        if Source::is_material(path) { Kind::Photo } else { Kind::TileSet }
     } else if files::is_picture(path) {
         Kind::Photo
     } else {

@@ -38,6 +38,7 @@ pub(super) fn format_of(bytes: &[u8], path: &Path) -> Result<ImageFormat> {
     // A TGA's header can pass for an icon's.
     match (image::guess_format(bytes), by_contents, by_name) {
         (Ok(format), ..) if format.reading_enabled() => Ok(format),
+        _ if bytes.starts_with(b"#?RGBE") => Ok(ImageFormat::Hdr),
         (.., Ok(ImageFormat::Tga)) => Ok(ImageFormat::Tga),
         (_, Some("heif"), _) => Err(unsupported(path, "HEIC")),
         (_, Some(name), _) => Err(unsupported(path, name.to_uppercase())),

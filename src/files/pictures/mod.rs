@@ -12,6 +12,7 @@ pub(crate) use formats::is_readable_picture;
 
 use super::{Error, Result, read_bytes};
 use glam::UVec2;
+use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::io::Cursor;
 use std::path::Path;
@@ -80,6 +81,15 @@ fn decode(bytes: &[u8], path: &Path) -> Result<Decoded> {
         ImageFormat::Tiff if palette_tiff::has_palette(bytes) => palette_tiff::decode(bytes, path),
         ImageFormat::Jpeg if !is_whole_jpeg(bytes) => {
             Err(Error::new(path, "is cut short: the JPEG data does not reach its end marker"))
+        }
+        // The strict decoder knows only one of the two signatures that these files have.
+        ImageFormat::Hdr if bytes.starts_with(b"#?") => {
+            let decoder = HdrDecoder::new_nonstrict(bytes).map_err(|cause| damaged(path, cause))?;
+            check_size(decoder.dimensions().into(), path)?;
+            Ok(Decoded {
+                picture: DynamicImage::from_decoder(decoder).map_err(|cause| damaged(path, cause))?,
+                profile: None,
+            })
         }
         format => decode_as(format, bytes, path),
     }

@@ -8,25 +8,83 @@ const ZIP: u32 = 1;
 const ACTIVE_ONLY: u32 = 2;
 const BLOSC: u32 = 4;
 
+/// The type of a grid's values.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ValueType {
+    /// So many floats of so many bytes.
+    Real(usize, usize),
+    /// Integers, of so many bytes in all.
+    Whole(usize),
+    /// A byte in a node, but a bit in a leaf.
+    Bool,
+    /// The same, with no values in a leaf.
+    Mask,
+}
+
+impl ValueType {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "half" => Self::Real(1, 2),
+            "float" => Self::Real(1, 4),
+            "double" => Self::Real(1, 8),
+            "vec2s" => Self::Real(2, 4),
+            "vec2d" => Self::Real(2, 8),
+            "vec3s" => Self::Real(3, 4),
+            "vec3d" => Self::Real(3, 8),
+            "int32" | "uint32" => Self::Whole(4),
+            "int64" | "vec2i" => Self::Whole(8),
+            "vec3i" => Self::Whole(12),
+            "bool" => Self::Bool,
+            "mask" => Self::Mask,
+            _ => return None,
+        })
+    }
+
+    fn bytes(self) -> usize {
+        match self {
+            Self::Real(count, bytes) => count * bytes,
+            Self::Whole(bytes) => bytes,
+            Self::Bool | Self::Mask => 1,
+        }
+    }
+
+    /// What is not one float is only ever passed over, and reads as zero.
+    fn number(self, bytes: &[u8]) -> f32 {
+        use bytemuck::pod_read_unaligned as read;
+        match self {
+            Self::Real(1, 2) => read::<f16>(bytes).into(),
+            Self::Real(1, 4) => read(bytes),
+            Self::Real(1, _) => read::<f64>(bytes) as f32,
+            _ => 0.0,
+        }
+    }
+}
+
 /// How a grid stores its values.
 #[derive(Clone, Copy)]
 pub(super) struct Packing {
     pub compression: u32,
-    pub is_half: bool,
-    pub background: f32,
+    pub values: ValueType,
+    /// Its nodes' arrays hold half floats, whatever its type.
+    pub as_half: bool,
 }
 
 impl Packing {
+    /// A value that stands alone.
+    pub fn value(&self, input: &mut Input) -> Read<f32> {
+        Ok(self.values.number(input.bytes(self.values.bytes())?))
+    }
+
     /// One value for each bit of `active`.
-    pub fn values(&self, input: &mut Input, active: Mask) -> Read<Vec<f32>> {
+    pub fn values(&self, input: &mut Input, active: Mask, background: f32) -> Read<Vec<f32>> {
         // The first byte says what the inactive values are: at most two, with a mask to choose between them.
         const ALL_STORED: u8 = 6;
         let kind = input.get::<u8>()?;
         let inactive = match kind {
-            0 | ALL_STORED => [self.background; 2],
-            1 | 3 => [-self.background, self.background],
-            2 | 4 => [input.get()?, self.background],
-            5 => input.get()?,
+            0 | ALL_STORED => [background; 2],
+            1 | 3 => [-background, background],
+            2 | 4 => [self.value(input)?, background],
+            5 => [self.value(input)?, self.value(input)?],
             _ => return Err(damaged("a node's values are of no known kind")),
         };
         let choice = matches!(kind, 3..=5).then(|| input.mask(active.bits())).transpose()?;
@@ -40,15 +98,17 @@ impl Packing {
     }
 
     fn numbers(&self, input: &mut Input, count: usize) -> Read<Vec<f32>> {
-        Ok(match (self.is_half, count) {
-            (true, 0) => Vec::new(),
-            (true, _) => {
-                self.bytes(input, 2 * count)?.as_chunks().0.iter().map(|two| f16::from_le_bytes(*two).into()).collect()
-            }
-            (false, _) => {
-                self.bytes(input, 4 * count)?.as_chunks().0.iter().map(|four| f32::from_le_bytes(*four)).collect()
-            }
-        })
+        let stored = match self.values {
+            // An empty array of halves has not even a length.
+            ValueType::Real(..) if self.as_half && count == 0 => return Ok(Vec::new()),
+            ValueType::Real(floats, _) if self.as_half => ValueType::Real(floats, 2),
+            own => own,
+        };
+        Ok(self
+            .bytes(input, count * stored.bytes())?
+            .chunks(stored.bytes())
+            .map(|bytes| stored.number(bytes))
+            .collect())
     }
 
     fn bytes(&self, input: &mut Input, count: usize) -> Read<Vec<u8>> {

@@ -52,7 +52,7 @@ impl DensityAtlas {
         }
 
         let (mut table, mut held, mut first_brick) = (Vec::new(), Vec::new(), 0);
-        for DensityGrid { source, bricks, summary } in grids {
+        for DensityGrid { source, bricks, summary, .. } in grids {
             let (first_entry, brick_counts, first_voxel) = (table.len() as u32, bricks.counts, bricks.first_voxel);
             held.push(HeldGrid {
                 source: source.clone(),

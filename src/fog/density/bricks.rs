@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 const MOST_ENTRIES: f64 = (1 << 24) as f64;
 /// Empty space is measured up to this many bricks.
 const FARTHEST: u32 = 6;
+/// A spike is cut to this many times the peak, which is still opaque, so that sums along rays fit in half floats.
+const DENSEST_SPIKE: f32 = 1024.0;
 
 /// A block and the first voxels of the next ones, with x changing fastest.
 pub(super) type Brick = [f16; FOG_BRICK_TEXELS.pow(3) as usize];
@@ -78,7 +80,7 @@ fn cut(voxels: &Voxels, key: IVec3, peak: f32) -> Option<Brick> {
     let brick: Brick = std::array::from_fn(|index| {
         let place = place_of(index, IVec3::splat(FOG_BRICK_TEXELS as i32));
         let block = blocks[(place / BLOCK_SIDE).dot(IVec3::new(1, 2, 4)) as usize];
-        f16::from_f32(block.map_or(0.0, |block| block.at(place % BLOCK_SIDE)) / peak)
+        f16::from_f32((block.map_or(0.0, |block| block.at(place % BLOCK_SIDE)) / peak).min(DENSEST_SPIKE))
     });
     brick.iter().any(|value| *value > f16::ZERO).then_some(brick)
 }

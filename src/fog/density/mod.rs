@@ -3,14 +3,15 @@
 mod atlas;
 mod bricks;
 pub(super) mod noise;
+mod outliers;
 
 pub(super) use atlas::{DensityAtlas, HeldGrid};
 
 use super::DensityTexture;
-use crate::voxels::{BLOCK_SIDE, Block, MOST_BLOCKS, Voxels, past_the_limit};
+use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
 use bricks::Bricks;
 use glam::{DAffine3, DVec3, IVec3, UVec2};
-use rayon::prelude::*;
+use outliers::{Extent, Island};
 use std::path::{Path, PathBuf};
 
 /// What a volume calls its voxels by.
@@ -27,6 +28,7 @@ pub struct DensityGrid {
     source: DensitySource,
     bricks: Bricks,
     summary: Summary,
+    other_grids: Vec<String>,
 }
 
 /// What is known of a grid as a whole.
@@ -36,7 +38,7 @@ pub struct Summary {
     pub placement: DAffine3,
     /// That box's size in voxels.
     pub size: IVec3,
-    /// Its greatest density.
+    /// Its greatest density, but for a few lone spikes.
     pub peak: f32,
     /// The mean of those that are above zero.
     pub mean: f32,
@@ -55,23 +57,31 @@ impl DensityGrid {
     /// Reads the file that `source` names.
     #[cfg(feature = "formats")]
     pub fn open(source: &DensitySource) -> crate::files::Result<Self> {
-        use crate::files::{AtPath, read_picture, read_vdb};
+        use crate::files::{AtPath, read_picture, read_vdb_with_names};
         match source {
             DensitySource::Sheet(sheet) => Self::from_sheet(sheet, &read_picture(&sheet.file)?.into_luma16()),
-            DensitySource::Grid(file, grid) => Self::from_voxels(source, &read_vdb(file, grid.as_deref())?),
+            DensitySource::Grid(file, grid) => {
+                let (voxels, other_grids) = read_vdb_with_names(file, grid.as_deref())?;
+                Self::from_voxels(source, &voxels).map(|grid| Self { other_grids, ..grid })
+            }
         }
         .at(source.file())
     }
 
     /// From voxels in memory, which volumes will name as `source`.
     pub fn from_voxels(source: &DensitySource, voxels: &Voxels) -> Result<Self, String> {
-        let bounds_of = |(key, block): (&IVec3, &Block)| {
-            let filled = Block::places().filter(|place| block.at(*place) > 0.0).map(|place| key * BLOCK_SIDE + place);
-            filled.map(|voxel| (voxel, voxel)).reduce(enclosing)
-        };
-        let (low, high) = voxels.blocks.par_iter().filter_map(bounds_of).reduce_with(enclosing).unwrap_or_default();
+        let bulk = outliers::bulk_of(voxels);
+        if let Some((_, strays @ 1..)) = bulk {
+            log::warn!("{}: left out {strays} stray specks that lie apart from the rest", source.file().display());
+        }
+        let (low, high) = bulk.map(|(bulk, _)| bulk.extent).unwrap_or_default();
         // The density falls to zero at the next voxel out.
-        Self::of_part(source, voxels, low.saturating_sub(IVec3::ONE), high.saturating_add(IVec3::ONE))
+        Self::of_part(
+            source,
+            voxels,
+            (low.saturating_sub(IVec3::ONE), high.saturating_add(IVec3::ONE)),
+            bulk.map(|own| own.0),
+        )
     }
 
     /// From a sheet of slices in memory, which volumes will name as `source`.
@@ -97,7 +107,8 @@ impl DensityGrid {
             f32::from(sheet[(x as u32, y as u32)][0]) / f32::from(u16::MAX)
         };
         let voxels = Voxels::from_fn(size, DAffine3::IDENTITY, density);
-        Self::of_part(&DensitySource::Sheet(source.clone()), &voxels, IVec3::ZERO, size - 1)
+        let bulk = outliers::bulk_of(&voxels).map(|(bulk, _)| bulk);
+        Self::of_part(&DensitySource::Sheet(source.clone()), &voxels, (IVec3::ZERO, size - 1), bulk)
     }
 
     /// What volumes call it.
@@ -110,32 +121,22 @@ impl DensityGrid {
         self.summary
     }
 
-    /// From the voxel `low` to the voxel `high`.
-    fn of_part(source: &DensitySource, voxels: &Voxels, low: IVec3, high: IVec3) -> Result<Self, String> {
-        let sums_of = |block: &Block| {
-            let values = Block::places().map(|place| block.at(place)).filter(|value| *value > 0.0);
-            values.map(|value| (value, f64::from(value), 1.0)).fold((0.0, 0.0, 0.0), add_sums)
-        };
-        // In a fixed order, so that the same file always gives the same mean.
-        let mut blocks = Vec::from_iter(&voxels.blocks);
-        blocks.sort_unstable_by_key(|(key, _)| key.to_array());
-        let sums: Vec<_> = blocks.into_par_iter().map(|(_, block)| sums_of(block)).collect();
-        let (peak, sum, count) = sums.into_iter().fold((f32::MIN_POSITIVE, 0.0, 0.0), add_sums);
+    /// The names of the other grids in its file.
+    pub fn other_grids(&self) -> &[String] {
+        &self.other_grids
+    }
 
+    fn of_part(
+        source: &DensitySource,
+        voxels: &Voxels,
+        (low, high): Extent,
+        bulk: Option<Island>,
+    ) -> Result<Self, String> {
+        let (peak, mean) = bulk.map_or((f32::MIN_POSITIVE, 0.0), |bulk| (bulk.peak, (bulk.mass / bulk.count) as f32));
         let (bricks, size) = (Bricks::new(voxels, low, high, peak)?, high - low + 1);
         let to_index = DAffine3::from_translation(low.as_dvec3().midpoint(high.as_dvec3()))
             * DAffine3::from_scale(size.as_dvec3() / DVec3::splat(2.0));
-        let summary =
-            Summary { placement: voxels.placement * to_index, size, peak, mean: (sum / count.max(1.0)) as f32 };
-        Ok(Self { source: source.clone(), bricks, summary })
+        let summary = Summary { placement: voxels.placement * to_index, size, peak, mean };
+        Ok(Self { source: source.clone(), bricks, summary, other_grids: Vec::new() })
     }
-}
-
-fn enclosing(a: (IVec3, IVec3), b: (IVec3, IVec3)) -> (IVec3, IVec3) {
-    (a.0.min(b.0), a.1.max(b.1))
-}
-
-/// Of the peak, the sum and the count.
-fn add_sums(a: (f32, f64, f64), b: (f32, f64, f64)) -> (f32, f64, f64) {
-    (a.0.max(b.0), a.1 + b.1, a.2 + b.2)
 }

@@ -35,6 +35,10 @@ struct Meshopt {
 }
 
 impl Document {
+    pub fn stored_bytes(&self) -> usize {
+        self.buffers.iter().map(Vec::len).sum()
+    }
+
     pub fn open(path: &Path) -> files::Result<Self> {
         let (root, mut blob) = parse(&files::read_bytes(path, MOST_BYTES)?).at(path)?;
         check_required(&root).at(path)?;

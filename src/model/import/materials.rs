@@ -28,6 +28,9 @@ struct Factors {
     diffuse_factor: Option<Vec4>,
     diffuse_texture: Option<Info>,
     glossiness_factor: Option<f32>,
+    specular_factor: Option<Vec3>,
+    specular_glossiness_texture: Option<Info>,
+    transmission_texture: Option<Info>,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,12 +60,22 @@ pub(super) fn read_all(
 ) -> files::Result<(Vec<ModelMaterial>, Vec<[u32; 2]>)> {
     let read = document.root.materials.iter().map(|material| read(document, material));
     let read = read.collect::<Result<Vec<_>>>().at(path)?;
-    let images = read.iter().flat_map(|(_, references)| references).map(|reference| reference.image).collect();
+    let images = read.iter().flat_map(|(_, references)| references).map(|reference| reference.image);
     let (mut pictures, with_vertex_alpha) = (Pictures::decode(document, path, images)?, with_vertex_alpha(document));
     let finish = |(number, (mut material, references)): (usize, (ModelMaterial, Vec<Reference>))| {
         if material.alpha == Alpha::Blend && material.color.w == 1.0 && !with_vertex_alpha.contains(&number) {
             let color = references.iter().find(|reference| reference.slot == Slot::Color);
             material.alpha = plainest_alpha(color.and_then(|color| pictures.see_through_share(color.image)));
+        }
+        let image_in = |slot| references.iter().find(|reference| reference.slot == slot).map(|own| own.image);
+        // Only what is not metal transmits.
+        let most_passed = image_in(Slot::Transmission).map_or(1.0, |image| pictures.range(image, 0)[1]);
+        let least_metal = image_in(Slot::RoughnessAndMetalness)
+            .filter(|_| material.transmission > 0.0)
+            .map_or(1.0, |image| pictures.range(image, 2)[0]);
+        material.transmission *= f32::from(most_passed > 0.0 && material.metalness * least_metal < 1.0);
+        if material.transmission > 0.0 {
+            material.alpha = Alpha::Blend;
         }
         let first = references.first().map_or(0, |reference| reference.uv_set);
         let second = references.iter().map(|reference| reference.uv_set).find(|set| *set != first).unwrap_or(u32::MAX);
@@ -76,6 +89,9 @@ pub(super) fn read_all(
                     pictures.texture(image, Encoding::Srgb, Alpha::Mask(cutoff / material.color.w.max(1e-3)))
                 }
                 (Slot::Color, alpha) => pictures.texture(image, Encoding::Srgb, alpha),
+                (Slot::RoughnessAndMetalness, _) if material.specular.is_some() => {
+                    pictures.texture(image, Encoding::Srgb, Alpha::Opaque)
+                }
                 (Slot::Emission, _) => pictures.texture(image, Encoding::Srgb, Alpha::Opaque),
                 _ => pictures.texture(image, Encoding::Linear, Alpha::Opaque),
             };
@@ -109,38 +125,38 @@ fn with_vertex_alpha(document: &Document) -> BTreeSet<usize> {
 }
 
 fn read(document: &Document, own: &json::Material) -> Result<(ModelMaterial, Vec<Reference>)> {
-    /// Clear glass is blended, and keeps this much of its colour.
-    const LEAST_ALPHA: f32 = 0.15;
     let (surface, extensions) = (&own.pbr_metallic_roughness, own.extensions.as_ref().map(|own| &own.others));
     let factors = |name: &str| extension::<Factors>(extensions, &format!("KHR_materials_{name}"));
     let share = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
-    let (color, color_map, roughness, metalness) = match factors("pbrSpecularGlossiness")? {
-        Some(Factors { diffuse_factor, diffuse_texture, glossiness_factor, .. }) => (
-            diffuse_factor.unwrap_or(Vec4::ONE),
-            diffuse_texture,
-            (1.0 - glossiness_factor.unwrap_or(1.0)).max(0.4),
-            0.0,
+    let (color, color_map, roughness, finish_map, specular) = match factors("pbrSpecularGlossiness")? {
+        Some(old) => (
+            old.diffuse_factor.unwrap_or(Vec4::ONE),
+            old.diffuse_texture,
+            1.0 - old.glossiness_factor.unwrap_or(1.0),
+            old.specular_glossiness_texture,
+            Some(old.specular_factor.unwrap_or(Vec3::ONE).map(share)),
         ),
         None => {
             let (color, color_map) = (surface.base_color_factor.0.into(), surface.base_color_texture.clone());
-            (color, color_map, surface.roughness_factor.0, surface.metallic_factor.0)
+            (color, color_map, surface.roughness_factor.0, surface.metallic_roughness_texture.clone(), None)
         }
     };
-    let transmission = factors("transmission")?.and_then(|own| own.transmission_factor).map_or(0.0, share);
+    let Factors { transmission_factor, transmission_texture, .. } = factors("transmission")?.unwrap_or_default();
     let strength = factors("emissive_strength")?.and_then(|own| own.emissive_strength).unwrap_or(1.0);
     let material = ModelMaterial {
         name: own.name.clone().unwrap_or_default(),
-        color: color.map(share) * Vec4::ONE.with_w(1.0 - (1.0 - LEAST_ALPHA) * transmission),
+        color: color.map(share),
+        specular,
+        transmission: transmission_factor.map_or(0.0, share),
         emission: Vec3::from(own.emissive_factor.0).map(share) * strength.clamp(0.0, 1e9),
         roughness: Some(share(roughness)),
-        metalness: share(metalness),
+        metalness: if specular.is_some() { 0.0 } else { share(surface.metallic_factor.0) },
         translucency: factors("diffuse_transmission")?
             .and_then(|own| own.diffuse_transmission_factor)
             .map_or(0.0, share),
         bump: own.normal_texture.as_ref().map_or(1.0, |map| map.scale.clamp(-16.0, 16.0)),
         occlusion_strength: own.occlusion_texture.as_ref().map_or(1.0, |map| share(map.strength.0)),
         alpha: match own.alpha_mode {
-            _ if transmission > 0.0 => Alpha::Blend,
             Valid(AlphaMode::Mask) => Alpha::Mask(own.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
             Valid(AlphaMode::Blend) => Alpha::Blend,
             _ => Alpha::Opaque,
@@ -149,23 +165,28 @@ fn read(document: &Document, own: &json::Material) -> Result<(ModelMaterial, Vec
         is_unlit: factors("unlit")?.is_some(),
         maps: Default::default(),
     };
-    Ok((material, references(document, own, color_map.as_ref())?))
+    Ok((material, references(document, own, [&color_map, &finish_map, &transmission_texture])?))
 }
 
-fn references(document: &Document, own: &json::Material, color: Option<&Info>) -> Result<Vec<Reference>> {
+fn references(
+    document: &Document,
+    own: &json::Material,
+    [color, finish, transmission]: [&Option<Info>; 3],
+) -> Result<Vec<Reference>> {
     type Named<'a> = (Index<json::Texture>, u32, Option<&'a Extensions>);
     fn of_info(info: &Info) -> Named<'_> {
         (info.index, info.tex_coord, info.extensions.as_ref().map(|own| &own.others))
     }
     let (normal, occlusion) = (own.normal_texture.as_ref(), own.occlusion_texture.as_ref());
     let named = [
-        (Slot::Color, color.map(of_info)),
+        (Slot::Color, color.as_ref().map(of_info)),
         (Slot::Normal, normal.map(|map| (map.index, map.tex_coord, map.extensions.as_ref().map(|own| &own.others)))),
-        (Slot::RoughnessAndMetalness, own.pbr_metallic_roughness.metallic_roughness_texture.as_ref().map(of_info)),
+        (Slot::RoughnessAndMetalness, finish.as_ref().map(of_info)),
         (
             Slot::Occlusion,
             occlusion.map(|map| (map.index, map.tex_coord, map.extensions.as_ref().map(|own| &own.others))),
         ),
+        (Slot::Transmission, transmission.as_ref().map(of_info)),
         (Slot::Emission, own.emissive_texture.as_ref().map(of_info)),
     ];
     let mut references = Vec::new();

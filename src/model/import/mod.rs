@@ -27,6 +27,7 @@ type Result<T> = std::result::Result<T, String>;
 type Extensions = serde_json::Map<String, json::Value>;
 
 const MOST_VERTICES: usize = 1 << 25;
+const MAX_INDICES: usize = 6 * MOST_VERTICES;
 const UNDERSTOOD: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -105,9 +106,11 @@ fn read_parts(document: &Document, nodes: &[Placed], uv_sets: &[[u32; 2]]) -> Re
     for ((mesh, pose, mirrors), transforms) in &uses {
         wanted.extend(document.root.meshes[*mesh].primitives.iter().map(|own| (own, pose, *mirrors, transforms)));
     }
-    let counts = wanted.iter().map(|(primitive, ..)| primitives::declared_vertices(document, primitive));
-    if counts.fold(0, usize::saturating_add) > MOST_VERTICES {
-        return Err(format!("has more than the limit of {MOST_VERTICES} vertices"));
+    let counts = Vec::from_iter(wanted.iter().map(|(primitive, ..)| primitives::declared_counts(document, primitive)));
+    for (kind, most, name) in [(1, MAX_INDICES, "indices"), (0, MOST_VERTICES, "vertices")] {
+        if counts.iter().map(|counts| counts[kind]).fold(0, usize::saturating_add) > most {
+            return Err(too_many(most, name));
+        }
     }
     let read = |&(primitive, pose, mirrors, _): &(_, &Pose, bool, _)| {
         let joints = nodes::joint_matrices(document, nodes, pose)?;
@@ -128,6 +131,10 @@ fn read_parts(document: &Document, nodes: &[Placed], uv_sets: &[[u32; 2]]) -> Re
         }
     }
     Ok((meshes, parts))
+}
+
+fn too_many(most: usize, things: &str) -> String {
+    format!("has more than the limit of {most} {things}")
 }
 
 fn follow<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {

@@ -12,13 +12,19 @@ use gltf::json::{self, Image, Index};
 use image::RgbaImage;
 use rayon::prelude::*;
 use serde::Deserialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+
+/// In all of a model's images: as many as 64 of 4096².
+const MAX_TEXELS: usize = 1 << 30;
 
 pub(super) struct Pictures {
     name: String,
     decoded: BTreeMap<Index<Image>, RgbaImage>,
+    /// An image is given up at its last use, so that it is not held twice.
+    uses_left: BTreeMap<Index<Image>, usize>,
     made: Vec<(Reading, Arc<Texture>)>,
 }
 
@@ -38,21 +44,45 @@ pub(super) fn source_of(document: &Document, texture: Index<json::Texture>) -> R
 }
 
 impl Pictures {
-    pub fn decode(document: &Document, path: &Path, images: BTreeSet<Index<Image>>) -> files::Result<Self> {
-        let decode = |index: &Index<Image>| {
-            let image = follow(&document.root.images, *index, "image").at(path)?;
-            let picture = match (image.buffer_view, &image.uri) {
-                (Some(view), _) => files::decode_picture(document.view(view).at(path)?.0, path),
-                (None, Some(uri)) => files::decode_picture(&read_uri(path, uri)?, path),
-                (None, None) => Err(Error::new(path, "has neither a `uri` nor a `bufferView`")),
-            };
-            let picture = picture
+    /// `uses` has each image as often as `texture` may be asked for it.
+    pub fn decode(document: &Document, path: &Path, uses: impl Iterator<Item = Index<Image>>) -> files::Result<Self> {
+        let mut uses_left = BTreeMap::new();
+        uses.for_each(|image| *uses_left.entry(image).or_insert(0) += 1);
+        let bytes_of = |index: Index<Image>| {
+            let image = follow(&document.root.images, index, "image").at(path)?;
+            match (image.buffer_view, &image.uri) {
+                (Some(view), _) => Ok(Cow::from(document.view(view).at(path)?.0)),
+                (None, Some(uri)) => read_uri(path, uri).map(Cow::from),
+                (None, None) => {
+                    Err(Error::new(path, format!("has an image, number {index}, with no `uri` or `bufferView`")))
+                }
+            }
+        };
+        let mut texels = 0_usize;
+        for index in uses_left.keys() {
+            let size = imagesize::blob_size(&bytes_of(*index)?);
+            texels = texels.saturating_add(size.map_or(0, |size| size.width.saturating_mul(size.height)));
+            if texels > MAX_TEXELS {
+                return Err(Error::new(
+                    path,
+                    format!("has more than the limit of {MAX_TEXELS} texels: shrink its textures"),
+                ));
+            }
+        }
+        let decode = |(index, _): (&Index<Image>, _)| {
+            let picture = files::decode_picture(&bytes_of(*index)?, path)
                 .map_err(|error| Error::new(path, format!("has an image, number {index}, that {}", error.message)))?;
             Ok((*index, picture.into_rgba8()))
         };
-        let decoded: Vec<files::Result<_>> = images.par_iter().map(decode).collect();
+        let decoded: Vec<files::Result<_>> = uses_left.par_iter().map(decode).collect();
         let decoded = decoded.into_iter().collect::<files::Result<_>>()?;
-        Ok(Self { name: path.display().to_string(), decoded, made: Vec::new() })
+        Ok(Self { name: path.display().to_string(), decoded, uses_left, made: Vec::new() })
+    }
+
+    /// The least and the greatest value in one channel of an image, from 0 to 1.
+    pub fn range(&self, image: Index<Image>, channel: usize) -> [f32; 2] {
+        let values = self.decoded[&image].pixels().map(|texel| texel[channel]);
+        [values.clone().min(), values.max()].map(|value| f32::from(value.unwrap_or_default()) / 255.0)
     }
 
     /// The share of what shows of an image that is neither clear nor solid, if any of it is not solid.
@@ -65,13 +95,16 @@ impl Pictures {
 
     /// `alpha` is what its own alpha is for.
     pub fn texture(&mut self, image: Index<Image>, encoding: Encoding, alpha: Alpha) -> Arc<Texture> {
+        let left = self.uses_left.entry(image).and_modify(|left| *left -= 1).or_default();
+        let last_copy = if *left == 0 { self.decoded.remove(&image) } else { None };
         if let Some((_, texture)) = self.made.iter().find(|(key, _)| *key == (image, encoding, alpha)) {
             return texture.clone();
         }
-        let levels = match (&self.decoded[&image], alpha) {
-            (picture, Alpha::Opaque) => vec![picture.clone()],
-            (picture, Alpha::Mask(cutoff)) => cutout::chain(picture, encoding, Some(cutoff)),
-            (picture, Alpha::Blend) => cutout::chain(picture, encoding, None),
+        let picture = last_copy.map_or_else(|| Cow::Borrowed(&self.decoded[&image]), Cow::Owned);
+        let levels = match alpha {
+            Alpha::Opaque => vec![picture.into_owned()],
+            Alpha::Mask(cutoff) => cutout::chain(&picture, encoding, Some(cutoff)),
+            Alpha::Blend => cutout::chain(&picture, encoding, None),
         };
         let texture =
             Arc::new(Texture { name: format!("{} image {image}", self.name), encoding, layers: vec![levels] });

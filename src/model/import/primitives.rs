@@ -6,10 +6,10 @@ use super::{MOST_VERTICES, Result, extension, follow};
 use crate::model::{Triangles, Vertex};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use glam::{Affine3A, Mat4, Vec3};
-use gltf::json::Index;
 use gltf::json::buffer::View;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -25,17 +25,28 @@ struct Source<'a> {
     document: &'a Document,
     primitive: &'a Primitive,
     draco: Option<(Draco, draco_core::Mesh)>,
+    /// The vertices that its triangles use, in order. Many primitives may share one large array of them.
+    used: Option<Vec<u32>>,
 }
 
 pub(super) fn has_triangles(primitive: &Primitive) -> bool {
     matches!(primitive.mode, Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
 }
 
-pub(super) fn declared_vertices(document: &Document, primitive: &Primitive) -> usize {
-    let positions = primitive.attributes.get(&Valid(Semantic::Positions));
-    positions
-        .and_then(|index| document.root.accessors.get(index.value()))
-        .map_or(0, |accessor| accessor.count.0 as usize)
+/// The most vertices and indices that reading it can give, by the counts that the file declares.
+pub(super) fn declared_counts(document: &Document, primitive: &Primitive) -> [usize; 2] {
+    let count_of =
+        |index: Option<&Index<Accessor>>| Some(document.root.accessors.get(index?.value())?.count.0 as usize);
+    let positions = count_of(primitive.attributes.get(&Valid(Semantic::Positions))).unwrap_or(0);
+    let listed = count_of(primitive.indices.as_ref()).unwrap_or(positions);
+    let indices = match primitive.mode {
+        Valid(Mode::Triangles) => listed,
+        _ if has_triangles(primitive) => listed.saturating_mul(3),
+        _ => 0,
+    };
+    // Flat faces share no vertices.
+    let is_faceted = !primitive.attributes.contains_key(&Valid(Semantic::Normals));
+    [if is_faceted { indices } else { positions.min(indices) }, indices]
 }
 
 /// `weights` are those of its morph targets, and `uv_sets` those that each material reads. The last is for primitives
@@ -52,7 +63,8 @@ pub(super) fn read(
     }
     primitive.material.map(|index| follow(&document.root.materials, index, "material")).transpose()?;
     let material = primitive.material.map_or(uv_sets.len() - 1, |index| index.value());
-    let source = Source::new(document, primitive)?;
+    let mut source = Source::new(document, primitive)?;
+    let indices = source.take_indices()?;
     let (positions, normals) = (source.attribute(Semantic::Positions)?, source.attribute(Semantic::Normals)?);
     let [first_uvs, second_uvs] = uv_sets[material].map(|set| source.attribute(Semantic::TexCoords(set)));
     let (uvs, colors) = ([first_uvs?, second_uvs?], source.attribute(Semantic::Colors(0))?);
@@ -66,10 +78,12 @@ pub(super) fn read(
     source.skin(&mut vertices, joints)?;
     vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.normal.normalize_or(Vec3::Y));
 
-    let indices = if vertices.is_empty() { Vec::new() } else { source.indices(vertices.len())? };
     let is_sound = |index: &u32| vertices.get(*index as usize).is_some();
     if !indices.iter().all(is_sound) || vertices.iter().any(|vertex| !vertex.position.is_finite()) {
         return Err("has a triangle whose corner is missing or not a number".into());
+    }
+    if normals.len() == 0 && indices.len() > MOST_VERTICES {
+        return Err(super::too_many(MOST_VERTICES, "vertices"));
     }
     let triangles = Triangles { vertices, indices, material, is_facing: false };
     // With no normals, glTF asks for flat faces.
@@ -88,14 +102,14 @@ impl<'a> Source<'a> {
             Ok::<_, String>((draco, mesh))
         };
         let draco = extension(primitive.extensions.as_ref().map(|own| &own.others), "KHR_draco_mesh_compression")?;
-        Ok(Self { document, primitive, draco: draco.map(decode).transpose()? })
+        Ok(Self { document, primitive, draco: draco.map(decode).transpose()?, used: None })
     }
 
     /// No elements, if the primitive does not have it.
     fn attribute(&self, semantic: Semantic) -> Result<Elements<f32>> {
         let (name, index) = (semantic.to_string(), self.primitive.attributes.get(&Valid(semantic)).copied());
         let compressed = self.draco.as_ref().and_then(|(draco, mesh)| Some((*draco.attributes.get(&name)?, mesh)));
-        let (Some(index), Some((id, mesh))) = (index, compressed) else { return self.document.floats(index) };
+        let (Some(index), Some((id, mesh))) = (index, compressed) else { return self.floats(index) };
         let attribute = mesh.attribute_by_unique_id(id).ok_or_else(|| format!("has Draco data without its {name}"))?;
         let width = usize::from(attribute.num_components()).max(1);
         let mut numbers = attribute.read_f32s(mesh.num_points(), width);
@@ -106,10 +120,34 @@ impl<'a> Source<'a> {
         Ok(Elements { width, numbers })
     }
 
+    fn floats(&self, index: Option<Index<Accessor>>) -> Result<Elements<f32>> {
+        self.document.chosen_floats(index, self.used.as_deref())
+    }
+
+    /// From now on only the vertices that the indices use are read, and the indices count among those.
+    fn take_indices(&mut self) -> Result<Vec<u32>> {
+        let Some(positions) = self.primitive.attributes.get(&Valid(Semantic::Positions)) else { return Ok(Vec::new()) };
+        let count = follow(&self.document.root.accessors, *positions, "accessor")?.count.0 as usize;
+        let mut indices = if count == 0 { Vec::new() } else { self.indices(count)? };
+        if self.draco.is_none() && self.primitive.indices.is_some() {
+            let mut used = indices.clone();
+            used.sort_unstable();
+            used.dedup();
+            used.shrink_to_fit();
+            // Most primitives use all of their array.
+            if used.last().is_some_and(|last| *last as usize + 1 == count) && used.len() == count {
+                return Ok(indices);
+            }
+            indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+            self.used = Some(used);
+        }
+        Ok(indices)
+    }
+
     fn indices(&self, vertex_count: usize) -> Result<Vec<u32>> {
         let order = match (&self.draco, self.primitive.indices) {
             (Some((_, mesh)), _) => return Ok(mesh.faces().iter().flatten().map(|point| point.0).collect()),
-            (None, Some(indices)) => self.document.elements(indices, |number| number as u32)?.numbers,
+            (None, Some(indices)) => self.document.elements(indices, None, |number| number as u32)?.numbers,
             (None, None) => (0..vertex_count as u32).collect(),
         };
         let in_strip = |(number, &[a, b, c]): (usize, &[u32; 3])| if number % 2 == 0 { [a, b, c] } else { [b, a, c] };
@@ -124,7 +162,7 @@ impl<'a> Source<'a> {
         for (target, weight) in
             self.primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0)
         {
-            let (positions, normals) = (self.document.floats(target.positions)?, self.document.floats(target.normals)?);
+            let (positions, normals) = (self.floats(target.positions)?, self.floats(target.normals)?);
             for (index, vertex) in vertices.iter_mut().enumerate() {
                 vertex.position += weight * Vec3::from(positions.get(index, [0.0; 3]));
                 vertex.normal += weight * Vec3::from(normals.get(index, [0.0; 3]));

@@ -84,11 +84,33 @@ impl Assets {
             step();
             assets.density_grids.push(shared_or(self.density_grid(source), || DensityGrid::open(source))?);
         }
+        assets.name_unused_grids(self);
         if let Some(path) = &scene.sky.picture {
-            assets.sky_pictures.push((path.clone(), shared_or(self.sky_picture(path), || SkyPicture::open(path))?));
+            let warn = |picture: &SkyPicture| {
+                if picture.has_sun() && scene.sky.lights && scene.sun.is_some() {
+                    log::warn!(
+                        "{}: has a sun, which casts sharp shadows only in a scene with no `[sun]`",
+                        path.display()
+                    );
+                }
+            };
+            assets
+                .sky_pictures
+                .push((path.clone(), shared_or(self.sky_picture(path), || SkyPicture::open(path).inspect(warn))?));
         }
         assets.stamps = self.stamps.extended_to(&assets);
         Ok(assets)
+    }
+
+    /// Says which grids of each newly read OpenVDB file no volume draws.
+    fn name_unused_grids(&self, old: &Self) {
+        for of_file in self.density_grids.chunk_by(|a, b| a.source().file() == b.source().file()) {
+            let is_unused = |name: &&String| of_file.iter().all(|grid| grid.other_grids().contains(name));
+            let unused = Vec::from_iter(of_file[0].other_grids().iter().filter(is_unused));
+            if !unused.is_empty() && of_file.iter().any(|grid| old.density_grid(grid.source()).is_none()) {
+                log::warn!("{}: left out the grids {unused:?}", of_file[0].source().file().display());
+            }
+        }
     }
 
     fn add_material(&mut self, material: &Material, old: &Self) -> Result<()> {
@@ -156,7 +178,12 @@ impl Assets {
     /// Differs for assets whose models or pictures were read anew.
     pub fn identity(&self) -> u64 {
         let models = Vec::from_iter(self.all_models().map(std::ptr::from_ref));
-        crate::fingerprint::hash_of((models, Vec::from_iter(self.paints.iter().map(|(_, paint)| Arc::as_ptr(paint)))))
+        let skies = Vec::from_iter(self.sky_pictures.iter().map(|(_, picture)| Arc::as_ptr(picture)));
+        crate::fingerprint::hash_of((
+            models,
+            skies,
+            Vec::from_iter(self.paints.iter().map(|(_, paint)| Arc::as_ptr(paint))),
+        ))
     }
 
     /// The tile set that a material names as `path`.

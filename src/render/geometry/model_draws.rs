@@ -2,7 +2,7 @@
 
 use super::instances::{Instance, Piece};
 use super::mesh::Mesh;
-use crate::gpu::constants::{MODEL_FADES, MODEL_MASKED, MODEL_PROBED};
+use crate::gpu::constants::{MODEL_FADES, MODEL_MASKED, MODEL_PROBED, MODEL_TRANSMITS};
 use crate::gpu::descriptors::{Binding, Storage, bindings};
 use crate::gpu::program::{Program, Shader, shader, shader_struct};
 use crate::gpu::{Bound, Buffer, Commands, DescriptorSet, Pipeline, Pipelines, Raster, Result};
@@ -96,7 +96,7 @@ impl ModelDraw {
             Role::Emission => (&EMISSION, features),
             Role::Shadow if self.is_impostor() => (&IMPOSTOR_CASTER, 0),
             Role::Shadow if features & MODEL_MASKED == 0 => (&SOLID_CASTER, 0),
-            Role::Shadow => (&MASKED_CASTER, features & (MODEL_MASKED + (1 << Slot::Color as u32))),
+            Role::Shadow => (&MASKED_CASTER, features & features_of_alpha(features)),
         }
     }
 
@@ -135,4 +135,10 @@ impl ModelDraw {
             },
         }
     }
+}
+
+/// Those that decide a fragment's alpha, which is all that its shadow needs.
+fn features_of_alpha(features: u32) -> u32 {
+    let of_glass = MODEL_TRANSMITS | 1 << Slot::Transmission as u32 | 1 << Slot::RoughnessAndMetalness as u32;
+    MODEL_MASKED | 1 << Slot::Color as u32 | if features & MODEL_TRANSMITS == 0 { 0 } else { of_glass }
 }

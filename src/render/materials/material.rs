@@ -19,6 +19,7 @@ shader_struct! {
         mean: Vec4,
         tint: Vec3, roughness: f32,
         eye_cell: IVec2, eye_in_cell: Vec2,
+        eye_wall_cell: IVec2, eye_in_wall_cell: Vec2,
         per_metre: Vec2, bump: f32, inspection: u32,
         uv_offset: Vec2, lod_bias: f32, number: u32,
         layer_range: Vec4,
@@ -201,7 +202,7 @@ impl GpuMaterial {
     pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
         /// Of heights, in deviations each way.
         const USUAL_RANGE: f32 = 2.0;
-        let (material, place) = (wanted.material, eye.xz() / self.span);
+        let (material, place, on_walls) = (wanted.material, eye.xz() / self.span, eye.zy() / self.span);
         let plain = WangLayout {
             rule: glam::UVec4::new(WANG_FINITE, 1, 1, 1),
             seed: material.seed,
@@ -211,7 +212,7 @@ impl GpuMaterial {
         };
         let (tint, roughness) = match material.glow > 0.0 {
             true => (material.color.vec() * material.glow * radiance_scale, ROUGHNESS_UNLIT),
-            false => (material.color.vec(), material.roughness.unwrap_or(ROUGHNESS_NONE)),
+            false => (material.color.vec(), material.chosen_roughness().unwrap_or(ROUGHNESS_NONE)),
         };
         let (extras_mean, height_deviation) = self.atlas().extras_mean();
         let (lod_bias, way) = (self.filtering.sampler.lod_bias, wanted.layer.and_then(|layer| layer.way.as_ref()));
@@ -222,6 +223,8 @@ impl GpuMaterial {
             roughness,
             eye_cell: place.floor().as_i64vec2().as_ivec2(),
             eye_in_cell: place.fract_gl().as_vec2(),
+            eye_wall_cell: on_walls.floor().as_i64vec2().as_ivec2(),
+            eye_in_wall_cell: on_walls.fract_gl().as_vec2(),
             per_metre: self.span.recip().as_vec2(),
             bump: material.bump,
             inspection: wanted.inspection,

@@ -2,13 +2,15 @@
 //! 4,000.
 
 use super::sampler::info_of;
-use crate::gpu::constants::{MODEL_FOLIAGE, MODEL_MASKED, MODEL_UNLIT, ROUGHNESS_NONE};
+use crate::gpu::constants::{
+    MODEL_FOLIAGE, MODEL_MASKED, MODEL_SPECULAR, MODEL_TRANSMITS, MODEL_UNLIT, ROUGHNESS_NONE,
+};
 use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{
     Buffer, Commands, DescriptorSet, Encoding, Image, Result, Sampler, SamplerInfo, State, TextureLoader,
 };
-use crate::model::{ModelMaterial, Sides, Slot, Texture, TextureUse};
+use crate::model::{ModelMaterial, SLOTS, Sides, Slot, Texture, TextureUse};
 use ash::vk;
 use glam::{UVec2, Vec3, Vec4};
 use image::RgbaImage;
@@ -19,8 +21,9 @@ shader_struct! {
         color: Vec4,
         emission: Vec3, cutoff: f32,
         roughness: f32, metalness: f32, translucency: f32, bump: f32,
-        occlusion_strength: f32, _padding: Vec3,
-        uv_rows: [Vec4; 10],
+        specular: Vec3, occlusion_strength: f32,
+        transmission: f32, _padding: Vec3,
+        uv_rows: [Vec4; 2 * SLOTS],
     }
 }
 
@@ -28,6 +31,7 @@ bindings! {
     pub(crate) struct ModelBindings {
         model: Storage<ModelBlock>,
         color_map: Sampled, normal_map: Sampled, roughness_map: Sampled, occlusion_map: Sampled, emission_map: Sampled,
+        transmission_map: Sampled,
     }
 }
 
@@ -75,14 +79,23 @@ impl OwnMaterials {
         let maps = used.iter().map(shared).collect::<Result<Vec<_>>>()?;
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
         let block = Buffer::filled(commands, name, &[block_of(source, &used)], usage, State::ShaderRead)?;
-        let [color_map, normal_map, roughness_map, occlusion_map, emission_map] =
+        let [color_map, normal_map, roughness_map, occlusion_map, emission_map, transmission_map] =
             std::array::from_fn(|slot| Sampled::new(&maps[slot].0, &maps[slot].1));
-        let bindings =
-            ModelBindings { model: (&block).into(), color_map, normal_map, roughness_map, occlusion_map, emission_map };
+        let bindings = ModelBindings {
+            model: (&block).into(),
+            color_map,
+            normal_map,
+            roughness_map,
+            occlusion_map,
+            emission_map,
+            transmission_map,
+        };
 
         let of_maps: u32 = source.maps.iter().zip(0..).map(|(map, bit)| u32::from(map.is_some()) << bit).sum();
         let features = of_maps
             + u32::from(source.cutoff().is_some()) * MODEL_MASKED
+            + u32::from(source.specular.is_some()) * MODEL_SPECULAR
+            + u32::from(source.transmission > 0.0) * MODEL_TRANSMITS
             + u32::from(source.is_unlit) * MODEL_UNLIT
             + u32::from(source.sides == Sides::Foliage) * MODEL_FOLIAGE;
         let set = DescriptorSet::new(commands.gpu(), name, bindings)?;
@@ -114,7 +127,7 @@ impl OwnMaterials {
     }
 }
 
-fn block_of(source: &ModelMaterial, maps: &[TextureUse; 5]) -> ModelBlock {
+fn block_of(source: &ModelMaterial, maps: &[TextureUse; SLOTS]) -> ModelBlock {
     let ModelMaterial { color, emission, metalness, translucency, bump, occlusion_strength, .. } = *source;
     let uv_rows = std::array::from_fn(|row| {
         let TextureUse { transform, uv_set, .. } = maps[row / 2];
@@ -131,6 +144,8 @@ fn block_of(source: &ModelMaterial, maps: &[TextureUse; 5]) -> ModelBlock {
         translucency,
         bump,
         occlusion_strength,
+        specular: source.specular.unwrap_or_default(),
+        transmission: source.transmission,
         _padding,
         uv_rows,
     }

@@ -42,7 +42,7 @@ impl SceneLights {
         let is_hidden = |height: f64| has_ground && height * view.eye.y < 0.0;
         let seen_sun = |sun: Sun| if is_hidden(-sun.direction.y) { Sun { irradiance: Rgb::BLACK, ..sun } } else { sun };
         let seen_lamp = |lamp: Light| if is_hidden(lamp.position.y) { lamp.put_out() } else { lamp };
-        let sun = sun_at_ground(scene).or_else(|| shot.sun_of_models()).map(seen_sun);
+        let sun = sun_at_ground(shot).map(seen_sun);
         let lamps = Vec::from_iter(shot.lamps().into_iter().map(seen_lamp));
 
         self.cascades.update(commands, pipelines, casters, &view, sun)?;

@@ -179,11 +179,14 @@ fn terrain_step<'a>(
 ) -> Result<Step<'a>> {
     let layers = shot.scene.layers();
     // A set that no layer uses must still be bound.
-    let layer = |index: usize| materials.get(layers.get(index).map_or(material, |layer| layer.material.as_str()));
-    let (base, first, second) = (materials.get(material)?, layer(0)?, layer(1)?);
+    let layer = |index: usize| layers.get(index).map_or(material, |layer| layer.material.as_str());
+    let names = [material, layer(0), layer(1)];
+    let (base, first, second) = (materials.get(names[0])?, materials.get(names[1])?, materials.get(names[2])?);
+    let mapping = |name| shot.scene.materials.get(name).and_then(|material| material.mapping).unwrap_or(Mapping::Uv);
     let program = &TERRAIN[usize::from([base, first, second].iter().any(|material| material.is_hex_tiled()))];
-    let pipeline =
-        pipelines.graphics(program, &[base.kind, layers.len() as u32, first.kind, second.kind], FOR_TERRAIN)?;
+    let kinds = [base.kind, layers.len() as u32, first.kind, second.kind];
+    let constants = [&kinds[..], &names.map(mapping).map(mapping_constant)].concat();
+    let pipeline = pipelines.graphics(program, &constants, FOR_TERRAIN)?;
     Ok(Step {
         pipeline,
         sets: vec![&first.set, &base.set, &second.set, &geometry.set],

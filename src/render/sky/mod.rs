@@ -3,6 +3,7 @@
 mod atmosphere;
 mod lobes;
 mod picture;
+mod picture_sun;
 mod table;
 
 pub(crate) use picture::SkyPicture;
@@ -16,7 +17,8 @@ use crate::gpu::{Commands, Error, Image, Result, Sampler, SamplerInfo};
 use crate::lights::{SkyLight, Sun};
 use crate::scene::{Rgb, Scene};
 use ash::vk::SamplerAddressMode as Wrap;
-use glam::{UVec2, Vec3};
+use glam::{Quat, UVec2, Vec3};
+use picture_sun::PictureSun;
 use std::sync::Arc;
 use table::{Table, radiance_image};
 
@@ -28,6 +30,8 @@ shader_struct! {
         color: Vec3, atmosphere: f32,
         to_sun: Vec3, picture_brightness: f32,
         sun_disc: Vec3, picture_turn: f32,
+        to_picture_sun: Vec3, cos_picture_sun: f32,
+        behind_picture_sun: Vec3, _padding: u32,
     }
 }
 
@@ -109,11 +113,14 @@ impl SceneSky {
         images.map(|image| (Sampled::new(image, &self.sampler), image.serial()))
     }
 
-    /// As sky.glsl draws it, but without the sun's disc.
+    /// As sky.glsl draws it, but without a sun that is a light of its own.
     fn blurred(&self, direction: Vec3) -> Vec3 {
-        let SkyLook { color, atmosphere, to_sun, picture_brightness, picture_turn, .. } = self.look;
+        let SkyLook { color, atmosphere, to_sun, picture_brightness, picture_turn, cos_picture_sun, .. } = self.look;
         let air = self.air.as_ref().map(|(_, view, _)| view.at(atmosphere::place_in_view(direction, to_sun)));
-        let picture = self.picture.as_ref().map(|(picture, _)| picture.blurred(direction, picture_turn));
+        let picture = self
+            .picture
+            .as_ref()
+            .map(|(picture, _)| picture.blurred(direction, picture_turn, cos_picture_sun <= 1.0) / picture.unit);
         color + atmosphere * air.unwrap_or_default() + picture_brightness * picture.unwrap_or_default()
     }
 }
@@ -122,21 +129,53 @@ fn look_of(shot: &Shot) -> SkyLook {
     let (sky, sun, scale) = (&shot.scene.sky, shot.scene.sun, shot.radiance_scale());
     let atmosphere = sun.map_or(0.0, |sun| sky.atmosphere * sun.irradiance.vec().max_element() * scale);
     let to_sun = sun.filter(|_| atmosphere > 0.0).map(|sun| -sun.direction.normalize().as_vec3());
+    let (unit, in_picture) = (picture_of(shot).map_or(1.0, |picture| picture.unit), sun_in_picture(shot));
     SkyLook {
+        to_picture_sun: in_picture.map_or(Vec3::Y, |sun| sun.toward),
+        cos_picture_sun: in_picture.map_or(2.0, |sun| sun.cos_radius),
+        behind_picture_sun: in_picture.map_or(Vec3::ZERO, |sun| sun.background * scale),
+        _padding: 0,
         color: sky.color.vec() * scale,
         atmosphere,
         to_sun: to_sun.unwrap_or(Vec3::Y),
-        picture_brightness: sky.brightness * scale,
+        picture_brightness: sky.brightness * scale * unit,
         sun_disc: to_sun.map_or(Vec3::ZERO, |to_sun| DISC * atmosphere * atmosphere::transmittance(to_sun.y)),
         picture_turn: (sky.rotation / 360.0).rem_euclid(1.0) as f32,
     }
 }
 
-/// An atmosphere that lights the scene also dims and reddens its sun.
-pub(super) fn sun_at_ground(scene: &Scene) -> Option<Sun> {
+fn picture_of<'a>(shot: &Shot<'a>) -> Option<&'a Arc<SkyPicture>> {
+    shot.assets.sky_picture(shot.scene.sky.picture.as_ref()?)
+}
+
+/// The picture's sun as the scene has it, if it serves as the scene's sun. There can be only one.
+fn sun_in_picture(shot: &Shot) -> Option<PictureSun> {
+    let sky = &shot.scene.sky;
+    let sun =
+        picture_of(shot)?.sun.filter(|_| sky.lights && shot.scene.sun.or_else(|| shot.sun_of_models()).is_none())?;
+    Some(PictureSun {
+        toward: Quat::from_rotation_y(sky.rotation.rem_euclid(360.0).to_radians() as f32) * sun.toward,
+        irradiance: (sun.irradiance * sky.brightness).min(Vec3::splat(1e9)),
+        background: sun.background * sky.brightness,
+        ..sun
+    })
+}
+
+/// The scene's own sun, or else a model's, or else the one in the sky's picture. An atmosphere that lights the scene
+/// also dims and reddens its sun.
+pub(super) fn sun_at_ground(shot: &Shot) -> Option<Sun> {
     let through_air = |sun: Sun| {
         let clear = atmosphere::transmittance(-sun.direction.normalize().y as f32);
         Sun { irradiance: Rgb((sun.irradiance.vec() * clear).into()), ..sun }
     };
-    scene.sun.map(|sun| if scene.sky.lights && scene.sky.atmosphere > 0.0 { through_air(sun) } else { sun })
+    let Scene { sun, sky, .. } = shot.scene;
+    let of_picture =
+        |sun: PictureSun| Sun { direction: -sun.toward.as_dvec3(), irradiance: Rgb(sun.irradiance.into()) };
+    let own = sun.map(|sun| if sky.lights && sky.atmosphere > 0.0 { through_air(sun) } else { sun });
+    own.or_else(|| shot.sun_of_models()).or_else(|| sun_in_picture(shot).map(of_picture))
+}
+
+/// The brightest light that the sky's picture gives.
+pub(super) fn strongest_in_picture(shot: &Shot) -> f32 {
+    picture_of(shot).map_or(0.0, |picture| picture.strongest_light() * shot.scene.sky.brightness)
 }

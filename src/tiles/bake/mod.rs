@@ -5,6 +5,7 @@ mod design;
 mod evidence;
 mod lattice;
 mod lighting;
+mod map_names;
 mod mask;
 mod pattern;
 mod perspective;
@@ -32,7 +33,7 @@ use pieces::Masonry;
 use sizing::check_fit;
 
 /// Goes up whenever the same photo would bake to other tiles, so that a cache can tell.
-pub const METHOD: u32 = 3;
+pub const METHOD: u32 = 4;
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
 /// The shortest side of a baked tile.
@@ -124,7 +125,10 @@ pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<Tile
     let mut masonry = None;
     match options.repeats {
         Some(Repeats::None) => pattern.repeats = Default::default(),
-        repeats => masonry = Masonry::find(&photo, &evidence, lattice, repeats),
+        Some(Repeats::Times(_)) => {
+            masonry = lattice.and_then(|lattice| Masonry::on_lattice(&photo, &evidence, lattice))
+        }
+        None => masonry = Masonry::find(&photo, &evidence, lattice),
     }
     drop(evidence);
     let (mut tiles, variation) = match masonry {

@@ -1,21 +1,13 @@
 //! Finds and reads the maps of a material.
 
+use super::map_names::{Content, contents_of, shared_by, without, words_of};
 use crate::files::{self, AtPath, Error, Fingerprint, Result};
-use crate::tiles::{Map, Picture};
-use image::DynamicImage;
+use crate::tiles::{MANIFEST, Map, Picture};
+use glam::UVec2;
+use image::{DynamicImage, ImageBuffer, Luma};
 use std::path::{Path, PathBuf};
 
-/// The words that ambientCG and Poly Haven put in file names, for each kind of map.
-const COLOR: &[&str] = &["color", "colour", "diff", "diffuse", "albedo", "basecolor", "col"];
-const NORMAL_GL: &[&str] = &["normalgl", "norgl", "normal", "nor"];
-const NORMAL_DX: &[&str] = &["normaldx", "nordx"];
-const ROUGHNESS: &[&str] = &["roughness", "rough"];
-const HEIGHT: &[&str] = &["displacement", "disp", "height"];
-const OCCLUSION: &[&str] = &["ambientocclusion", "occlusion", "ao"];
-const METALNESS: &[&str] = &["metalness", "metallic", "metal"];
-const OTHER: &[&str] = &["arm", "emission", "opacity", "spec", "bump", "preview"];
-
-/// The files of one material.
+/// The files of one material. A grey map whose name says that it is gloss, or packed with others, is read as that.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Source {
     /// The photo.
@@ -24,6 +16,8 @@ pub struct Source {
     pub normal: Option<PathBuf>,
     /// Whether the normal map has green down, as DirectX does.
     pub normal_is_directx: bool,
+    /// Nothing says which kind the normal map is, so it is told from the map itself.
+    pub normal_is_unlabelled: bool,
     /// A roughness map.
     pub roughness: Option<PathBuf>,
     /// A height map.
@@ -35,48 +29,71 @@ pub struct Source {
 }
 
 impl Source {
-    /// A photo by itself, or the maps in a folder, told apart by their names.
+    /// A photo by itself, or the maps in a folder or a zip file, told apart by their names.
     pub fn find(path: &Path) -> Result<Self> {
-        if !path.is_dir() {
-            return Ok(Self { color: path.to_owned(), ..Self::default() });
+        Self::default().completed_from(path)
+    }
+
+    /// Whether a folder holds a picture that is named as a colour map.
+    pub fn is_material(folder: &Path) -> bool {
+        offers_in(folder).is_ok_and(|offers| offers.iter().any(|(_, content)| content.map == Map::Color))
+    }
+
+    /// As [`find`](Self::find), but the maps that it has already are kept, and not looked for.
+    pub fn completed_from(mut self, path: &Path) -> Result<Self> {
+        if !files::is_download(path) {
+            return Ok(Self { color: path.to_owned(), ..self });
         }
-        let mut pictures = files::list_files(path)?;
-        pictures.retain(|file| files::is_picture(file));
-        // The last of a kind is taken, so one that cannot be read is refused only if it has no twin that can.
-        pictures.sort_by_key(|file| files::is_readable_picture(file));
-        let only = |words: &[&str]| {
-            let found: Vec<_> = pictures
-                .iter()
-                .filter(|file| role_word(file).is_some_and(|word| words.contains(&word.as_str())))
-                .collect();
-            // The same map is often there in two formats.
-            match found.iter().find(|file| file.file_stem() != found[0].file_stem()) {
-                Some(other) => Err(Error::new(
-                    path,
-                    format!("holds both {} and {}: name the files to use", found[0].display(), other.display()),
-                )),
-                None => Ok(found.last().map(|file| (*file).clone())),
-            }
-        };
-        let color = only(COLOR)?.ok_or_else(|| {
+        let offers = offers_in(path)?;
+        let (color, _) = best_offer(&offers, Map::Color, path)?.ok_or_else(|| {
             Error::new(path, "holds no colour map, named like `Rock_Color.jpg` or `rock_diff_1k.jpg`")
         })?;
-        let (gl, directx) = (only(NORMAL_GL)?, only(NORMAL_DX)?);
-        Ok(Self {
-            color,
-            normal_is_directx: gl.is_none() && directx.is_some(),
-            normal: gl.or(directx),
-            roughness: only(ROUGHNESS)?,
-            height: only(HEIGHT)?,
-            occlusion: only(OCCLUSION)?,
-            metalness: only(METALNESS)?,
-        })
+        // A folder beside the colour map's holds another size, or another material.
+        let mut offers = offers.clone();
+        offers.retain(|(file, _)| file.starts_with(color.parent().unwrap_or(path)));
+        if self.normal_is_directx {
+            offers.iter_mut().filter(|(_, own)| own.is_directx == Some(false)).for_each(|(_, own)| own.rank = u32::MAX);
+        }
+        if self.normal.is_none()
+            && let Some((file, content)) = best_offer(&offers, Map::Normal, path)?
+        {
+            self.normal_is_unlabelled = content.is_directx.is_none() && !self.normal_is_directx;
+            self.normal_is_directx |= content.is_directx == Some(true);
+            self.normal = Some(file);
+        }
+        let greys = [&mut self.roughness, &mut self.height, &mut self.occlusion, &mut self.metalness];
+        for (slot, map) in greys.into_iter().zip(&Map::ALL[2..]).filter(|(slot, _)| slot.is_none()) {
+            *slot = best_offer(&offers, *map, path)?.map(|(file, _)| file);
+        }
+        Ok(Self { color, ..self })
     }
 
     /// Uses this normal map. It is taken for DirectX's kind if `directx` or its name says so.
     pub fn set_normal(&mut self, path: PathBuf, directx: bool) {
-        self.normal_is_directx = directx || role_word(&path).is_some_and(|word| NORMAL_DX.contains(&word.as_str()));
-        self.normal = Some(path);
+        let is_named_so = contents_of(&words_of(&path)).iter().any(|content| content.is_directx == Some(true));
+        (self.normal, self.normal_is_directx, self.normal_is_unlabelled) = (Some(path), directx || is_named_so, false);
+    }
+
+    /// How each map is read, as in "roughness: rock_arm.png, green".
+    pub fn describe(&self) -> Vec<String> {
+        let describe = |(map, path): (Map, &PathBuf)| {
+            let (channel, is_gloss) = self.reading_of(map, path);
+            let notes = [
+                channel.map(|channel| ["red", "green", "blue", "alpha"][channel]),
+                is_gloss.then_some("inverted from gloss"),
+                (map == Map::Normal && self.normal_is_directx).then_some("with green down"),
+            ];
+            let notes: String = notes.into_iter().flatten().map(|note| format!(", {note}")).collect();
+            format!("{}: {}{notes}", map.name(), path.file_name().unwrap_or_default().display())
+        };
+        self.maps().map(describe).collect()
+    }
+
+    /// The channel that holds a map, if not all do, and whether that is gloss.
+    fn reading_of(&self, map: Map, path: &Path) -> (Option<usize>, bool) {
+        let words = without(words_of(path), &words_of(&self.color));
+        let content = contents_of(&words).into_iter().find(|content| content.map == map);
+        content.map_or((None, false), |content| (content.channel, content.is_gloss))
     }
 
     /// Each map that it has, colour first.
@@ -94,10 +111,10 @@ impl Source {
         self.maps().map(|(_, path)| path)
     }
 
-    /// The pictures in a folder that are not among those.
+    /// The pictures in a folder or a zip file that are not among those.
     pub fn left_out_of(&self, folder: &Path) -> Vec<PathBuf> {
         let is_left_out = |file: &PathBuf| files::is_picture(file) && self.files().all(|used| used != file);
-        files::list_files(folder).into_iter().flatten().filter(is_left_out).collect()
+        files::list_download(folder).into_iter().flatten().filter(is_left_out).collect()
     }
 
     /// The contents of all its files.
@@ -109,9 +126,21 @@ impl Source {
     pub fn read(&self) -> Result<Picture> {
         let mut picture = Picture::from_color(exposed(files::read_color_picture(&self.color)?));
         for (map, path) in self.maps().skip(1) {
-            picture.set_map(map, files::read_picture(path)?).at(path)?;
+            let ((channel, is_gloss), mut image) = (self.reading_of(map, path), files::read_picture(path)?);
+            if let Some(channel) = channel {
+                let all = image.into_rgba16();
+                image = ImageBuffer::from_fn(all.width(), all.height(), |x, y| Luma([all[(x, y)][channel]])).into();
+            }
+            if is_gloss {
+                image.invert();
+            }
+            picture.set_map(map, image).at(path)?;
         }
-        if self.normal_is_directx {
+        let is_found_to_be_directx = self.normal_is_unlabelled && has_green_down(&picture);
+        if is_found_to_be_directx {
+            log::info!("the normal map's slopes fit a surface only with green down; --normal takes it as it is");
+        }
+        if self.normal_is_directx || is_found_to_be_directx {
             picture.texels_mut().iter_mut().for_each(|texel| texel.normal[1] = 255 - texel.normal[1]);
         }
         Ok(picture)
@@ -131,17 +160,74 @@ fn exposed(photo: DynamicImage) -> DynamicImage {
     light.into()
 }
 
-/// The last word of a file's name that names a kind of map: in `rough_wood_diff_1k` that is `diff`.
-fn role_word(path: &Path) -> Option<String> {
-    let name = path
-        .file_stem()?
-        .to_string_lossy()
-        .to_lowercase()
-        .replace(['-', ' ', '.'], "_")
-        .replace("_gl", "gl")
-        .replace("_dx", "dx");
-    let known = [COLOR, NORMAL_GL, NORMAL_DX, ROUGHNESS, HEIGHT, OCCLUSION, METALNESS, OTHER].concat();
-    // In `metal_plate_1k`, the first word is the material.
-    let is_material = |word: &&str| *word == "metal" && name.starts_with("metal_");
-    name.rsplit('_').find(|word| known.contains(word)).filter(|word| !is_material(word)).map(String::from)
+/// A picture, and one map that it holds.
+type Offer = (PathBuf, Content);
+
+fn offers_in(download: &Path) -> Result<Vec<Offer>> {
+    let all = files::list_download(download)?;
+    // An earlier bake may have been saved inside the folder, and Quixel ships small copies of its maps.
+    let is_aside = |folder: &Path| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        folder != download
+            && (name.starts_with("thumb") || name.starts_with("preview") || all.contains(&folder.join(MANIFEST)))
+    };
+    let pictures = all.iter().filter(|file| files::is_picture(file));
+    let pictures = pictures.filter(|file| !file.ancestors().take_while(|part| *part != download).skip(1).any(is_aside));
+    let named =
+        Vec::from_iter(pictures.map(|file| (file, words_of(file))).filter(|(_, words)| !contents_of(words).is_empty()));
+    let offers_of = |(file, words): &(&PathBuf, Vec<String>)| {
+        let others = named.iter().filter(|(other, own)| other.parent() == file.parent() && own != words);
+        let shared =
+            others.fold(None, |shared, (_, own)| Some(shared_by(shared.unwrap_or_else(|| words.clone()), own)));
+        // A folder of nothing but two kinds of normal map shares the word that matters.
+        let shared =
+            shared.filter(|shared| named.iter().any(|(_, own)| !contents_of(&without(own.clone(), shared)).is_empty()));
+        let file = (*file).clone();
+        contents_of(&without(words.clone(), &shared.unwrap_or_default()))
+            .into_iter()
+            .map(move |own| (file.clone(), own))
+    };
+    Ok(named.iter().flat_map(offers_of).collect())
+}
+
+/// The nearest and most direct picture of a map. It fails if two different ones are as good.
+fn best_offer(offers: &[Offer], map: Map, download: &Path) -> Result<Option<Offer>> {
+    let standing = |(file, content): &Offer| (!files::is_readable_picture(file), file.iter().count(), content.rank);
+    let of_map = offers.iter().filter(|(_, content)| content.map == map);
+    let best = of_map.clone().map(standing).min();
+    let mut tied = Vec::from_iter(of_map.filter(|offer| Some(standing(offer)) == best));
+    // The same map is often there in two formats, with 8 and 16 bits, or in numbered variants.
+    let essence = |file: &Path| {
+        let words = words_of(file);
+        let is_detail = |index: &usize| words[*index] == "16" || *index > 0 && words[index - 1] == "var";
+        (
+            file.parent().map(Path::to_owned),
+            Vec::from_iter((0..words.len()).filter(|index| !is_detail(index)).map(|index| words[index].clone())),
+        )
+    };
+    if let Some((other, _)) = tied.iter().find(|(file, _)| essence(file) != essence(&tied[0].0)) {
+        let both = format!("{} and {}", tied[0].0.display(), other.display());
+        return Err(Error::new(download, format!("holds both {both}: name the files, or the folder, to use")));
+    }
+    // Lossless and deep ones come first.
+    tied.sort_by_key(|(file, _)| {
+        (!words_of(file).contains(&"16".into()), matches!(files::extension_of(file).as_str(), "jpg" | "jpeg" | "webp"))
+    });
+    Ok(tied.first().map(|offer| (*offer).clone()))
+}
+
+/// The slopes of any surface have no curl: the one across changes downward as the one down changes across. With green
+/// the wrong way up, those two changes are opposed.
+fn has_green_down(picture: &Picture) -> bool {
+    /// Of their correlation, which is near 1 or −1 in a true normal map.
+    const CLEAR: f64 = 0.2;
+    let (mut product, mut squares) = (0.0, [0.0; 2]);
+    for at in crate::tiles::Grid::cells(picture.size() - 1) {
+        let normal = |x, y, axis: usize| f64::from(picture[at + UVec2::new(x, y)].normal[axis]);
+        let across_downward = normal(0, 1, 0) + normal(1, 1, 0) - normal(0, 0, 0) - normal(1, 0, 0);
+        let green_across = normal(1, 0, 1) + normal(1, 1, 1) - normal(0, 0, 1) - normal(0, 1, 1);
+        product += across_downward * green_across;
+        squares = [squares[0] + across_downward.powi(2), squares[1] + green_across.powi(2)];
+    }
+    product > CLEAR * (squares[0] * squares[1]).sqrt()
 }

@@ -2,7 +2,7 @@
 
 use super::arrays::{Array, Format};
 use crate::files::mark;
-use ddsfile::{AlphaMode, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
+use ddsfile::{AlphaMode, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams, PixelFormatFlags};
 use ktx2::dfd;
 
 pub(super) fn dds(array: &Array) -> Result<Vec<u8>, String> {
@@ -27,6 +27,8 @@ pub(super) fn dds(array: &Array) -> Result<Vec<u8>, String> {
         alpha_mode: if array.format == Format::Rgba8 { AlphaMode::Custom } else { AlphaMode::Opaque },
     })
     .map_err(|error| error.to_string())?;
+    // Only the DX10 header describes the texels. ddsfile would claim colour masks too, and leave them zero.
+    (dds.header.spf.flags, dds.header.spf.rgb_bit_count) = (PixelFormatFlags::FOURCC, None);
     dds.data = array.layers.concat().concat();
     let mut file = Vec::new();
     dds.write(&mut file).map_err(|error| error.to_string())?;

@@ -14,7 +14,7 @@ mod yard;
 
 use super::evidence::Evidence;
 use super::lattice::Lattice;
-use super::{Options, Progress, Repeats, resample};
+use super::{Options, Progress, resample};
 use crate::tiles::{Labels, Picture, Tile};
 use ashlar::Ashlar;
 use courses::Courses;
@@ -34,12 +34,12 @@ pub(super) enum Masonry {
 }
 
 impl Masonry {
-    pub fn find(
-        photo: &Picture,
-        evidence: &Evidence,
-        lattice: Option<Lattice>,
-        repeats: Option<Repeats>,
-    ) -> Option<Self> {
+    /// The pieces on a lattice that the user has given, whatever else the photo seems to have.
+    pub fn on_lattice(photo: &Picture, evidence: &Evidence, lattice: Lattice) -> Option<Self> {
+        Motif::find(photo, evidence, lattice).map(Self::Motif)
+    }
+
+    pub fn find(photo: &Picture, evidence: &Evidence, lattice: Option<Lattice>) -> Option<Self> {
         let (motif, sideways) =
             rayon::join(|| lattice.and_then(|lattice| Motif::find(photo, evidence, lattice)), || evidence.transposed());
         let ([level, upright], last) = ([evidence, &sideways].map(joints::Section::of), photo.size() - 1);
@@ -51,7 +51,7 @@ impl Masonry {
         let (courses, turned) =
             (if is_upright { columns } else { rows }, |size: Vec2| if is_upright { size.yx() } else { size });
         let is_bonded = courses.as_ref().is_some_and(|courses| courses.bond.is_some());
-        let ashlar = (repeats.is_none() && !is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
+        let ashlar = (!is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
         // Random stones of about one size can pass for a lattice.
         let motif = motif.filter(|motif| ashlar.as_ref().is_none_or(|ashlar| ashlar.is_mostly_of(motif.sizes())));
 
@@ -71,13 +71,13 @@ impl Masonry {
             (Some(motif), _) => {
                 let kinds = Vec::from_iter(motif.sizes().map(turned));
                 let is_coursed = motif.is_rectangular() && courses.has_rows_of(&kinds);
-                let is_mixed = repeats.is_none() && !courses.has_only(&kinds);
+                let is_mixed = !courses.has_only(&kinds);
                 (is_coursed || courses.has_unbroken_beds) && (is_bonded || is_mixed)
             }
             (None, Some(ashlar)) => {
                 courses.has_rows_for(ashlar.pieces.iter().map(|piece| [piece.low, piece.size].map(turned)))
             }
-            (None, None) => repeats.is_none() || is_bonded,
+            (None, None) => true,
         };
         let courses = courses.filter(is_best).map(if is_upright { Self::Columns } else { Self::Courses });
         courses.or(motif.map(Self::Motif)).or(ashlar.map(Self::Ashlar))
