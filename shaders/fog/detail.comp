@@ -17,8 +17,7 @@ const float OPAQUE = 0.995;
 vec3 direction;
 ivec2 pixel, tile;
 uvec2 volume_sets;
-// What the piece in hand holds.
-bool meets_beams, meets_density;
+bool meets_beams; // of the piece in hand
 
 // A ray's width at a distance. Finer steps would find nothing that it could show.
 float ray_width(float distance) {
@@ -44,6 +43,24 @@ vec2 next_piece(float start, float end) {
         if (from < span.y) piece = min(piece, vec2(from, from + length));
     }
     return piece;
+}
+
+// The density at one of a chord's taps.
+float density_at_tap(uint volume, FogChord chord, int tap) {
+    float t = mix(chord.span.x, chord.span.y, (float(tap) + 0.5) / float(TAPS));
+    vec3 from_center = (chord.closest + t) * direction - fog_shapes[volume].center;
+    float blur = 0.5 * ray_width(chord.closest + chord.span.x);
+    return fog_density(volume, chord.nearest + t * chord.direction, from_center, blur);
+}
+
+bool holds_density(vec2 piece) {
+    bool holds = false;
+    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && !holds && fog_next(walk);) {
+        FogChord chord;
+        if (!meets_textured(walk.member, piece, chord)) continue;
+        for (int tap = 0; tap < TAPS && !holds; tap++) holds = density_at_tap(walk.member, chord, tap) > 0.0;
+    }
+    return holds;
 }
 
 // The sun's grid is too coarse for the nearest billows, so the first stretch is integrated from the density itself,
@@ -78,7 +95,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     float amount = 0.0, moment = 0.0, first_bounces = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
-        float density = fog_density(volume, chord.nearest + t * chord.direction, miss + t * direction, blur);
+        float density = density_at_tap(volume, chord, tap);
         if (density <= 0.0) continue;
         float part = left * density * step;
         vec3 weight = part * exp(-amount * extinction) * fog_mean_transmittance(part * extinction);
@@ -95,7 +112,6 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
         amount += part;
     }
     if (amount <= 0.0) return FogLayer(vec3(0), vec3(0));
-    meets_density = true;
 
     float middle = chord.closest + moment / max(fog_mean(seen), 1e-30);
     vec2 window = chord.closest + chord.span;
@@ -127,7 +143,8 @@ vec3 light_beams(vec2 piece) {
     FogSegment segment = fog_gather(direction, piece, volume_sets);
     vec3 source = fog_beams_in_scattering(segment, direction, FogLights(uvec2(fog_tile_set(tile) + 1), batch));
     if (source == vec3(0)) return source;
-    vec3 in_front = fog_depth(FogRay(vec3(0), direction), piece.x, volume_sets, FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME).total;
+    FogRay ray = FogRay(vec3(0), direction);
+    vec3 in_front = fog_depth(ray, piece.x, volume_sets, FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME).total;
     return source * fog_mean_transmittance(segment.depth) * exp(-in_front);
 }
 
@@ -168,60 +185,76 @@ vec2 surface_distances() {
     return ends;
 }
 
+// The next piece after `done` that holds anything, and the share of its fog that carvers leave. Most hold nothing, so
+// they are passed in this loop, where a group's rays do not wait for one another's lighting. `ends` are the nearest
+// and the farthest surface. `beam` is the next piece with beams in it.
+vec2 find_piece(float done, vec2 ends, inout vec2 beam, out float left) {
+    vec2 piece = vec2(0, done);
+    for (bool is_empty = true; is_empty;) {
+        done = piece.y;
+        if (fog_has(FOG_HAS_SPOTS) && done >= beam.y) {
+            beam = fog_next_beam_piece(direction, vec2(done, ends.y), volume_sets + 1);
+        }
+        piece = next_piece(done, ends.y);
+        if (fog_has(FOG_HAS_SPOTS)) piece = min(piece, vec2(max(beam.x, done), beam.y));
+        if (piece.x < ends.x) piece.y = min(piece.y, ends.x);
+        left = fog_carve(FogRay(vec3(0), direction), volume_sets, piece);
+        meets_beams = fog_has(FOG_HAS_SPOTS) && piece.y > beam.x;
+        is_empty = piece.x < ends.y && !meets_beams && !holds_density(piece);
+    }
+    return piece;
+}
+
 void store(int layer, FogKnot knot) {
     ivec3 texel = ivec3(gl_GlobalInvocationID.xy, layer);
     if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
     imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.span)));
 }
 
+bool is_gap_between(vec2 span, vec2 piece) {
+    return piece.x - span.y > max(0.5 * (span.y - span.x), 0.1 * piece.x);
+}
+
 // Whether to end the open span, which has gained so much opacity, before a piece is added. The knots that are left
 // share out what can still be seen, and a gap ends a span far sooner. Light has no say, so that all batches agree.
 bool ends_span(FogKnot open, float gained, vec2 piece, int knots_left) {
-    float seen = 1.0 - fog_mean(open.opacity) + gained;
-    bool is_gap = piece.x - open.span.y > 0.5 * (open.span.y - open.span.x);
-    return knots_left > 0 && gained * float(knots_left) * (is_gap ? 20.0 : 1.4) > seen;
+    const int KEPT_FOR_GAPS = 2;
+    float knots = is_gap_between(open.span, piece) ? 30.0 * float(knots_left) : 1.5 * float(knots_left - KEPT_FOR_GAPS);
+    return gained * knots > 1.0 - fog_mean(open.opacity) + gained;
 }
 
 void main() {
     // A piece with beams in it counts for this much opacity.
-    const float WORTH_OF_A_BEAM = 0.1;
+    const float WORTH_OF_A_BEAM = 0.1, NEXT_TO_NOTHING = 0.05;
     ivec2 ray = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(ray, imageSize(knots).xy))) return;
     pixel = ray * fog.detail_spacing;
     direction = normalize(view_ray(vec2(pixel) + 0.5));
     tile = min(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
     volume_sets = uvec2(fog_tile_set(tile));
-    vec2 ends = surface_distances(), beam = fog_has(FOG_HAS_SPOTS) ? vec2(0) : ends.yy;
+    vec2 ends = surface_distances(), beam = vec2(0);
 
     FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0)), closed = open;
     int layer = FOG_FIRST_KNOT;
-    float done = 0.0, gained = 0.0;
+    float gained = 0.0, left;
     while (any(lessThan(open.opacity, vec3(OPAQUE)))) {
-        if (fog_has(FOG_HAS_SPOTS) && done >= beam.y) {
-            beam = fog_next_beam_piece(direction, vec2(done, ends.y), volume_sets + 1);
-        }
-        vec2 piece = next_piece(done, ends.y);
-        if (fog_has(FOG_HAS_SPOTS)) piece = min(piece, vec2(max(beam.x, done), beam.y));
+        vec2 piece = find_piece(open.span.y, ends, beam, left);
         if (piece.x >= ends.y) break;
-        bool is_before_surfaces = piece.x < ends.x;
-        if (is_before_surfaces) piece.y = min(piece.y, ends.x);
-        float left = fog_carve(FogRay(vec3(0), direction), volume_sets, piece);
-        meets_beams = fog_has(FOG_HAS_SPOTS) && piece.y > beam.x;
-        meets_density = false;
-        done = piece.y;
-
         FogKnot before = open;
         march(open, piece, left, meets_beams ? light_beams(piece) : vec3(0));
-        if (!meets_beams && !meets_density) continue;
+
+        bool is_before_surfaces = piece.x < ends.x;
         // One knot is kept for the nearest surface, which must have nothing from behind it.
         bool passes_surface = !is_before_surfaces && before.span.x < ends.x;
         int knots_left = int(FOG_DETAIL_KNOTS) - layer - int(is_before_surfaces);
-        if (before.span.y == 0.0) {
-            open.span.x = piece.x;
-        } else if (passes_surface || ends_span(before, gained, piece, knots_left)) {
+        bool is_first = before.span.y == 0.0;
+        if (!is_first && (passes_surface || ends_span(before, gained, piece, knots_left))) {
             store(layer++, closed = before);
             open.span.x = piece.x;
             gained = 0.0;
+        } else if (is_first || gained < NEXT_TO_NOTHING && is_gap_between(before.span, piece)) {
+            // Better that a wisp is put behind the gap, than that what follows is spread across it.
+            open.span.x = piece.x;
         }
         open.span.y = piece.y;
         gained += fog_mean(open.opacity - before.opacity) + (meets_beams ? WORTH_OF_A_BEAM : 0.0);

@@ -6,7 +6,7 @@
 #include "wang.glsl"
 
 // A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
-// map, is being inspected, is pixel art, has a use for its further maps, and has broad variation.
+// map, is being inspected, is pixel art, has a use for its further maps, has broad variation, and takes its own taps.
 const uint PATTERN_FLAT = 0; // shared
 const uint PATTERN_REPEAT = 1; // shared
 const uint PATTERN_WANG = 2; // shared
@@ -17,6 +17,7 @@ const uint PATTERN_INSPECTED = 8; // shared
 const uint PATTERN_CRISP = 16; // shared
 const uint PATTERN_EXTRAS = 32; // shared
 const uint PATTERN_VARIED = 64; // shared
+const uint PATTERN_OWN_TAPS = 128; // shared
 
 // How a picture is put on a surface: along the axis that each face looks down, by its own coordinates, or along all
 // three axes, blended. A terrain's own coordinates are x and z.
@@ -96,7 +97,7 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     }
 #ifdef sample_custom_pattern
     if (pattern == PATTERN_CUSTOM) {
-        return sample_custom_pattern(at, material.tiling.seed, colors, color, detailed, details, detail);
+        return sample_custom_pattern(material.tiling, at, colors, color, detailed, details, detail);
     }
 #endif
     color = detail = vec4(1);
@@ -107,7 +108,7 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     const float MANY_TIMES = 32.0;
     vec4 spans = wang_quad_max(step(MANY_TIMES, abs(vec4(at.dx, at.dy))));
     if (spans * step(1.5, material.tiling.anisotropy) != vec4(0)) at.position = 4.0 * gl_FragCoord.xy;
-    vec2 place = material.tiling.crisp != 0 ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
+    vec2 place = material.tiling.filtering == WANG_CRISP ? wang_sharpen(at, material.tiling.tile_texels) : at.position;
     vec2 dx = at.dx * material.gradient_scale, dy = at.dy * material.gradient_scale;
     color = textureGrad(colors, vec3(place, 0), dx, dy);
     if (detailed) detail = textureGrad(details, vec3(place, 0), dx, dy);
@@ -118,7 +119,8 @@ MaterialSample sample_material(uint kind, Material material, usampler2D index_ma
                                sampler2DArray details, sampler2DArray extras, sampler2DArray broad, WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
     bool detailed = (kind & PATTERN_DETAILED) != 0;
-    material.tiling.crisp = kind & PATTERN_CRISP;
+    bool is_crisp = (kind & PATTERN_CRISP) != 0, has_own_taps = (kind & PATTERN_OWN_TAPS) != 0;
+    material.tiling.filtering = is_crisp ? WANG_CRISP : has_own_taps ? WANG_OWN_TAPS : WANG_BY_SAMPLER;
     vec4 color, detail;
     float share = sample_pattern(pattern, material, index_map, at, colors, color, detailed, details, detail);
     color.rgb = mix(material.mean.rgb, color.rgb, share);

@@ -39,20 +39,22 @@ uint wang_pick(ivec2 cell, uint seed, uint purpose, uint count) {
 // cells that share it agree without ever looking at each other.
 uint wang_tile(WangRule rule, uint seed, ivec2 cell) {
     if (rule.kind >= WANG_MAPPED) return WANG_NO_TILE;
-    uint h = rule.horizontal, v = rule.vertical, colors;
-    if (rule.kind == WANG_CORNERS) {
-        uint north_west = wang_pick(cell, seed, 0, h), north_east = wang_pick(cell + ivec2(1, 0), seed, 0, h);
-        uint south_west = wang_pick(cell + ivec2(0, 1), seed, 0, h), south_east = wang_pick(cell + 1, seed, 0, h);
-        colors = ((north_west * h + north_east) * h + south_west) * h + south_east;
-    } else {
-        uint north = wang_pick(cell, seed, 1, h), south = wang_pick(cell + ivec2(0, 1), seed, 1, h);
-        uint west = wang_pick(cell, seed, 2, v), east = wang_pick(cell + ivec2(1, 0), seed, 2, v);
-        colors = ((north * v + east) * h + south) * v + west;
-    }
+    // Four digits: the north-west, north-east, south-west and south-east corners, or the north, east, south and west
+    // edges. Corners are hashed for purpose 0, level edges for 1 and upright ones for 2.
+    uint of_edges = uint(rule.kind == WANG_EDGES), h = rule.horizontal, v = of_edges != 0 ? rule.vertical : h;
+    uint colors = wang_pick(cell, seed, of_edges, h);
+    colors = colors * v + wang_pick(cell + ivec2(1, 0), seed, 2 * of_edges, v);
+    colors = colors * h + wang_pick(cell + ivec2(0, 1), seed, of_edges, h);
+    colors = colors * v + wang_pick(cell + int(1 - of_edges), seed, 2 * of_edges, v);
     return colors * rule.variants + wang_pick(cell, seed, 3, rule.variants);
 }
 
 #ifndef WANG_NO_SAMPLING
+
+// Who takes the taps inside a tile. Only for the first does the atlas's sampler have anisotropy.
+const uint WANG_BY_SAMPLER = 0; // shared
+const uint WANG_CRISP = 1; // shared: our own, each sharpened as pixel art
+const uint WANG_OWN_TAPS = 2; // shared: on a software driver, that is several times as fast
 
 struct WangLayout {
     WangRule rule;
@@ -60,8 +62,8 @@ struct WangLayout {
     uint map_size;    // a power of two, or 0 to hash every cell instead
     uint seed;
     vec2 tile_texels;
-    float anisotropy; // as in the atlas's sampler, unless it is crisp
-    uint crisp;       // magnify as pixel art; the sampler must then have anisotropy off
+    float anisotropy; // the most taps along a pixel's footprint
+    uint filtering;
 };
 
 uint wang_lookup(WangLayout tiling, usampler2D index_map, ivec2 cell) {
@@ -92,66 +94,75 @@ vec4 wang_quad_max(vec4 value) {
     return max(value, value + toward_other.y * dFdyFine(value));
 }
 
-// Tiles fade to their mean as a pixel grows between these lengths, in tiles, since each tile under it costs a fetch.
+// Tiles fade to their mean as a pixel grows between these lengths, in tiles.
 const vec2 WANG_FADE = vec2(1.2, 2.2);
-// More than a quad can span each way before that, unless it lies across a silhouette.
-const float WANG_MOST_CELLS = 8.0;
 
-// What that fade leaves. Where that is nothing, the point is parked on one texel: some drivers take the footprint from
-// the coordinates even in pixels that skip a fetch, and on a sliver would visit millions. A quad goes as a whole.
+// What that fade leaves. Where that is nothing, the footprint shrinks to a point, which takes one tap.
 float wang_fade(inout WangPoint at) {
     float presence = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, max(length(at.dx), length(at.dy)));
-    bool has_faded = wang_quad_max(vec4(!(presence > 0.0))).x > 0.0;
-    if (has_faded) at = WangPoint(at.origin, vec2(0.5), vec2(0), vec2(0));
-    return has_faded ? 0.0 : presence;
+    if (presence > 0.0) return presence;
+    at = WangPoint(at.origin, vec2(0.5), vec2(0), vec2(0));
+    return 0.0;
+}
+
+// Anisotropic filtering by hand: trilinear taps, evenly along the longer axis of a pixel's footprint.
+struct WangTaps {
+    vec2 first, stride;
+    float count, level;
+};
+
+WangTaps wang_taps(WangPoint at, vec2 texels, float anisotropy) {
+    vec2 axes = vec2(length(at.dx * texels), length(at.dy * texels));
+    float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), 1.0);
+    float count = clamp(round(major / minor), 1.0, floor(anisotropy));
+    vec2 stride = (axes.x > axes.y ? at.dx : at.dy) / count;
+    return WangTaps(at.position - 0.5 * (count - 1.0) * stride, stride, count, log2(max(major / count, 1.0)));
 }
 
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
-// mean, to which the tiles fade once a pixel covers several. Call it in control flow that a quad shares.
+// mean, to which the tiles fade once a pixel covers several.
 //
-// Filtering is linear, so one huge texture equals the sum of its tiles, each alone on a black background.
-// The sampler provides that background: CLAMP_TO_BORDER, transparent black. Most pixels touch one tile and
-// fetch once. `colors` must be opaque, so that alpha adds up the share of the footprint that was found.
+// Inside a tile, a pixel is one fetch. Across a border, each tap finds its own tile. Filtering is linear, so a tap on
+// the border itself is the sum of the tiles there, each alone on a black background. The sampler provides that
+// background: CLAMP_TO_BORDER, transparent black. `colors` must be opaque, so that alpha adds up what was found.
 float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler2DArray colors, out vec4 color,
                   bool with_details, sampler2DArray details, out vec4 detail) {
     float presence = wang_fade(at);
-    vec2 axes = vec2(length(at.dx), length(at.dy));
-    float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), major / tiling.anisotropy);
-    // Half a texel of the coarser mip level, and half the line that anisotropic taps lie along.
-    vec2 reach = clamp(vec2(minor), 0.5 / tiling.tile_texels, vec2(0.5));
-    if (tiling.anisotropy > 1.0) reach += 0.5 * (abs(at.dx) + abs(at.dy));
-
-    // A quad walks its cells in step, since some drivers take the footprint from the coordinates themselves.
-    vec4 box = wang_quad_max(vec4(-floor(at.position - reach), floor(at.position + reach)));
-    vec2 first = -box.xy, count = box.zw - first + 1.0;
     color = detail = vec4(0);
-    if (!all(lessThanEqual(count, vec2(WANG_MOST_CELLS)))) return 0.0;
+    vec2 margin = abs(at.dx) + abs(at.dy) + 0.5 / tiling.tile_texels;
+    if (tiling.filtering == WANG_BY_SAMPLER && all(lessThan(abs(fract(at.position) - 0.5) + margin, vec2(0.5)))) {
+        uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(floor(at.position)));
+        color = textureGrad(colors, vec3(fract(at.position), tile), at.dx, at.dy);
+        if (with_details) detail = textureGrad(details, vec3(fract(at.position), tile), at.dx, at.dy);
+        return tile == WANG_NO_TILE ? 0.0 : presence;
+    }
 
-    // Pixel art is sharpened tap by tap, so it takes its own along the long axis. All else leaves that to the sampler.
-    bool crisp = tiling.crisp != 0;
-    float taps = crisp ? max(round(major / max(minor, 1.0 / tiling.tile_texels.x)), 1.0) : 1.0;
-    WangPoint tap = at;
-    if (axes.x > axes.y) tap.dx /= taps; else tap.dy /= taps;
-    vec2 stride = axes.x > axes.y ? tap.dx : tap.dy;
-
-    vec2 cell = first;
-    int left = int(count.x * count.y);
+    WangTaps taps = wang_taps(at, tiling.tile_texels, tiling.anisotropy);
+    // Half a texel of the coarser level.
+    vec2 reach = min(0.5 * exp2(ceil(taps.level)) / tiling.tile_texels, 0.5);
+    WangPoint tap = WangPoint(at.origin, taps.first, taps.stride, at.dx + at.dy - taps.count * taps.stride);
+    // A bit for x and one for y: the step to the next of the cells that this tap touches.
+    uint corner = 0;
+    float left = taps.count;
     do {
+        vec2 position = tiling.filtering == WANG_CRISP ? wang_sharpen(tap, tiling.tile_texels) : tap.position;
+        vec2 first = floor(position - reach), cell = first + vec2(corner & 1, corner >> 1);
         uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
-        float weight = float(tile != WANG_NO_TILE) / taps;
-        for (float along = 0.5 - 0.5 * taps; along < 0.5 * taps; along++) {
-            tap.position = at.position - cell + along * stride;
-            vec3 coordinate = vec3(crisp ? wang_sharpen(tap, tiling.tile_texels) : tap.position, tile);
-            color += weight * textureGrad(colors, coordinate, tap.dx, tap.dy);
-            if (with_details) detail += weight * textureGrad(details, coordinate, tap.dx, tap.dy);
-            if (!crisp) break;
+        float weight = float(tile != WANG_NO_TILE);
+        color += weight * textureLod(colors, vec3(position - cell, tile), taps.level);
+        if (with_details) detail += weight * textureLod(details, vec3(position - cell, tile), taps.level);
+
+        uint crossed = uint(position.x + reach.x > first.x + 1.0) | uint(position.y + reach.y > first.y + 1.0) << 1;
+        corner = (corner - crossed) & crossed;
+        if (corner == 0) {
+            tap.position += taps.stride;
+            left--;
         }
-        cell = cell.x < box.z ? vec2(cell.x + 1.0, cell.y) : vec2(first.x, cell.y + 1.0);
-    } while (--left > 0);
+    } while (left > 0.0);
     float found = max(color.a, 1e-3);
     color /= found;
     detail /= found;
-    return presence * color.a;
+    return presence * min(found / taps.count, 1.0);
 }
 
 // One coarse tile of the broad variation spans 2 to this power of the fine ones. They are laid twice, at two sizes.

@@ -51,7 +51,9 @@ float cover(int layer, Material material, float slope) {
 
 MaterialSample sample_layer(int layer, WangPoint at) {
     if (layer == 0) return sample_own_material(at);
-    if (layer == 1) return sample_material(KIND_1, block_1.material, index_map_1, colors_1, details_1, extras_1, broad_1, at);
+    if (layer == 1) {
+        return sample_material(KIND_1, block_1.material, index_map_1, colors_1, details_1, extras_1, broad_1, at);
+    }
     return sample_material(KIND_2, block_2.material, index_map_2, colors_2, details_2, extras_2, broad_2, at);
 }
 
@@ -72,9 +74,12 @@ MaterialSample drape(int layer, uint mapping, Material material, vec3 normal, ve
         if (needed[axis] == 0.0) continue;
         // Seen from outside, a cliff's picture is upright and not mirrored, as on a box.
         vec3 right = axis == 0 ? vec3(0, 0, -facing.x) : vec3(facing.z, 0, 0);
-        ivec2 signs = ivec2(right.x + right.z, -1);
-        ivec2 cell = ivec2(axis == 0 ? material.eye_wall_cell.x : material.eye_cell.x, material.eye_wall_cell.y);
-        vec2 in_cell = vec2(axis == 0 ? material.eye_in_wall_cell.x : material.eye_in_cell.x, material.eye_in_wall_cell.y);
+        ivec2 signs = ivec2(right.x + right.z, -1), cell = material.eye_wall_cell;
+        vec2 in_cell = material.eye_in_wall_cell;
+        if (axis != 0) {
+            cell.x = material.eye_cell.x;
+            in_cell.x = material.eye_in_cell.x;
+        }
         mat2x3 axes = mat2x3(right * material.per_metre.x, vec3(0, -material.per_metre.y, 0));
         WangPoint at = WangPoint(signs * cell, vec2(signs) * in_cell + from_eye * axes, dx * axes, dy * axes);
         if (axis == 1) at = from_above;

@@ -34,13 +34,14 @@ pub(super) fn record(pass: &mut Pass, stages: &Stages, settings: &DistanceFog) -
 /// The colour and density of the height fog at the eye, or failing that of the volumes, spread evenly over
 /// the ball round the eye that holds them.
 fn fit(pass: &Pass) -> (Vec3, f32) {
-    let (world, frame, lights) = (pass.world, &pass.world.frame, &pass.lights.packed.block);
+    let (world, frame, lights) = (pass.world, &pass.world.media.frame, &pass.lights.packed.block);
     let at_eye = (-frame.height_of_eye).min(20.0).exp();
     let mut sums =
         [frame.height_extinction, frame.height_scattering, frame.height_emission].map(|value| value * at_eye);
     if frame.height_extinction == Vec3::ZERO {
-        let reach = world.shapes.iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
-        for ((shape, optics), profile) in world.shapes.iter().zip(&world.optics).zip(&world.profiles) {
+        let reach = world.media.shapes.iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
+        for ((shape, optics), profile) in world.media.shapes.iter().zip(&world.media.optics).zip(&world.media.profiles)
+        {
             let share = (shape.bound / reach).powi(3) / (2.0 + profile.sharpness);
             let own = [optics.extinction, optics.scattering, optics.emission];
             sums = std::array::from_fn(|index| sums[index] + share * own[index]);

@@ -9,6 +9,7 @@ mod density;
 mod frame;
 mod grid_shape;
 mod indirect;
+mod key_times;
 mod layout;
 mod media;
 mod packing;
@@ -85,7 +86,6 @@ impl Fog {
         self.prepared = None;
         self.stages.take_if(|stages| !stages.serves(&world.grid, &view.buffer));
         made_once(&mut self.stages, || Stages::new(commands, &world.grid, &view.buffer, &self.shared, &images))?;
-        self.shared.upload(commands, &world);
         self.prepared = Some((world, Arc::downgrade(lights)));
         let (mut pass, stages) = self.pass(commands)?;
         stages.prepare(&mut pass, frame.solids)
@@ -135,7 +135,14 @@ impl Fog {
             lights.upgrade().ok_or_else(|| Error::Misuse("the lights have changed: prepare the fog again".into()))?;
         commands.check_owns(&lights.view()?.buffer)?;
         Ok((
-            Pass { commands: *commands, world, lights, fog_set: &stages.fog_set, pipelines: &mut self.pipelines },
+            Pass {
+                commands: *commands,
+                world,
+                lights,
+                fog_set: &stages.fog_set,
+                shared: &self.shared,
+                pipelines: &mut self.pipelines,
+            },
             stages,
         ))
     }

@@ -3,6 +3,7 @@
 use super::bodies::Body;
 use super::layout::{FogOptics, FogProfile, FogShape, FogTexture};
 use super::{VolumeMode, VolumeShape};
+use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::constants::*;
 use bytemuck::bytes_of;
@@ -18,9 +19,12 @@ pub(super) struct PackedVolume {
 }
 
 /// What all the volumes of a frame are packed with.
+#[derive(Clone, Copy)]
 pub(super) struct Packer {
     pub eye: DVec3,
     pub time: f64,
+    /// The key time, for which the volumes' shade is known.
+    pub key: f64,
     pub radiance_scale: f32,
     pub sun_axes: DMat3,
     /// A factor on the steps of the detail stage.
@@ -28,10 +32,22 @@ pub(super) struct Packer {
 }
 
 impl Packer {
-    pub fn pack(&self, body: &Body, sun_tile: u32) -> PackedVolume {
-        let (shape, optics, sun_box) = (self.shape(body), self.optics(body), body.extent_along(self.sun_axes));
+    /// `at_key` are the same bodies at the key time.
+    pub fn pack_all(&self, bodies: &[Body], at_key: &[Body]) -> Vec<PackedVolume> {
+        let numbered = |tiles: &mut u32, (body, at_key): (&Body, &Body)| {
+            *tiles += u32::from(body.volume.is_textured());
+            Some(self.pack(body, at_key.extent_along(self.sun_axes), tiles.saturating_sub(1)))
+        };
+        bodies.iter().zip(at_key).scan(0, numbered).collect()
+    }
+
+    fn pack(&self, body: &Body, sun_box: Bounds, sun_tile: u32) -> PackedVolume {
+        let (shape, optics) = (self.shape(body), self.optics(body));
+        // The shade has drifted with the billows since then. Voxels stay where they are.
+        let drift = body.volume.noise.filter(|_| body.voxels.is_none()).map_or(DVec3::ZERO, |noise| noise.drift);
+        let sun_center = sun_box.center() + self.sun_axes.transpose() * drift * (self.time - self.key);
         let profile = FogProfile { sun_half_size: sun_box.half_size().as_vec3(), sun_tile, ..self.profile(body) };
-        let texture = FogTexture { sun_center: sun_box.center().as_vec3(), ..self.texture(body) };
+        let texture = FogTexture { sun_center: sun_center.as_vec3(), ..self.texture(body) };
         let anywhere = FogShape { center: Vec3::ZERO, ..shape };
         let parts = [bytes_of(&anywhere), bytes_of(&optics), bytes_of(&profile), bytes_of(&texture)];
         PackedVolume {

@@ -2,7 +2,7 @@
 
 use super::density::{DensityAtlas, DensityGrid, noise};
 use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
-use super::world::World;
+use super::world::Media;
 use crate::gpu::constants::FOG_MOST_VOLUMES;
 use crate::gpu::{Buffer, Commands, Image, Result, Sampler, SamplerInfo, State};
 use ash::vk;
@@ -39,13 +39,13 @@ impl Shared {
         })
     }
 
-    pub fn upload(&self, commands: &Commands, world: &World) {
+    pub fn upload(&self, commands: &Commands, media: &Media) {
         commands.rewriting(State::ShaderRead, || {
-            commands.update_buffer(&self.frame, &[world.frame]);
-            commands.update_buffer(&self.shapes, &world.shapes);
-            commands.update_buffer(&self.optics, &world.optics);
-            commands.update_buffer(&self.profiles, &world.profiles);
-            commands.update_buffer(&self.textures, &world.textures);
+            commands.update_buffer(&self.frame, &[media.frame]);
+            commands.update_buffer(&self.shapes, &media.shapes);
+            commands.update_buffer(&self.optics, &media.optics);
+            commands.update_buffer(&self.profiles, &media.profiles);
+            commands.update_buffer(&self.textures, &media.textures);
         });
     }
 }

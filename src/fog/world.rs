@@ -5,8 +5,9 @@ use super::bodies::Body;
 use super::density::HeldGrid;
 use super::grid_shape::{self, GridShape};
 use super::indirect::{self, Block};
+use super::key_times::key_time;
 use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
-use super::packing::Packer;
+use super::packing::{PackedVolume, Packer};
 use super::{Frame, HeightFog, Volume, VolumeMode, VolumeShape};
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::Result;
@@ -19,11 +20,9 @@ use glam::{Mat3, Mat4, Vec3, Vec4};
 pub(crate) struct World {
     pub view: View,
     pub grid: GridShape,
-    pub frame: FogFrame,
-    pub shapes: Vec<FogShape>,
-    pub optics: Vec<FogOptics>,
-    pub profiles: Vec<FogProfile>,
-    pub textures: Vec<FogTexture>,
+    pub media: Media,
+    /// The same at the nearest key time, unless they stand just so now.
+    pub media_at_key: Option<Media>,
     pub blocks: Vec<Block>,
     pub lamp_work: LampWork,
     /// The `FOG_HAS_` bits.
@@ -34,13 +33,24 @@ pub(crate) struct World {
     pub light_fingerprint: Option<u64>,
 }
 
+/// What the fog's uniform buffers hold.
+pub(crate) struct Media {
+    pub frame: FogFrame,
+    pub shapes: Vec<FogShape>,
+    pub optics: Vec<FogOptics>,
+    pub profiles: Vec<FogProfile>,
+    pub textures: Vec<FogTexture>,
+}
+
 impl World {
     pub(super) fn new(frame: &Frame, view: &View, lights: &PreparedLights, grids: &[HeldGrid]) -> Result<Self> {
-        let bodies =
-            frame.volumes.iter().map(|volume| Body::new(volume, frame.time, grids)).collect::<Result<Vec<_>>>()?;
-        let (lamps, fineness) = (&lights.packed.lamps, frame.quality.fineness());
+        let bodies_at =
+            |time| frame.volumes.iter().map(|volume| Body::new(volume, time, grids)).collect::<Result<Vec<_>>>();
+        let (bodies, lamps, fineness) = (bodies_at(frame.time)?, &lights.packed.lamps, frame.quality.fineness());
+        let key = key_time(frame.time, &bodies, fineness.coarseness);
+        let bodies_at_key = bodies_at(key)?;
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
-        let plan = || indirect::plan(frame, &bodies, view.eye, !lamps.is_empty(), fineness.block_side);
+        let plan = || indirect::plan(frame, &bodies_at_key, view.eye, !lamps.is_empty(), fineness.block_side);
         let blocks = if has_indirect { plan() } else { Vec::new() };
         let focus = grid_shape::focus(frame, &bodies, view, lamps, lights.caster_distances);
         let grid = GridShape::of(frame, &bodies, view, focus, lights, &blocks);
@@ -49,25 +59,19 @@ impl World {
         let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
         let sun_axes = Mat3::from_cols(across, to_sun.cross(across), to_sun);
         let (eye, radiance_scale, coarseness) = (view.eye, lights.radiance_scale, fineness.coarseness);
-        let packer = Packer { eye, time: frame.time, radiance_scale, sun_axes: sun_axes.as_dmat3(), coarseness };
-        let numbered = |tiles: &mut u32, body: &Body| {
-            *tiles += u32::from(body.volume.is_textured());
-            Some(packer.pack(body, tiles.saturating_sub(1)))
-        };
-        let mut volumes = Vec::from_iter(bodies.iter().scan(0, numbered));
-        let textured = volumes.iter().filter(|volume| volume.shape.is_textured != 0).map(|volume| volume.fingerprint);
+        let packer = Packer { eye, time: key, key, radiance_scale, sun_axes: sun_axes.as_dmat3(), coarseness };
+        let at_key = packer.pack_all(&bodies_at_key, &bodies_at_key);
+        let now = Packer { time: frame.time, ..packer }.pack_all(&bodies, &bodies_at_key);
+        let fingerprint = |volume: &PackedVolume| volume.fingerprint;
+        let textured = at_key.iter().filter(|volume| volume.shape.is_textured != 0).map(fingerprint);
         let shade_fingerprint = hash_of((Vec::from_iter(textured), hash_of_numbers(to_sun.to_array())));
-        let light_fingerprint =
-            light_fingerprint(frame, lights, volumes.iter().map(|volume| volume.fingerprint), &blocks);
-        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
-        volumes.sort_by_key(|volume| (volume.optics.carving == 0.0, volume.shape.center.length().to_bits()));
-        let shapes = Vec::from_iter(volumes.iter().map(|volume| volume.shape));
+        let light_fingerprint = light_fingerprint(frame, lights, at_key.iter().map(fingerprint), &blocks);
+        let has_moved = !now.iter().map(fingerprint).eq(at_key.iter().map(fingerprint));
 
         let mut packed = FogFrame {
-            sun_strips: sun_strips(sun_axes, &shapes),
             sun_axes: Mat4::from_mat3(sun_axes),
             focus,
-            volume_count: volumes.len() as u32,
+            volume_count: now.len() as u32,
             carver_count: frame.volumes.iter().filter(|volume| volume.mode == VolumeMode::Carve).count() as u32,
             time: frame.time as f32,
             block_count: blocks.len() as u32,
@@ -75,20 +79,33 @@ impl World {
         };
         packed.blocks.iter_mut().zip(&blocks).for_each(|(packed, block)| *packed = block.packed(eye));
         frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, radiance_scale));
+        let media = Media::new(packed, now);
         Ok(Self {
             view: *view,
             grid,
-            frame: packed,
-            optics: volumes.iter().map(|volume| volume.optics).collect(),
-            profiles: volumes.iter().map(|volume| volume.profile).collect(),
-            textures: volumes.iter().map(|volume| volume.texture).collect(),
-            lamp_work: LampWork::new(lamps, &shapes),
+            lamp_work: LampWork::new(lamps, &media.shapes),
             features: features(frame, lights, has_indirect),
-            shapes,
+            media,
+            media_at_key: has_moved.then(|| Media::new(packed, at_key)),
             blocks,
             shade_fingerprint,
             light_fingerprint,
         })
+    }
+}
+
+impl Media {
+    fn new(frame: FogFrame, mut volumes: Vec<PackedVolume>) -> Self {
+        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
+        volumes.sort_by_key(|volume| (volume.optics.carving == 0.0, volume.shape.center.length().to_bits()));
+        let shapes = Vec::from_iter(volumes.iter().map(|volume| volume.shape));
+        Self {
+            frame: FogFrame { sun_strips: sun_strips(Mat3::from_mat4(frame.sun_axes), &shapes), ..frame },
+            shapes,
+            optics: volumes.iter().map(|volume| volume.optics).collect(),
+            profiles: volumes.iter().map(|volume| volume.profile).collect(),
+            textures: volumes.iter().map(|volume| volume.texture).collect(),
+        }
     }
 }
 

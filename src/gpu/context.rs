@@ -56,6 +56,7 @@ pub struct Gpu {
     pub(crate) synchronization: khr::synchronization2::Device,
     pub(crate) debug: Option<ext::debug_utils::Device>,
     pub(crate) limits: vk::PhysicalDeviceLimits,
+    pub(crate) is_software: bool,
     /// SPIR-V by the shader's name, in place of what is embedded.
     pub(super) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     pub(super) pipeline_store: Mutex<Weak<PipelineStore>>,
@@ -103,7 +104,8 @@ impl Gpu {
         })
         .map_err(|cause| Error::Allocation { name: "the allocator".into(), cause })?;
         // SAFETY: the caller vouches for the handles.
-        let mut limits = unsafe { instance.get_physical_device_properties(*physical_device) }.limits;
+        let properties = unsafe { instance.get_physical_device_properties(*physical_device) };
+        let mut limits = properties.limits;
         limits.max_sampler_lod_bias *= f32::from(has_lod_bias);
         Ok(Arc::new(Self {
             device: device.clone(),
@@ -111,6 +113,7 @@ impl Gpu {
             synchronization: khr::synchronization2::Device::new(instance, device),
             debug: borrowed.debug_utils.then(|| ext::debug_utils::Device::new(instance, device)),
             limits,
+            is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
             allocator: Mutex::new(allocator),
             retired: Mutex::default(),
             frame: AtomicU64::new(0),

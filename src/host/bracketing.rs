@@ -28,9 +28,9 @@ pub(super) fn measure(strongest: f32, mut draw: impl FnMut(f32) -> Result<Vec<f3
     for _ in 0..MOST_STEPS {
         let doubt = faint / exposure;
         let dimmest_wanted = strongest / STEP / STEP;
-        if doubt < dimmest_wanted
-            || !radiance.iter().any(|value| *value < doubt && (*value > 0.0 || doubt > strongest / STEP))
-        {
+        // A lamp may be far stronger than anything that is seen by it, so a black frame is doubted too.
+        let doubts_black = doubt > strongest / STEP || radiance.iter().all(|value| *value == 0.0);
+        if doubt < dimmest_wanted || !radiance.iter().any(|value| *value < doubt && (*value > 0.0 || doubts_black)) {
             break;
         }
         exposure *= STEP;

@@ -1,6 +1,7 @@
 //! A tile set ready to sample: atlas, index map and sampler, behind one descriptor set.
 
 use super::{Atlas, IndexMap};
+use crate::gpu::constants::{WANG_BY_SAMPLER, WANG_CRISP, WANG_OWN_TAPS};
 use crate::gpu::descriptors::{Sampled, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
@@ -22,7 +23,7 @@ shader_struct! {
         seed: u32,
         tile_texels: Vec2,
         anisotropy: f32,
-        crisp: u32,
+        filtering: u32,
     }
 }
 
@@ -91,7 +92,13 @@ impl Tiling {
         let wrap = [vk::SamplerAddressMode::CLAMP_TO_BORDER; 2];
         let crisp = sampling.crisp.unwrap_or(tiles.tile_size().max_element() <= LARGEST_PIXEL_ART);
         let anisotropy = sampling.anisotropy.clamp(1.0, gpu.limits.max_sampler_anisotropy);
-        let info = SamplerInfo { wrap, anisotropy: if crisp { 1.0 } else { anisotropy }, ..SamplerInfo::TRILINEAR };
+        let filtering = match (crisp, gpu.is_software) {
+            (true, _) => WANG_CRISP,
+            (false, true) => WANG_OWN_TAPS,
+            (false, false) => WANG_BY_SAMPLER,
+        };
+        let of_sampler = if filtering == WANG_BY_SAMPLER { anisotropy } else { 1.0 };
+        let info = SamplerInfo { wrap, anisotropy: of_sampler, ..SamplerInfo::TRILINEAR };
         let atlas_sampler = Sampler::with(gpu, "wang atlas sampler", info)?;
         let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::EXACT)?;
         let clamped = SamplerInfo { wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], ..SamplerInfo::TRILINEAR };
@@ -108,7 +115,7 @@ impl Tiling {
             rule: index_map.rule,
             tile_texels: tiles.tile_size().as_vec2(),
             anisotropy,
-            crisp: crisp.into(),
+            filtering,
             ..Default::default()
         };
         let set = DescriptorSet::new(gpu, "wang tiling", bindings)?;

@@ -118,10 +118,10 @@ macro_rules! changed_answer {
 }
 
 changed_answer!(properties, c"vkGetPhysicalDeviceProperties", vk::PhysicalDeviceProperties, |answer| {
-    PROFILE.lower_limits(&mut answer.limits)
+    PROFILE.change_properties(answer)
 });
 changed_answer!(properties2, c"vkGetPhysicalDeviceProperties2", vk::PhysicalDeviceProperties2, |answer| {
-    PROFILE.lower_limits(&mut answer.properties.limits)
+    PROFILE.change_properties(&mut answer.properties)
 });
 changed_answer!(features, c"vkGetPhysicalDeviceFeatures", vk::PhysicalDeviceFeatures, |answer| {
     PROFILE.lower_features(answer)

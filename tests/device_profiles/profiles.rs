@@ -8,6 +8,7 @@ pub struct Profile {
     limits: vk::PhysicalDeviceLimits,
     /// If absent, the driver's own.
     features: Option<vk::PhysicalDeviceFeatures>,
+    kind: Option<vk::PhysicalDeviceType>,
 }
 
 impl Profile {
@@ -26,6 +27,7 @@ impl Profile {
                     .max_bound_descriptor_sets(8)
                     .max_sampler_allocation_count(1024),
                 features: required,
+                kind: None,
             },
             "intel" => Self {
                 limits: desktop
@@ -35,10 +37,13 @@ impl Profile {
                     .max_push_constants_size(128)
                     .max_compute_work_group_count([65535; 3]),
                 features: None,
+                kind: None,
             },
-            "weakest" => Self { limits: weakest(), features: required },
+            "weakest" => Self { limits: weakest(), features: required, kind: None },
+            // Has the program take the paths that it keeps for hardware.
+            "discrete" => Self { limits: none, features: None, kind: Some(vk::PhysicalDeviceType::DISCRETE_GPU) },
             // Less than Vulkan allows, to show that the validation layer hears these limits.
-            "broken" => Self { limits: none.max_per_stage_descriptor_samplers(2), features: None },
+            "broken" => Self { limits: none.max_per_stage_descriptor_samplers(2), features: None, kind: None },
             _ => panic!("there is no device profile \"{name}\""),
         }
     }
@@ -47,7 +52,12 @@ impl Profile {
         *features = self.features.unwrap_or(*features);
     }
 
-    pub fn lower_limits(&self, limits: &mut vk::PhysicalDeviceLimits) {
+    pub fn change_properties(&self, properties: &mut vk::PhysicalDeviceProperties) {
+        properties.device_type = self.kind.unwrap_or(properties.device_type);
+        self.lower_limits(&mut properties.limits);
+    }
+
+    fn lower_limits(&self, limits: &mut vk::PhysicalDeviceLimits) {
         macro_rules! lower {
             ($($name:ident $([$index:literal])?),*) => {$(
                 let own = self.limits.$name $([$index])?;

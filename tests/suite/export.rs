@@ -85,6 +85,14 @@ fn arrays_of_odd_tiles_are_in_whole_blocks() {
 }
 
 #[test]
+fn a_dds_file_of_plain_texels_claims_no_colour_masks() {
+    let folder = tempfile::tempdir().unwrap();
+    succeeds(folder.path(), "export builtin:garden.png --for hlsl -o out");
+    let dds = ddsfile::Dds::read(std::fs::File::open(folder.path().join("out/broad.dds")).unwrap()).unwrap();
+    assert_eq!(dds.header.spf.flags, ddsfile::PixelFormatFlags::FOURCC);
+}
+
+#[test]
 fn an_export_for_an_engine_replaces_only_its_own_files() {
     let folder = tempfile::tempdir().unwrap();
     let (here, line) = (folder.path(), "export builtin:garden.png -o site --for three");

@@ -2,6 +2,7 @@
 
 use crate::support::{Rig, aim, at, combinations, difference, levels, mean, minimal_labels, noise, scene, with_gpu};
 use glam::{DVec3, I64Vec2, UVec2, Vec3};
+use image::Rgb32FImage;
 use std::path::Path;
 use tilemist::host::lay;
 use tilemist::scene::{Filter, Layout, Material, Scene};
@@ -50,6 +51,19 @@ fn as_one_texture(rig: &mut Rig, set: &TileSet, corner: I64Vec2, folder: &Path) 
     Material { texture, normal_map, size: 32.0, ..Material::default() }
 }
 
+/// The mean of 8×8 trilinear samples in each pixel.
+fn supersampled(rig: &mut Rig, whole: &Scene) -> Rgb32FImage {
+    const FINER: u32 = 8;
+    let (size, mut whole) = (rig.size, whole.clone());
+    whole.materials.get_mut("m").unwrap().anisotropy = 1.0;
+    rig.size *= FINER;
+    let fine = rig.radiance(&whole);
+    rig.size = size;
+    let mean_of =
+        |pixel: UVec2| Grid::cells(UVec2::splat(FINER)).map(|step| at(&fine, FINER * pixel + step)).sum::<Vec3>();
+    Rgb32FImage::from_fn(size.x, size.y, |x, y| (mean_of(UVec2::new(x, y)) / FINER.pow(2) as f32).to_array().into())
+}
+
 #[test]
 fn tiles_filter_as_one_huge_texture_does_however_far_out() {
     let folder = tempfile::tempdir().unwrap();
@@ -76,16 +90,21 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
                 (wang.camera.position, wang.camera.look_at) =
                     (whole.camera.position + offset, whole.camera.look_at + offset);
                 tiled(rig, &set);
-                let (wang, whole) = (rig.radiance(&wang), rig.radiance(&whole));
-                let (mean, worst) = difference(&wang, &whole);
-                let gap = |pixel| (levels(at(&wang, pixel)) - levels(at(&whole, pixel))).abs().max_element();
-                // A few pixels may round to another level or count of taps. One that missed a tile would be off by
-                // 60 or more.
-                let unlike = Grid::cells(rig.size).filter(|pixel| gap(*pixel) > 10.0).count();
-                assert!(
-                    mean < 0.6 && unlike < 15 && worst < 30.0,
-                    "from {position:?} at {anisotropy}x: {mean}, {unlike}, {worst}"
-                );
+                let (wang, truth, whole) = (rig.radiance(&wang), supersampled(rig, &whole), rig.radiance(&whole));
+                let errors = |image: &Rgb32FImage, truth: &Rgb32FImage| {
+                    let gap = |pixel| (levels(at(image, pixel)) - levels(at(truth, pixel))).abs().max_element();
+                    (difference(image, truth), Grid::cells(rig.size).filter(|pixel| gap(*pixel) > 10.0).count())
+                };
+                if anisotropy == 1.0 {
+                    // A few pixels may round to another level. One that missed a tile would be off by 60 or more.
+                    let ((mean, worst), unlike) = errors(&wang, &whole);
+                    assert!(mean < 0.6 && unlike < 15 && worst < 30.0, "from {position:?}: {mean}, {unlike}, {worst}");
+                } else {
+                    // Each driver has its own anisotropic filter, so both are held to the truth.
+                    let (ours, plain) = (errors(&wang, &truth), errors(&whole, &truth));
+                    let is_as_good = ours.0.0 <= plain.0.0 + 0.6 && ours.1 <= plain.1 * 21 / 20 + 15;
+                    assert!(is_as_good, "from {position:?}: {ours:?} against {plain:?}");
+                }
             }
         }
     });
@@ -105,9 +124,10 @@ fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
         scene.camera.fov = 0.02;
         let (tiles, folder) = (rig.radiance(&scene), tempfile::tempdir().unwrap());
         scene.materials.insert("m".into(), as_one_texture(rig, &set, I64Vec2::ZERO, folder.path()));
-        let gap = difference(&tiles, &rig.radiance(&scene)).0;
+        let truth = supersampled(rig, &scene);
+        let [ours, plain] = [&tiles, &rig.radiance(&scene)].map(|image| difference(image, &truth).0);
         let contrast = mean(tiles.iter().map(|value| (value - usual).abs()));
-        assert!(gap < 0.6 && contrast > 0.03, "{gap}, {contrast}");
+        assert!(ours <= plain + 0.6 && contrast > 0.03, "{ours}, {plain}, {contrast}");
     });
 }
 

@@ -231,3 +231,45 @@ fn a_silhouette_has_no_halo() {
         assert!((0.05..0.12).contains(&(1.0 - mean(image.iter().copied()))));
     });
 }
+
+#[test]
+fn a_soft_carver_takes_most_from_the_fog_at_its_core() {
+    let falloff = |r: f32| (1.0 / (1.0 + r * r / 4.0) - 0.1) / 0.9;
+    with_gpu(|rig| {
+        for z in [0.0, 1.5, -4.0] {
+            let mut scene = scene(&format!(
+                "sky.color = 1\nfog.volumes = [{{ shape = 'sphere', mode = 'carve', radius = 6, core = 2 }},
+                {{ shape = 'box', center = [0, 0, {z}], size = [30, 30, 1], extinction = 2, albedo = 0 }}]"
+            ));
+            aim(&mut scene, [0.0, 0.0, 14.0], [0.0; 3]);
+            let left = (0..100).map(|step| 1.0 - falloff(z - 0.495 + 0.01 * step as f32)).sum::<f32>() / 100.0;
+            assert!((rig.middle(&scene).x - (-2.0 * left).exp()).abs() < 0.005, "at {z}");
+        }
+    });
+}
+
+#[test]
+fn a_narrow_beam_carries_its_light_evenly_however_thin_it_is() {
+    with_gpu(|rig| {
+        rig.size = glam::UVec2::new(320, 180);
+        for degrees in [0.2_f32, 1.0, 4.0] {
+            let mut scene = scene(&format!(
+                "camera.fov = 20\nfog.volumes = [{{ shape = 'box', size = [90, 90, 9], extinction = 1e-4 }}]
+                lights = [{{ position = [-22, -3, 0], direction = [1, 0.13, 0], intensity = 1e7, inner_angle = {degrees}, outer_angle = {degrees} }}]"
+            ));
+            aim(&mut scene, [0.0, 0.0, 60.0], [0.0; 3]);
+            let (picture, pixel) = (rig.radiance(&scene), 60.0 * 10_f32.to_radians().tan() / 90.0);
+            // A metre of it scatters its flux times the extinction, evenly in all directions.
+            let expected = 1e7 * 0.5 * (1.0 - degrees.to_radians().cos()) * 1e-4 / pixel;
+            for strip in (80..240).step_by(16) {
+                let light: f32 =
+                    (strip..strip + 16).flat_map(|x| (0..180).map(move |y| (x, y))).map(|at| picture[at][0]).sum();
+                assert!(
+                    (light / 16.0 / expected - 1.0).abs() < 0.12,
+                    "{degrees}° at {strip}: {}",
+                    light / 16.0 / expected
+                );
+            }
+        }
+    });
+}

@@ -223,3 +223,25 @@ fn light_is_solved_only_if_asked_for_and_only_when_it_changes() {
         assert!(rig.queue.times().iter().all(|time| time.name != "sky occlusion"));
     });
 }
+
+#[test]
+fn drifting_light_is_solved_only_at_key_times_and_no_frame_depends_on_the_last() {
+    let mut scene = Scene::builtin("ground").unwrap();
+    scene.fog.volumes[0].motion.swing.x = 1.5;
+    scene.fog.volumes[0].motion.period = 50.0;
+    let (mut played, mut solves, mut steps) = (Vec::new(), 0, Vec::new());
+    with_gpu(|rig| {
+        for frame in 0..12 {
+            rig.time = 5.0 + f64::from(frame) / 30.0;
+            played.push(rig.radiance(&scene));
+            solves += rig.queue.times().iter().filter(|pass| pass.name == "fog indirect light").count();
+        }
+    });
+    steps.extend(played.windows(2).map(|pair| crate::support::difference(&pair[0], &pair[1]).0));
+    let [least, most] = [f32::min, f32::max].map(|pick| steps.iter().copied().reduce(pick).unwrap());
+    assert!((2..=3).contains(&solves) && most < least + 0.15, "{solves} solves, and steps of {steps:?}");
+    with_gpu(|rig| {
+        rig.time = 5.0 + 11.0 / 30.0;
+        assert!(rig.radiance(&scene) == played[11]);
+    });
+}

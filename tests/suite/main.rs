@@ -6,6 +6,7 @@ mod commands;
 mod counters;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod downloads;
 mod embedding;
 mod export;
 mod failures;

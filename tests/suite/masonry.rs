@@ -201,6 +201,14 @@ fn pieces_stay_whole_in_every_design_and_when_the_repeats_are_given() {
 }
 
 #[test]
+fn repeats_that_are_given_are_used_though_a_bond_is_found() {
+    let with = |repeats| baked(painted(BOND, Mat3::IDENTITY), Options { repeats, ..Options::default() });
+    let [found, first, second] = [None, Some([2, 2]), Some([3, 5])]
+        .map(|times| with(times.map(|times| Repeats::Times(times.into()))).tile_size());
+    assert!(first != second && (found != first || found != second), "{found} {first} {second}");
+}
+
+#[test]
 fn perspective_is_corrected_by_the_photos_lines_or_by_four_corners() {
     let tiles: Layout = |at| in_rows(at, Vec2::splat(52.0), |_| 0.0);
     let to_surface = Mat3::from_cols_array(&[1.0, 0.08, 0.0003, -0.05, 1.05, 0.0007, 0.0, 0.0, 1.0]);

@@ -190,3 +190,44 @@ fn materials_that_share_a_set_share_its_copy() {
         assert!(used(&scene) < one + (8 << 20));
     });
 }
+
+#[test]
+fn a_cliff_that_is_mapped_along_the_axes_is_not_stretched() {
+    let terrain = "{ shape = 'terrain', material = 'm', hills = { height = 4000, width = 200 } }";
+    let mut scene = scene(&format!("sky.ambient = 1\nmaterials.m.tiles = 'set'\nobjects = [{terrain}]"));
+    let height = |x: f64| scene.ground_height(glam::DVec2::new(x, 0.0));
+    let slope = |x: f64| height(x + 0.5) - height(x - 0.5);
+    let x = (0..900).map(f64::from).max_by(|a, b| slope(*a).total_cmp(&slope(*b))).unwrap();
+    let (y, steepness) = (height(x), slope(x));
+    assert!(steepness > 6.0);
+    aim(&mut scene, [x - 8.0, y, 0.0], [x, y, 0.0]);
+    with_gpu(|rig| {
+        let checks =
+            |at: UVec2| Texel { color: [255 * u8::from((at.x < 64) == (at.y < 64)), 0, 0, 255], ..Texel::default() };
+        give(rig, &scene, "m", even_set(&[Map::Color], checks));
+        for mapping in [tilemist::scene::Mapping::Triplanar, tilemist::scene::Mapping::Faces] {
+            scene.materials.get_mut("m").unwrap().mapping = Some(mapping);
+            let image = rig.radiance(&scene);
+            let is_lit = |y| image[(80, y)][0] > 0.5;
+            let borders = (15..76).filter(|y| is_lit(*y) != is_lit(y + 1)).count() as f64;
+            let metres = 8.0 * 2.0 * rig.ray(&scene, UVec2::new(80, 15)).y.asin().tan();
+            assert!((borders / (2.0 * metres) - 1.0).abs() < 0.25, "{borders} in {metres} m");
+        }
+    });
+}
+
+#[test]
+fn metalness_takes_effect_without_roughness() {
+    let lit = |keys| {
+        let mut scene = scene(&format!(
+            "sun = {{ direction = [1, -0.3, 0], irradiance = 9 }}\nmaterials.m = {{ {keys} }}\nobjects = [{{ shape = 'ground', material = 'm' }}]"
+        ));
+        aim(&mut scene, [0.0, 9.0, 0.0], [0.0; 3]);
+        scene
+    };
+    with_gpu(|rig| {
+        let [matt, metal, stated] =
+            ["", "metalness = 1", "metalness = 1, roughness = 0.5"].map(|keys| rig.middle(&lit(keys)));
+        assert!(metal == stated && metal.x < 0.5 * matt.x, "{matt} {metal}");
+    });
+}

@@ -85,3 +85,34 @@ fn info_describes_tile_sets_clouds_and_scenes_too() {
         assert!(succeeds(root, &format!("info {file}")).contains(fact), "{file}");
     }
 }
+
+#[test]
+fn a_model_that_declares_too_much_is_refused_before_anything_is_allocated() {
+    let mut vast = Square::of(json!({}));
+    vast.primitive()["indices"] =
+        vast.push("accessors", json!({ "componentType": 5125, "count": 1_450_000_000, "type": "SCALAR" })).into();
+    let mut textured = Square::of(json!({}));
+    textured.texture(4096, |_, _| [0; 4]);
+    for _ in 0..100 {
+        let source = textured.push("images", json!({ "uri": "0.png" }));
+        let index = textured.push("textures", json!({ "source": source }));
+        let mut primitive = textured.primitive().clone();
+        primitive["material"] = textured.push("materials", json!({ "emissiveTexture": { "index": index } })).into();
+        textured.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+    }
+    for (mut square, things) in [(vast, "indices"), (textured, "texels")] {
+        refuses(program(square.folder.path()).arg("info").arg(square.save()), &["limit", things]);
+    }
+}
+
+#[test]
+fn a_primitive_takes_only_its_own_vertices_from_a_shared_array() {
+    let mut square = Square::of(json!({}));
+    square.attribute("POSITION", &[[-1.0, 1.0, 0.0], [90.0, 90.0, 90.0], [-1.0, -1.0, 0.0], [1.0, 1.0, 0.0]]);
+    square.attribute("NORMAL", &[[0.0, 0.0, 1.0]; 4]);
+    let view = square.view(&[0, 2, 3, 0]);
+    square.primitive()["indices"] = square
+        .push("accessors", json!({ "bufferView": view, "componentType": 5121, "count": 3, "type": "SCALAR" }))
+        .into();
+    assert_eq!(bounds(&mut square), [[-1.0, -1.0, 0.0], [1.0, 1.0, 0.0]]);
+}

@@ -174,3 +174,58 @@ fn materials_that_sample_alike_share_a_sampler() {
     });
     assert_eq!(creations[1] - creations[0], 8);
 }
+
+#[test]
+fn specular_glossiness_gold_is_as_metallic_gold() {
+    let gold = json!({ "diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.77, 0.34], "glossinessFactor": 0.6 });
+    let mut old = Square::of(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": gold } }));
+    let mut new = Square::of(
+        json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 0.77, 0.34, 1], "roughnessFactor": 0.4 } }),
+    );
+    let light = "sky.ambient = 0.5\nsun = { direction = [0.3, 0, -1], irradiance = 0.3 }";
+    with_gpu(|rig| {
+        let expected = rig.middle(&new.scene(light));
+        assert!(expected.x > 0.4);
+        assert_near(rig.middle(&old.scene(light)), expected);
+    });
+}
+
+#[test]
+fn transmission_follows_its_texture_and_metal_has_none() {
+    with_gpu(|rig| {
+        for (metal, x, is_clear) in [(0, -0.5, true), (0, 0.5, false), (1, -0.5, false)] {
+            let glass = json!({ "transmissionFactor": 1, "transmissionTexture": { "index": 0 } });
+            let surface = json!({ "metallicFactor": metal });
+            let mut square = Square::of(
+                json!({ "pbrMetallicRoughness": surface, "extensions": { "KHR_materials_transmission": glass } }),
+            );
+            square.texture(16, |x, _| if x < 8 { WHITE } else { [0, 0, 0, 255] });
+            let seen = seen_at(rig, &mut square.scene("sky.color = 1"), [x, 0.0]).x;
+            assert!(if is_clear { seen > 0.6 } else { seen < 0.02 }, "{metal} at {x}: {seen}");
+        }
+    });
+}
+
+#[test]
+fn a_blended_surface_among_clouds_and_beams_is_its_share_of_a_solid_one() {
+    let cloud = |z, radius, extinction| {
+        format!(
+            "{{ shape = 'sphere', center = [0, 0, {z}], radius = {radius}, extinction = {extinction}, noise.size = {radius} }}"
+        )
+    };
+    let (near, behind, far) = (cloud(1.8, 0.6, 1.0), cloud(-2.0, 1.0, 0.5), cloud(-30.0, 12.0, 2.0));
+    let text = format!(
+        "sky = {{ color = 0.1, ambient = 1 }}\nfog = {{ height = {{ extinction = 0.002, scale_height = 9 }}, volumes = [{near}, {behind}, {far}] }}
+        lights = [{{ position = [-9, 0.5, 0.6], direction = [1, 0, 0], intensity = 2e6, outer_angle = 1 }}]"
+    );
+    let pane = |mode, alpha| {
+        unlit(json!({ "alphaMode": mode, "pbrMetallicRoughness": { "baseColorFactor": [0.05, 0.15, 0.6, alpha] } }))
+    };
+    with_gpu(|rig| {
+        let [mut expected, glass, none] = [("OPAQUE", 1.0), ("BLEND", 0.9), ("MASK", 0.0)]
+            .map(|(mode, alpha)| rig.radiance(&pane(mode, alpha).scene(&text)));
+        expected.iter_mut().zip(none.iter()).for_each(|(solid, none)| *solid = 0.9 * *solid + 0.1 * none);
+        let (mean, worst) = crate::support::difference(&glass, &expected);
+        assert!(mean < 0.4 && worst < 8.0, "{mean} {worst}");
+    });
+}

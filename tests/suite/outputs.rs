@@ -105,7 +105,7 @@ fn a_name_like_an_atlas_does_not_make_a_photo_ours() {
 }
 
 #[test]
-fn a_set_of_format_1_opens_whole_and_can_be_baked_over() {
+fn a_set_of_format_1_opens_whole_and_is_not_baked_over() {
     let (folder, stored) = (tempfile::tempdir().unwrap(), crate::support::in_project("tests/format-1"));
     let (here, set) = (folder.path(), folder.path().join("set"));
     std::fs::create_dir(&set).unwrap();
@@ -117,7 +117,24 @@ fn a_set_of_format_1_opens_whole_and_can_be_baked_over() {
     assert!(image::open(here.join("mosaic.png")).unwrap() == image::open(stored.join("mosaic.png")).unwrap());
 
     save_photo(here.join("photo.png"), 140);
-    succeeds(here, "bake photo.png -o set --corners 2");
-    assert_eq!(contents(&set).len(), 3, "the old atlases must go");
-    assert!(std::fs::read(set.join("preview.png")).unwrap() != std::fs::read(stored.join("set/preview.png")).unwrap());
+    all_are_refused(here, &[("bake photo.png -o set --corners 2", "tileset.toml")]);
+}
+
+#[test]
+fn an_edit_anywhere_in_a_file_makes_it_the_users() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    save_photo(here.join("photo.png"), 128);
+    let (bake, export) = ("bake photo.png -o set --corners 2", "export set --for wgsl -o wgsl");
+    let frames = "render set -o a.png --frames 2 --size 8x8";
+    [bake, export, frames].repeat(2).into_iter().for_each(|line| _ = succeeds(here, line));
+    let of_export = contents(&here.join("wgsl")).into_keys().map(|path| (export, path));
+    for (line, path) in of_export.chain([(bake, here.join("set/tileset.toml")), (frames, here.join("a-0002.png"))]) {
+        let (own, name) = (std::fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
+        for place in [0, 33, own.len() / 2, own.len()] {
+            std::fs::write(&path, [&own[..place], b"\n", &own[place..]].concat()).unwrap();
+            all_are_refused(here, &[(line, name)]);
+        }
+        std::fs::write(&path, own).unwrap();
+    }
 }

@@ -91,6 +91,22 @@ fn glass_and_glow_in_fog_fit_in_the_fewest_descriptors() {
 }
 
 #[test]
+fn a_gpus_one_fetch_inside_a_tile_gives_what_our_own_taps_do() {
+    let folder = tempfile::tempdir().unwrap();
+    for layout in ["wang", "hex"] {
+        // Trilinear, since a software driver filters anisotropically even at an explicit level.
+        let text = format!(
+            "sky.ambient = 1\ncamera = {{ position = [0, 2, 0], look_at = [1, 0, 0.3] }}
+            materials.m = {{ tiles = 'builtin:pebbles', layout = '{layout}', anisotropy = 1 }}
+            objects = [{{ shape = 'ground', material = 'm' }}]"
+        );
+        let path = folder.path().join("ground.toml");
+        std::fs::write(&path, text).unwrap();
+        assert_alike(&["discrete"], &format!("{} --size 192x108", path.display()));
+    }
+}
+
+#[test]
 fn the_validation_layer_hears_a_profiles_limits() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = under("broken", folder.path(), "render ground -o a.png --size 16x9");

@@ -1,6 +1,6 @@
 //! OpenVDB files. Those in tests/vdb were written by OpenVDB 10, and hold the voxels of `density`, 0.25 m apart.
 
-use crate::support::{aim, program, refuses, succeeds, with_gpu};
+use crate::support::{aim, difference, program, refuses, succeeds, with_gpu};
 use glam::{DVec3, IVec3};
 use std::path::PathBuf;
 use tilemist::files::read_vdb;
@@ -29,7 +29,7 @@ fn holds_density(voxels: &Voxels, factor: f32) -> bool {
 
 #[test]
 fn every_way_of_saving_gives_the_same_voxels() {
-    for name in ["blosc", "zip", "plain", "half", "stream", "several"] {
+    for name in ["blosc", "zip", "plain", "half", "stream", "several", "double", "stream-of-kinds", "parts"] {
         assert!(holds_density(&read_vdb(&file(name), None).unwrap(), 1.0), "{name}");
     }
     assert!(holds_density(&read_vdb(&file("several"), Some("heat")).unwrap(), 2.0));
@@ -67,9 +67,15 @@ fn what_is_not_a_cloud_is_refused_by_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let whole = std::fs::read(file("blosc")).unwrap();
     std::fs::write(folder.path().join("cut.vdb"), &whole[..whole.len() - 40]).unwrap();
-    for (path, cause) in [(file("level-set"), "level set"), (file("huge"), "limit"), ("cut.vdb".into(), "damaged")] {
+    for (path, cause) in [
+        (file("level-set"), "level set"),
+        (file("huge"), "limit"),
+        ("cut.vdb".into(), "damaged"),
+        (file("background"), "background"),
+    ] {
         refuses(program(folder.path()).arg("render").arg(path).args(["-o", "a.png"]), &[".vdb", cause]);
     }
+    refuses(program(folder.path()).args(["render", ".", "-o", "a.png"]), &["frames"]);
     let said = |grid| read_vdb(&file("several"), Some(grid)).unwrap_err().to_string();
     assert!(said("smoke").contains("heat") && said("vel").contains("floats"));
 }
@@ -87,4 +93,30 @@ fn damage_gives_voxels_or_an_error() {
         refused += usize::from(read_vdb(&path, None).is_err());
     }
     assert!((20..380).contains(&refused), "{refused}");
+}
+
+#[test]
+fn a_stray_or_a_spiking_voxel_leaves_the_rest_of_the_cloud_as_it_was() {
+    let scene_of = |name| {
+        let text = format!(
+            "sun = {{ direction = [1, -2, -1], irradiance = 6 }}\ncamera = {{ position = [1, 1, 9], look_at = [1, 1, 0] }}
+            fog = {{ multiple_scattering = true, volumes = [{{ shape = 'grid', file = '{name}.vdb', extinction = 3 }}] }}"
+        );
+        Scene::parse(&text, &file("scene")).unwrap()
+    };
+    with_gpu(|rig| {
+        let clean = rig.radiance(&scene_of("blosc"));
+        let [stray, spike] = ["stray", "spike"].map(|name| difference(&rig.radiance(&scene_of(name)), &clean));
+        assert!(clean.iter().any(|light| *light > 0.1) && stray.1 < 1.0 && spike.0 < 0.3, "{stray:?} {spike:?}");
+    });
+}
+
+#[test]
+fn the_grids_that_are_not_drawn_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(file("several"), folder.path().join("a.vdb")).unwrap();
+    let render = program(folder.path()).args(["render", "a.vdb", "-o", "a.png", "--size", "8x8"]).output().unwrap();
+    for said in [succeeds(folder.path(), "info a.vdb"), String::from_utf8(render.stderr).unwrap()] {
+        assert!(said.contains("heat") && said.contains("vel"), "{said}");
+    }
 }

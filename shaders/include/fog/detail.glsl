@@ -1,4 +1,4 @@
-// What the detail stage leaves for each of its rays: its light and opacity from the eye, as a broken line over distance.
+// What the detail stage leaves for each of its rays: light and opacity from the eye, as a broken line over distance.
 // Each knot holds the sums at the end of a span. They grow evenly along it, and stay level from one span to the next.
 #ifndef FOG_DETAIL_GLSL
 #define FOG_DETAIL_GLSL

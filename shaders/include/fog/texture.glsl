@@ -110,7 +110,8 @@ ivec3 fog_sun_tile_corner(int tile) {
 float fog_amount_to_sun(uint volume, vec3 from_center) {
     float side = float(fog.sun_tile_side);
     vec3 in_box = fog_to_sun_box(volume, from_center), texel = clamp((0.5 + 0.5 * in_box) * side, 0.5, side - 0.5);
-    if (max(abs(in_box.x), abs(in_box.y)) > 1.0) return 0.0;
+    // The box drifts with the noise between key times, by up to a texel.
+    if (max(abs(in_box.x), abs(in_box.y)) > 1.0 + 2.0 / side) return 0.0;
     texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
     return fog_filtered(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0))).r
         * fog_profiles[volume].sun_half_size.z;

@@ -33,7 +33,7 @@ vec4 base_color() {
 }
 
 // The base colour and, in alpha, the metalness that give a surface these diffuse and specular colours. They are
-// diffuse = base × (1 − metalness) and specular = mix(dielectric, base, metalness), which is a quadratic in brightness.
+// diffuse = base × (1 − metalness) and specular = mix(dielectric, base, metalness), a quadratic in brightness.
 vec4 from_specular(vec3 diffuse, vec3 specular) {
     const float DIELECTRIC = 0.04;
     diffuse *= (1.0 - max(specular.r, max(specular.g, specular.b))) / (1.0 - DIELECTRIC);

@@ -32,7 +32,7 @@ impl Culling {
         let (commands, lamps) = (pass.commands, pass.lights.packed.block.lamp_count);
         let _scope = commands.scope(c"fog culling");
         let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
-        let words = pass.world.frame.volume_count.max(lamps).div_ceil(u32::BITS);
+        let words = pass.world.media.frame.volume_count.max(lamps).div_ceil(u32::BITS);
         commands.barrier(State::ShaderRead, State::TransferWrite);
         commands.zero_buffer(&self.sets);
         commands.barrier(State::TransferWrite, State::ComputeStorage);

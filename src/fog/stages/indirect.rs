@@ -5,6 +5,7 @@ use crate::fog::Solids;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::indirect::{Block, ordinates::ordinates, walls::solids_in};
 use crate::fog::layout::FogOrdinate;
+use crate::fog::world::World;
 use crate::gpu::constants::*;
 use crate::gpu::descriptors::{Rgba16fStorage, Rgba32fStorage, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader_struct};
@@ -89,13 +90,17 @@ impl IndirectLight {
         Ok(Self { image, ordinates, solids, set, held: Mutex::default(), _scratch: scratch })
     }
 
-    /// Records nothing while all that the light depends on stands still.
+    /// It is not between key times, nor while all that the light depends on stands still.
+    pub fn is_due(&self, world: &World) -> bool {
+        !world.blocks.is_empty() && world.light_fingerprint != Some(crate::gpu::lock(&self.held).0)
+    }
+
     pub fn record(&self, pass: &mut Pass, solids: Option<&dyn Solids>) -> Result<()> {
         let (commands, world) = (pass.commands, pass.world);
-        let (solved, held_solids) = &mut *crate::gpu::lock(&self.held);
-        if world.blocks.is_empty() || world.light_fingerprint == Some(*solved) {
+        if !self.is_due(world) {
             return Ok(());
         }
+        let (solved, held_solids) = &mut *crate::gpu::lock(&self.held);
         let _scope = commands.scope(c"fog indirect light");
         // Fog that is too thin for a second bounce must be able to thicken without a pipeline being compiled.
         for program in [&SWEEP, &SCATTER].into_iter().filter(|_| world.features & FOG_HAS_BOUNCES != 0) {

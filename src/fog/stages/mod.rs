@@ -18,6 +18,7 @@ pub(crate) use resolve::PictureBindings;
 use super::grid_shape::GridShape;
 use super::layout::FogBindings;
 use super::shared::Shared;
+use super::world::Media;
 use super::{Attachments, Solids};
 use crate::gpu::descriptors::{Sampled, SharedSampler};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Result};
@@ -103,9 +104,18 @@ impl Stages {
 
     /// The stages that work in the world's space.
     pub(super) fn prepare(&self, pass: &mut Pass, solids: Option<&dyn Solids>) -> Result<()> {
-        self.culling.record(pass)?;
+        let world = pass.world;
+        let is_due = self.sun_depth.is_due(world) || self.indirect.is_due(world);
+        let at_key = world.media_at_key.as_ref().filter(|_| is_due);
+        self.load(pass, at_key.unwrap_or(&world.media))?;
         self.sun_depth.record(pass)?;
-        self.indirect.record(pass, solids)
+        self.indirect.record(pass, solids)?;
+        if at_key.is_some() { self.load(pass, &world.media) } else { Ok(()) }
+    }
+
+    fn load(&self, pass: &mut Pass, media: &Media) -> Result<()> {
+        pass.shared.upload(&pass.commands, media);
+        self.culling.record(pass)
     }
 
     /// The stages that need the depth buffer, up to the grid that fog.glsl reads.

@@ -2,6 +2,7 @@
 
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
+use crate::fog::shared::Shared;
 use crate::fog::world::World;
 use crate::gpu::program::Program;
 use crate::gpu::{Bound, Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipelines, Result, State};
@@ -27,6 +28,7 @@ pub(crate) struct Pass<'a> {
     pub world: &'a World,
     pub lights: Arc<PreparedLights>,
     pub fog_set: &'a DescriptorSet,
+    pub shared: &'a Shared,
     pub pipelines: &'a mut Pipelines,
 }
 

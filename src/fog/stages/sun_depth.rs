@@ -2,6 +2,7 @@
 
 use super::pass::{Pass, fog_program, volume_image};
 use crate::fog::grid_shape::GridShape;
+use crate::fog::world::World;
 use crate::gpu::descriptors::{R16fStorage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
@@ -35,17 +36,21 @@ impl SunDepth {
         Ok(Self { image, set, held: AtomicU64::default() })
     }
 
-    /// Records nothing while the volumes and the sun stand still.
+    /// It is not between key times, nor while the volumes and the sun stand still.
+    pub fn is_due(&self, world: &World) -> bool {
+        world.grid.sun_tile_side > 0 && self.held.load(Ordering::Relaxed) != world.shade_fingerprint
+    }
+
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let (commands, world) = (pass.commands, pass.world);
-        if world.grid.sun_tile_side == 0 || self.held.load(Ordering::Relaxed) == world.shade_fingerprint {
+        if !self.is_due(world) {
             return Ok(());
         }
         let _scope = commands.scope(c"fog sun depth");
         let bound = pass.bind_with(&PROGRAM, &[world.features], &[&self.set])?;
         commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
         let side = world.grid.sun_tile_side;
-        bound.looping(TURNS_OF_A_TEXEL * side).dispatch_over(UVec3::new(side, side, world.frame.volume_count));
+        bound.looping(TURNS_OF_A_TEXEL * side).dispatch_over(UVec3::new(side, side, world.media.frame.volume_count));
         commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
         self.held.store(world.shade_fingerprint, Ordering::Relaxed);
         Ok(())

@@ -34,7 +34,7 @@ impl VolumeRadiance {
     }
 
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
-        let (commands, volumes) = (pass.commands, pass.world.frame.volume_count);
+        let (commands, volumes) = (pass.commands, pass.world.media.frame.volume_count);
         if volumes > 0 {
             let _scope = commands.scope(c"fog volume radiance");
             let bound = pass.bind(&PROGRAM, &self.set)?;

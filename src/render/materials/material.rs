@@ -66,6 +66,7 @@ impl Wanted<'_> {
         Filtering {
             sampler: SamplerInfo { anisotropy: self.anisotropy, ..sampler_info(self.material) },
             crisp: self.material.filter.map(|filter| filter == Filter::Crisp),
+            is_hex: self.material.chosen_layout() == Layout::Hex,
         }
     }
 }
@@ -75,6 +76,7 @@ impl Wanted<'_> {
 struct Filtering {
     sampler: SamplerInfo,
     crisp: Option<bool>,
+    is_hex: bool,
 }
 
 enum Textures {
@@ -84,7 +86,7 @@ enum Textures {
 
 impl Textures {
     fn new(commands: &Commands, atlas: Arc<Atlas>, wanted: &Wanted) -> Result<Self> {
-        let Filtering { sampler, crisp } = wanted.filtering();
+        let Filtering { sampler, crisp, is_hex } = wanted.filtering();
         Ok(match wanted.paint.map(Arc::as_ref) {
             Some(Paint::Tiles(set)) => Self::Tiled(Box::new(Tiling::with_atlas(
                 commands,
@@ -92,7 +94,10 @@ impl Textures {
                 set,
                 Sampling { anisotropy: sampler.anisotropy, crisp },
             )?)),
-            _ => Self::Plain(atlas, Sampler::with(commands.gpu(), wanted.name, sampler)?),
+            _ => {
+                let anisotropy = if is_hex && commands.gpu().is_software { 1.0 } else { sampler.anisotropy };
+                Self::Plain(atlas, Sampler::with(commands.gpu(), wanted.name, SamplerInfo { anisotropy, ..sampler })?)
+            }
         })
     }
 }
@@ -177,16 +182,19 @@ impl GpuMaterial {
         let pattern = match (&self.textures, &self.paint) {
             (_, None) => PATTERN_FLAT,
             (Textures::Tiled(_), _) => PATTERN_WANG,
-            _ if wanted.material.chosen_layout() == Layout::Hex => PATTERN_CUSTOM,
+            _ if self.filtering.is_hex => PATTERN_CUSTOM,
             _ => PATTERN_REPEAT,
         };
         let (detailed, inspected) = (self.atlas().details().is_some(), wanted.inspection != 0);
-        let crisp = self.tiling().map_or(self.filtering.crisp == Some(true), |tiling| tiling.layout.crisp != 0);
+        let is_crisp = |tiling: &Tiling| tiling.layout.filtering == WANG_CRISP;
+        let crisp = self.tiling().map_or(self.filtering.crisp == Some(true) && pattern == PATTERN_REPEAT, is_crisp);
+        let has_own_taps = commands.gpu().is_software && matches!(pattern, PATTERN_WANG | PATTERN_CUSTOM);
         let uses_extras =
             self.has(Map::Occlusion) || self.has(Map::Metalness) || (self.has(Map::Height) && wanted.is_blended);
         self.kind = pattern
             + u32::from(uses_extras) * PATTERN_EXTRAS
             + u32::from(pattern == PATTERN_WANG && wanted.material.variation > 0.0) * PATTERN_VARIED
+            + u32::from(has_own_taps) * PATTERN_OWN_TAPS
             + u32::from(crisp) * PATTERN_CRISP
             + u32::from(detailed) * PATTERN_DETAILED
             + u32::from(inspected) * PATTERN_INSPECTED;

@@ -39,7 +39,7 @@ const MODEST_SHARE: f64 = 0.7;
 const CUT_SHARE: f64 = 0.6;
 /// After a change, these frames are still of the old load, or remake images.
 const UNSETTLED_FRAMES: usize = 3;
-/// Frames to a measurement. Their median is not fooled by one that redraws the shadows.
+/// Frames to a measurement. It is their mean, less the slowest, which may have compiled a pipeline.
 const SAMPLES: usize = 7;
 /// Measurements in a row that must have time to spare before the load is raised.
 const PATIENCE: u32 = 8;
@@ -105,7 +105,7 @@ impl Pacer {
         }
         let mut samples = self.recent.split_off(UNSETTLED_FRAMES);
         samples.sort_by(f64::total_cmp);
-        let (measured, now) = (samples[SAMPLES / 2], self.level);
+        let (measured, now) = (samples[..SAMPLES - 1].iter().sum::<f64>() / (SAMPLES - 1) as f64, self.level);
         self.step_costs.iter_mut().for_each(|(_, life)| *life = life.saturating_sub(1));
         if let Some(before) = self.before_raising.take() {
             self.step_costs[now] = (measured / before, MEMORY);
