@@ -67,7 +67,9 @@ bool holds_density(vec2 piece) {
 // by the two-point Radau rule.
 float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
     const float TEXELS = 1.5;
-    float reach = TEXELS * 2.0 * fog_mean(fog_profiles[volume].sun_half_size) / float(fog.sun_tile_side);
+    vec3 half_size = fog_profiles[volume].sun_half_size;
+    // In a wide, thin layer, it must not reach out of that.
+    float reach = TEXELS * 2.0 * min(fog_mean(half_size), 3.0 * half_size.z) / float(fog.sun_tile_side);
     float ahead = fog_density_at(volume, from_center + 2.0 / 3.0 * reach * lights.to_sun, blur);
     return reach * (0.25 * density + 0.75 * ahead) + fog_amount_to_sun(volume, from_center + reach * lights.to_sun);
 }

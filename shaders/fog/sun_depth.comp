@@ -23,6 +23,7 @@ void main() {
         for (float tap = 0.5; tap < taps; tap++) {
             vec3 in_box = (vec3(beam, float(z) + tap / taps) + 0.5) * texel - half_size
                 + fog_textures[volume].sun_center;
+            in_box.z -= dot(fog_sun_shear(volume), in_box.xy);
             amount += fog_density_at(volume, mat3(fog.sun_axes) * in_box, 0.0) * texel.z / taps;
         }
         // In half lengths of the box, which half floats hold at any scale.

@@ -143,8 +143,7 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     WangPoint tap = WangPoint(at.origin, taps.first, taps.stride, at.dx + at.dy - taps.count * taps.stride);
     // A bit for x and one for y: the step to the next of the cells that this tap touches.
     uint corner = 0;
-    float left = taps.count;
-    do {
+    for (float left = taps.count; left > 0.0;) {
         vec2 position = tiling.filtering == WANG_CRISP ? wang_sharpen(tap, tiling.tile_texels) : tap.position;
         vec2 first = floor(position - reach), cell = first + vec2(corner & 1, corner >> 1);
         uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
@@ -158,7 +157,7 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
             tap.position += taps.stride;
             left--;
         }
-    } while (left > 0.0);
+    }
     float found = max(color.a, 1e-3);
     color /= found;
     detail /= found;

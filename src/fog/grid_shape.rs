@@ -101,7 +101,7 @@ impl GridShape {
                 ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8)
             },
             sun_tiles: UVec3::new(across, across, sun_tiles.div_ceil(across * across)),
-            block_side: blocks.first().map_or(0, |block| block.size.y),
+            block_side: blocks.iter().map(|block| block.size.y).max().unwrap_or(0),
             // In fours, so that the grids are seldom made anew.
             blocks: if blocks.len() > 1 { blocks.len().next_multiple_of(4) } else { blocks.len() } as u32,
             most_bounces,

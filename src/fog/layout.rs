@@ -36,8 +36,8 @@ shader_struct! {
     pub(crate) struct FogTexture {
         middle_voxel: Vec3, first_entry: i32,
         half_voxels: Vec3, step: f32,
-        brick_counts: IVec3, _after_counts: u32,
-        sun_center: Vec3, _padding: u32,
+        brick_counts: IVec3, sun_shear_x: f32,
+        sun_center: Vec3, sun_shear_y: f32,
     }
 }
 

@@ -3,7 +3,6 @@
 use super::bodies::Body;
 use super::layout::{FogOptics, FogProfile, FogShape, FogTexture};
 use super::{VolumeMode, VolumeShape};
-use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::constants::*;
 use bytemuck::bytes_of;
@@ -36,18 +35,33 @@ impl Packer {
     pub fn pack_all(&self, bodies: &[Body], at_key: &[Body]) -> Vec<PackedVolume> {
         let numbered = |tiles: &mut u32, (body, at_key): (&Body, &Body)| {
             *tiles += u32::from(body.volume.is_textured());
-            Some(self.pack(body, at_key.extent_along(self.sun_axes), tiles.saturating_sub(1)))
+            Some(self.pack(body, at_key, tiles.saturating_sub(1)))
         };
         bodies.iter().zip(at_key).scan(0, numbered).collect()
     }
 
-    fn pack(&self, body: &Body, sun_box: Bounds, sun_tile: u32) -> PackedVolume {
-        let (shape, optics) = (self.shape(body), self.optics(body));
+    /// The sun's axes, but that depth is measured from the plane that halves the body's every sunbeam.
+    fn sheared_axes(&self, body: &Body) -> DMat3 {
+        let to_shape = body.placement.matrix3.inverse();
+        let to_sun = to_shape * self.sun_axes.z_axis;
+        let mut axes = self.sun_axes;
+        axes.z_axis = to_shape.transpose() * to_sun / to_sun.length_squared().max(f64::MIN_POSITIVE);
+        axes
+    }
+
+    fn pack(&self, body: &Body, at_key: &Body, sun_tile: u32) -> PackedVolume {
+        let (shape, optics, axes) = (self.shape(body), self.optics(body), self.sheared_axes(at_key));
+        let (sun_box, shear) = (at_key.extent_along(axes), (self.sun_axes.transpose() * axes.z_axis).as_vec3());
         // The shade has drifted with the billows since then. Voxels stay where they are.
         let drift = body.volume.noise.filter(|_| body.voxels.is_none()).map_or(DVec3::ZERO, |noise| noise.drift);
-        let sun_center = sun_box.center() + self.sun_axes.transpose() * drift * (self.time - self.key);
+        let sun_center = sun_box.center() + axes.transpose() * drift * (self.time - self.key);
         let profile = FogProfile { sun_half_size: sun_box.half_size().as_vec3(), sun_tile, ..self.profile(body) };
-        let texture = FogTexture { sun_center: sun_center.as_vec3(), ..self.texture(body) };
+        let texture = FogTexture {
+            sun_center: sun_center.as_vec3(),
+            sun_shear_x: shear.x,
+            sun_shear_y: shear.y,
+            ..self.texture(body)
+        };
         let anywhere = FogShape { center: Vec3::ZERO, ..shape };
         let parts = [bytes_of(&anywhere), bytes_of(&optics), bytes_of(&profile), bytes_of(&texture)];
         PackedVolume {

@@ -50,7 +50,7 @@ impl World {
         let key = key_time(frame.time, &bodies, fineness.coarseness);
         let bodies_at_key = bodies_at(key)?;
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
-        let plan = || indirect::plan(frame, &bodies_at_key, view.eye, !lamps.is_empty(), fineness.block_side);
+        let plan = || indirect::plan(frame, &bodies_at_key, view, !lamps.is_empty(), fineness.block_side);
         let blocks = if has_indirect { plan() } else { Vec::new() };
         let focus = grid_shape::focus(frame, &bodies, view, lamps, lights.caster_distances);
         let grid = GridShape::of(frame, &bodies, view, focus, lights, &blocks);

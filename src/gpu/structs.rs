@@ -26,8 +26,15 @@ macro_rules! shader_struct {
     ($(#[$meta:meta])* $visibility:vis struct $name:ident { $($member:ident: $type:ty),* $(,)? }) => {
         $(#[$meta])*
         #[repr(C)]
-        #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+        #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
         $visibility struct $name { $(pub(crate) $member: $type),* }
+
+        // Not derived, since long arrays have no default.
+        impl Default for $name {
+            fn default() -> Self {
+                bytemuck::Zeroable::zeroed()
+            }
+        }
 
         impl $crate::gpu::structs::ShaderStruct for $name {
             const LAYOUT: $crate::gpu::structs::Layout = $crate::gpu::structs::Layout {

@@ -95,16 +95,13 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
                     let gap = |pixel| (levels(at(image, pixel)) - levels(at(truth, pixel))).abs().max_element();
                     (difference(image, truth), Grid::cells(rig.size).filter(|pixel| gap(*pixel) > 10.0).count())
                 };
-                if anisotropy == 1.0 {
-                    // A few pixels may round to another level. One that missed a tile would be off by 60 or more.
-                    let ((mean, worst), unlike) = errors(&wang, &whole);
-                    assert!(mean < 0.6 && unlike < 15 && worst < 30.0, "from {position:?}: {mean}, {unlike}, {worst}");
-                } else {
-                    // Each driver has its own anisotropic filter, so both are held to the truth.
-                    let (ours, plain) = (errors(&wang, &truth), errors(&whole, &truth));
-                    let is_as_good = ours.0.0 <= plain.0.0 + 0.6 && ours.1 <= plain.1 * 21 / 20 + 15;
-                    assert!(is_as_good, "from {position:?}: {ours:?} against {plain:?}");
-                }
+                // Each driver has its own way to find a level and its taps, so both are held to the truth.
+                let (ours, plain) = (errors(&wang, &truth), errors(&whole, &truth));
+                let is_as_good = ours.0.0 <= 1.02 * plain.0.0 + 0.1 && ours.1 <= plain.1 * 51 / 50 + 15;
+                assert!(is_as_good, "from {position:?} at {anisotropy}x: {ours:?} against {plain:?}");
+                // Trilinear filtering leaves little choice. A pixel that missed a tile would be off by 60 or more.
+                let ((_, worst), unlike) = errors(&wang, &whole);
+                assert!(anisotropy > 1.0 || unlike < 15 && worst < 30.0, "from {position:?}: {unlike}, {worst}");
             }
         }
     });
@@ -127,7 +124,7 @@ fn the_ground_is_tiled_to_the_horizon_and_beyond_the_index_map() {
         let truth = supersampled(rig, &scene);
         let [ours, plain] = [&tiles, &rig.radiance(&scene)].map(|image| difference(image, &truth).0);
         let contrast = mean(tiles.iter().map(|value| (value - usual).abs()));
-        assert!(ours <= plain + 0.6 && contrast > 0.03, "{ours}, {plain}, {contrast}");
+        assert!(ours <= 1.02 * plain + 0.1 && contrast > 0.03, "{ours}, {plain}, {contrast}");
     });
 }
 

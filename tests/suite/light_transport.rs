@@ -245,3 +245,34 @@ fn drifting_light_is_solved_only_at_key_times_and_no_frame_depends_on_the_last()
         assert!(rig.radiance(&scene) == played[11]);
     });
 }
+
+#[test]
+fn a_wide_thin_mist_is_lit_the_same_with_faint_noise_as_without() {
+    let mist = |noise| {
+        scene(&format!(
+            "camera = {{ position = [0, 40, 10], look_at = [0, 5, 0] }}\nsun = {{ direction = [0.6, -0.4, 0.3], irradiance = 6 }}
+            fog.volumes = [{{ shape = 'box', size = [20000, 6, 9000], rotation = [0, 30, 0], extinction = 0.3{noise} }}]"
+        ))
+    };
+    with_gpu(|rig| {
+        let (mean, _) = difference(&rig.radiance(&mist("")), &rig.radiance(&mist(", noise.amount = 0.0001")));
+        assert!(mean < 1.5, "{mean}");
+    });
+}
+
+#[test]
+fn a_cloud_in_view_is_lit_as_if_alone_among_sixty_thicker_ones_behind_the_camera() {
+    let cloud = |center, extinction| tilemist::scene::Volume::sphere(center, 100.0, Rgb([extinction; 3]));
+    let mut sky = scene(
+        "sky = { color = 0.2, lights = true }\nsun = { direction = [1, -2, -1], irradiance = 6 }\nfog.multiple_scattering = true",
+    );
+    aim(&mut sky, [0.0, 0.0, 400.0], [0.0; 3]);
+    let behind = |number: u32| DVec3::new(f64::from(number % 8) - 3.5, 0.0, f64::from(number / 8) + 3.0) * 700.0;
+    sky.fog.volumes = vec![cloud(DVec3::ZERO, 0.04), cloud(behind(0), 0.05)];
+    with_gpu(|rig| {
+        let among_few = rig.radiance(&sky);
+        sky.fog.volumes.extend((1..60).map(|number| cloud(behind(number), 0.05)));
+        let (_, worst) = difference(&rig.radiance(&sky), &among_few);
+        assert!(worst < 4.0, "{worst}");
+    });
+}

@@ -208,7 +208,7 @@ fn a_cliff_that_is_mapped_along_the_axes_is_not_stretched() {
         for mapping in [tilemist::scene::Mapping::Triplanar, tilemist::scene::Mapping::Faces] {
             scene.materials.get_mut("m").unwrap().mapping = Some(mapping);
             let image = rig.radiance(&scene);
-            let is_lit = |y| image[(80, y)][0] > 0.5;
+            let is_lit = |y| image[(82, y)][0] > 0.5;
             let borders = (15..76).filter(|y| is_lit(*y) != is_lit(y + 1)).count() as f64;
             let metres = 8.0 * 2.0 * rig.ray(&scene, UVec2::new(80, 15)).y.asin().tan();
             assert!((borders / (2.0 * metres) - 1.0).abs() < 0.25, "{borders} in {metres} m");

@@ -16,12 +16,11 @@ void hex_copy(WangLayout tiling, WangPoint at, vec2 shift, sampler2DArray colors
     }
     WangTaps taps = wang_taps(at, tiling.tile_texels, tiling.anisotropy);
     vec3 coordinate = vec3(taps.first + shift, 0);
-    float left = taps.count;
-    do {
+    for (float left = taps.count; left > 0.0; left--) {
         color += textureLod(colors, coordinate, taps.level) / taps.count;
         if (with_details) detail += textureLod(details, coordinate, taps.level) / taps.count;
         coordinate.xy += taps.stride;
-    } while (--left > 0.0);
+    }
 }
 
 #define sample_custom_pattern hex_sample

@@ -96,9 +96,17 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
     return mix(1.0, 2.0 * kept * kept, profile.noise_amount);
 }
 
+// A volume's box is sheared along the sunbeams so as to hug it: all the texels of a wide, thin layer are then in that
+// layer. This is how much nearer the sun counts a point to be, for each metre across and up.
+vec2 fog_sun_shear(uint volume) {
+    return vec2(fog_textures[volume].sun_shear_x, fog_textures[volume].sun_shear_y);
+}
+
 // Where a point is in a textured volume's box, as the sun sees that: from −1 to 1, with z toward the sun.
 vec3 fog_to_sun_box(uint volume, vec3 from_center) {
-    return (from_center * mat3(fog.sun_axes) - fog_textures[volume].sun_center) / fog_profiles[volume].sun_half_size;
+    vec3 place = from_center * mat3(fog.sun_axes);
+    place.z += dot(fog_sun_shear(volume), place.xy);
+    return (place - fog_textures[volume].sun_center) / fog_profiles[volume].sun_half_size;
 }
 
 ivec3 fog_sun_tile_corner(int tile) {

@@ -84,11 +84,13 @@ struct FogTexture {
     vec3 half_voxels;
     float step;         // in metres, that resolves it
     ivec3 brick_counts;
-    vec3 sun_center;    // of its box as the sun sees it, along the sun's axes
+    float sun_shear_x;  // see fog_sun_shear
+    vec3 sun_center;    // of its box as the sun sees it
+    float sun_shear_y;
 };
 
 // A box of cells that holds indirect light. Its weight rises from 0 at the fade's bounds to 1 a fade's width inside.
-const uint FOG_MOST_BLOCKS = 20; // shared
+const uint FOG_MOST_BLOCKS = 48; // shared
 struct FogBlock {
     vec3 corner;
     uint has_walls;

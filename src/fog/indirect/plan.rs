@@ -6,6 +6,7 @@ use crate::bounds::Bounds;
 use crate::fog::bodies::Body;
 use crate::fog::{Frame, HeightFog, VolumeMode};
 use crate::gpu::constants::FOG_MOST_BLOCKS;
+use crate::view::View;
 use glam::DVec3;
 
 /// The finest cell of the nest, in metres, where the fog is of a person's size or larger and blocks have 32 a side.
@@ -19,8 +20,12 @@ const GROUP_MARGIN: f64 = 0.15;
 /// The same round all the volumes, for the ground that they light.
 const OUTER_MARGIN: f64 = 0.8;
 
+/// The groups that are largest in the picture get all their cells, and the rest half as many each way.
+const MOST_FINE_GROUPS: usize = 14;
+const LEAST_SIDE: u32 = 12;
+
 /// Coarse ones come first. `side` is the cells along each.
-pub(crate) fn plan(frame: &Frame, bodies: &[Body], eye: DVec3, has_lamps: bool, side: u32) -> Vec<Block> {
+pub(crate) fn plan(frame: &Frame, bodies: &[Body], view: &View, has_lamps: bool, side: u32) -> Vec<Block> {
     let floors = frame.solids.and_then(|solids| solids.floor_heights());
     let (floor, walls) = (floors.map(|[lowest, _]| lowest), frame.solids.and_then(|solids| solids.wall_bounds()));
     let groups = groups(bodies);
@@ -37,11 +42,16 @@ pub(crate) fn plan(frame: &Frame, bodies: &[Body], eye: DVec3, has_lamps: bool, 
     } else if let Some(all) = all {
         blocks.push(with_margin(all, OUTER_MARGIN, side, floor));
         let room = FOG_MOST_BLOCKS as usize - MOST_NESTED as usize - 2;
-        let dense = groups.iter().filter(|group| group.thickness > DENSE || groups.len() == 1).take(room);
-        blocks.extend(dense.map(|group| with_margin(group.bounds, GROUP_MARGIN, side, floor)));
+        let mut dense = Vec::from_iter(groups.iter().filter(|group| group.thickness > DENSE || groups.len() == 1));
+        if dense.len() > MOST_FINE_GROUPS {
+            dense.sort_by(|a, b| prominence(b, view).total_cmp(&prominence(a, view)));
+        }
+        let sides = (0..room).map(|rank| if rank < MOST_FINE_GROUPS { side } else { (side / 2).max(LEAST_SIDE) });
+        blocks
+            .extend(dense.iter().zip(sides).map(|(group, side)| with_margin(group.bounds, GROUP_MARGIN, side, floor)));
     }
     if has_nest {
-        blocks.extend(nest(frame, all, column.as_ref(), eye, side, floor));
+        blocks.extend(nest(frame, all, column.as_ref(), view.eye, side, floor));
     }
     blocks.sort_by(|a, b| b.cell.element_product().total_cmp(&a.cell.element_product()));
     let mut blocks = Vec::from_iter(column.into_iter().chain(blocks));
@@ -70,7 +80,14 @@ struct Group {
     thickness: f64,
 }
 
-/// Volumes that overlap, and are of about one size, share a group. The thickest groups come first.
+/// Roughly the angle that a group spans. One that is out of the picture counts for much less.
+fn prominence(group: &Group, view: &View) -> f64 {
+    const OUT_OF_VIEW: f64 = 0.1;
+    let angle = group.bounds.half_size().length() / group.bounds.center().distance(view.eye).max(1e-9);
+    if group.bounds.may_show(&view.to_clip(), view.eye) { angle } else { OUT_OF_VIEW * angle }
+}
+
+/// Volumes that overlap, and are of about one size, share a group.
 fn groups(bodies: &[Body]) -> Vec<Group> {
     /// A group is no more than this many times as long as any volume in it.
     const MOST_GROWTH: f64 = 2.2;
@@ -90,7 +107,6 @@ fn groups(bodies: &[Body]) -> Vec<Group> {
             None => groups.push((Group { bounds, thickness }, length(&bounds))),
         }
     }
-    groups.sort_by(|a, b| b.0.thickness.total_cmp(&a.0.thickness));
     groups.into_iter().map(|(group, _)| group).collect()
 }
 

@@ -8,9 +8,9 @@ use crate::fog::Solids;
 use crate::gpu::constants::FOG_WALL_STEPS;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
-/// For each column, the first cell above the floor. Then, if the block has walls, each cell's crossings.
-pub(crate) fn solids_in(block: &Block, solids: Option<&dyn Solids>) -> Vec<u32> {
-    let side = block.size.y;
+/// For each column, the first cell above the floor. Then, if the block has walls, each cell's crossings. Both are laid
+/// out for the largest block, which has `side` cells each way.
+pub(crate) fn solids_in(block: &Block, side: u32, solids: Option<&dyn Solids>) -> Vec<u32> {
     let ground = solids.filter(|solids| solids.floor_heights().is_some());
     let first_open = |column: u32| {
         let center =

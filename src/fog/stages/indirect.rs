@@ -52,7 +52,7 @@ pub(crate) struct IndirectLight {
     solids: Buffer,
     set: DescriptorSet,
     /// The fingerprint of what was last solved, and of what `solids` holds for each block.
-    held: Mutex<(u64, [u64; FOG_MOST_BLOCKS as usize])>,
+    held: Mutex<(u64, Vec<u64>)>,
     _scratch: [Image; 3],
 }
 
@@ -87,7 +87,7 @@ impl IndirectLight {
             indirect: (&image).into(),
         };
         let set = DescriptorSet::new(gpu, "fog indirect light", bindings)?;
-        Ok(Self { image, ordinates, solids, set, held: Mutex::default(), _scratch: scratch })
+        Ok(Self { image, ordinates, solids, set, held: Mutex::new((0, vec![0; blocks as usize])), _scratch: scratch })
     }
 
     /// It is not between key times, nor while all that the light depends on stands still.
@@ -119,7 +119,8 @@ impl IndirectLight {
         let revision = solids.map(Solids::revision);
         let changed = world.blocks.par_iter().zip(held).enumerate().filter_map(|(number, (block, held))| {
             let fingerprint = crate::fingerprint::hash_of((block.fingerprint(), revision));
-            (std::mem::replace(held, fingerprint) != fingerprint).then(|| (number, solids_in(block, solids)))
+            (std::mem::replace(held, fingerprint) != fingerprint)
+                .then(|| (number, solids_in(block, world.grid.block_side, solids)))
         });
         let changed: Vec<_> = changed.collect();
         commands.rewriting(State::ShaderRead, || {
@@ -132,8 +133,7 @@ impl IndirectLight {
 
     fn solve(&self, pass: &mut Pass, number: usize) -> Result<()> {
         let (world, _scope) = (pass.world, pass.commands.scope(c"fog block"));
-        let (block, scatters, side) =
-            (&world.blocks[number], world.features & FOG_HAS_BOUNCES != 0, world.grid.block_side);
+        let (block, scatters) = (&world.blocks[number], world.features & FOG_HAS_BOUNCES != 0);
         let Block { anchor, samples, size, .. } = *block;
         let step = TransportStep {
             block: number as u32,
@@ -143,7 +143,8 @@ impl IndirectLight {
             scatters: scatters.into(),
             ..Default::default()
         };
-        let (lines, faces) = (|count| UVec3::new(side, side, count), UVec3::new(side, side, 3 * FOG_ORDINATES));
+        let lines = |count| UVec3::new(size.y, size.y, count);
+        let faces = UVec2::splat(world.grid.block_side).extend(3 * FOG_ORDINATES);
 
         if number == 0 {
             for other in 0..world.blocks.len() as u32 {
