@@ -56,8 +56,10 @@ pub struct Pacer {
     recent: Vec<f64>,
     /// Measurements in a row that had time to spare.
     idle: u32,
-    /// The time before the load was raised, until the time after is known.
-    before_raising: Option<f64>,
+    /// The time and the level before the load was raised, until the time after is known.
+    before_raising: Option<(f64, usize)>,
+    /// It starts at `MEMORY`, and doubles whenever a step up has to be taken back.
+    memory: u32,
     /// For each level, the factor by which the last step up to it raised the time, and for how long that still counts.
     /// A step that overshot is then not tried again and again.
     step_costs: [(f64, u32); LOADS.len()],
@@ -68,7 +70,17 @@ impl Pacer {
     pub fn new(is_automatic: bool, is_software: bool) -> Self {
         let level = if is_software { LAST_SHARP } else { 0 };
         let (recent, before_raising, step_costs) = Default::default();
-        Self { is_automatic, fixed_scale: 1.0, level, ceiling: 0, recent, idle: 0, before_raising, step_costs }
+        Self {
+            is_automatic,
+            fixed_scale: 1.0,
+            level,
+            ceiling: 0,
+            recent,
+            idle: 0,
+            memory: MEMORY,
+            before_raising,
+            step_costs,
+        }
     }
 
     /// 0 at the full load, and more the lighter that is.
@@ -107,8 +119,9 @@ impl Pacer {
         samples.sort_by(f64::total_cmp);
         let (measured, now) = (samples[..SAMPLES - 1].iter().sum::<f64>() / (SAMPLES - 1) as f64, self.level);
         self.step_costs.iter_mut().for_each(|(_, life)| *life = life.saturating_sub(1));
-        if let Some(before) = self.before_raising.take() {
-            self.step_costs[now] = (measured / before, MEMORY);
+        let raised_from = self.before_raising.take();
+        if let Some((before, _)) = raised_from {
+            self.step_costs[now] = (measured / before, self.memory);
         }
         let period = |level: usize| 1000.0 / if level < LAST_SHARP { display_rate.max(LEAST_RATE) } else { LEAST_RATE };
         let guess = |level: usize| cost(level, window) / cost(now, window);
@@ -119,11 +132,14 @@ impl Pacer {
         };
         let heavier = (self.ceiling..now).rfind(|level| guess(*level) > 1.0).filter(has_room);
         self.idle = if heavier.is_some() { self.idle + 1 } else { 0 };
-        if !fits(&now) {
+        if let Some((_, level)) = raised_from.filter(|_| !fits(&now)) {
+            self.memory = self.memory.saturating_mul(2);
+            self.go_to(level);
+        } else if !fits(&now) {
             self.go_to((now..LOADS.len()).find(fits).unwrap_or(LOADS.len() - 1));
         } else if let Some(heavier) = heavier.filter(|_| self.idle >= PATIENCE) {
             self.go_to(heavier);
-            self.before_raising = Some(measured);
+            self.before_raising = Some((measured, now));
         }
     }
 
