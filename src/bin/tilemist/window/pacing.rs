@@ -132,11 +132,13 @@ impl Pacer {
         };
         let heavier = (self.ceiling..now).rfind(|level| guess(*level) > 1.0).filter(has_room);
         self.idle = if heavier.is_some() { self.idle + 1 } else { 0 };
-        if let Some((_, level)) = raised_from.filter(|_| !fits(&now)) {
-            self.memory = self.memory.saturating_mul(2);
-            self.go_to(level);
-        } else if !fits(&now) {
-            self.go_to((now..LOADS.len()).find(fits).unwrap_or(LOADS.len() - 1));
+        if !fits(&now) {
+            let lighter = raised_from.map(|(_, level)| level).or((now..LOADS.len()).find(fits));
+            if self.step_costs[now].0 > 0.0 {
+                self.memory = self.memory.saturating_mul(2);
+                self.step_costs[now].1 = self.memory;
+            }
+            self.go_to(lighter.unwrap_or(LOADS.len() - 1));
         } else if let Some(heavier) = heavier.filter(|_| self.idle >= PATIENCE) {
             self.go_to(heavier);
             self.before_raising = Some((measured, now));
