@@ -236,31 +236,30 @@ void main() {
     volume_sets = uvec2(fog_tile_set(tile));
     vec2 ends = surface_distances(), beam = vec2(0);
 
-    FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0)), closed = open;
+    FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0));
     int layer = FOG_FIRST_KNOT;
     float gained = 0.0, left;
     while (any(lessThan(open.opacity, vec3(OPAQUE)))) {
         vec2 piece = find_piece(open.span.y, ends, beam, left);
         if (piece.x >= ends.y) break;
-        FogKnot before = open;
-        march(open, piece, left, meets_beams ? light_beams(piece) : vec3(0));
-
-        bool is_before_surfaces = piece.x < ends.x;
+        bool is_first = open.span.y == 0.0, is_before_surfaces = piece.x < ends.x;
         // One knot is kept for the nearest surface, which must have nothing from behind it.
-        bool passes_surface = !is_before_surfaces && before.span.x < ends.x;
+        bool passes_surface = !is_before_surfaces && open.span.x < ends.x;
         int knots_left = int(FOG_DETAIL_KNOTS) - layer - int(is_before_surfaces);
-        bool is_first = before.span.y == 0.0;
-        if (!is_first && (passes_surface || ends_span(before, gained, piece, knots_left))) {
-            store(layer++, closed = before);
+        if (!is_first && (passes_surface || ends_span(open, gained, piece, knots_left))) {
+            store(layer++, open);
             open.span.x = piece.x;
             gained = 0.0;
-        } else if (is_first || gained < NEXT_TO_NOTHING && is_gap_between(before.span, piece)) {
+        } else if (is_first || gained < NEXT_TO_NOTHING && is_gap_between(open.span, piece)) {
             // Better that a wisp is put behind the gap, than that what follows is spread across it.
             open.span.x = piece.x;
         }
         open.span.y = piece.y;
-        gained += fog_mean(open.opacity - before.opacity) + (meets_beams ? WORTH_OF_A_BEAM : 0.0);
+        gained += (meets_beams ? WORTH_OF_A_BEAM : 0.0) - fog_mean(open.opacity);
+        march(open, piece, left, meets_beams ? light_beams(piece) : vec3(0));
+        gained += fog_mean(open.opacity);
     }
-    store(FOG_KNOT_BEFORE_LAST, closed);
     store(FOG_LAST_KNOT, open);
+    uvec4 before_last = layer > FOG_FIRST_KNOT ? imageLoad(knots, ivec3(ray, layer - 1)) : uvec4(0);
+    imageStore(knots, ivec3(ray, FOG_KNOT_BEFORE_LAST), before_last);
 }

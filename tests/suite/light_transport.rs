@@ -68,9 +68,17 @@ fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
 #[test]
 fn all_the_bounces_match_the_path_tracer() {
     with_gpu(|rig| {
-        let errors =
-            [CLOUD_OVER_GROUND, AGAINST_THE_SUN, INSIDE_A_CLOUD, UNDER_A_ROOF].map(|text| error(rig, &day(text)));
-        assert!(errors.iter().all(|(mean, most)| *mean < 3.0 && *most < 9.0), "{errors:?}");
+        let bounds = [
+            (CLOUD_OVER_GROUND, 0.8, 2.5),
+            (AGAINST_THE_SUN, 2.0, 8.0),
+            (INSIDE_A_CLOUD, 2.0, 5.0),
+            (UNDER_A_ROOF, 2.8, 5.8),
+        ];
+        for (text, most_mean, most_high) in bounds {
+            let (mean, high) = error(rig, &day(text));
+            println!("{mean}, {high}");
+            assert!(mean < most_mean && high < most_high, "{mean}, {high}: {text}");
+        }
     });
 }
 
