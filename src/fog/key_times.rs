@@ -4,14 +4,16 @@
 use super::bodies::Body;
 use std::f64::consts::TAU;
 
-/// Between two keys, nothing moves by more than this share of its own size: about half of one of its cells.
-const MOST_MOVE: f64 = 1.0 / 80.0;
+/// Between two keys, nothing moves by more than this share of its own size, or of light's free path in it. Its light
+/// then changes by about a level.
+const OF_SIZE: f64 = 1.0 / 80.0;
+const OF_FREE_PATH: f64 = 0.1;
 /// Seconds between keys. Any closer than the least, and each frame has its own.
 const SPACINGS: [f64; 2] = [1.0 / 64.0, 1.0];
 
 /// The key that stands for `time`. `coarseness` is a factor on their spacing.
 pub(super) fn key_time(time: f64, bodies: &[Body], coarseness: f64) -> f64 {
-    let spacing = bodies.iter().map(|body| coarseness * MOST_MOVE * seconds_to_change(body)).fold(f64::MAX, f64::min);
+    let spacing = bodies.iter().map(|body| coarseness * seconds_to_change(body)).fold(f64::MAX, f64::min);
     if spacing < SPACINGS[0] {
         return time;
     }
@@ -20,10 +22,10 @@ pub(super) fn key_time(time: f64, bodies: &[Body], coarseness: f64) -> f64 {
     (time / spacing).round() * spacing
 }
 
-/// How long it takes to move by its own size.
 fn seconds_to_change(body: &Body) -> f64 {
     let (motion, noise) = (body.volume.motion, body.volume.noise.unwrap_or_default());
     let travel = motion.velocity.length() + motion.swing.length() * TAU / motion.period;
     let speed = travel.max(noise.drift.length()).max(motion.spin.abs().to_radians() * body.reach);
-    body.size().element_product().cbrt() / speed
+    let free_path = f64::from(body.extinction().max_element()).recip();
+    (OF_SIZE * body.size().element_product().cbrt()).min(OF_FREE_PATH * free_path) / speed
 }

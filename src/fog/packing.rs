@@ -3,6 +3,7 @@
 use super::bodies::Body;
 use super::layout::{FogOptics, FogProfile, FogShape, FogTexture};
 use super::{VolumeMode, VolumeShape};
+use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::constants::*;
 use bytemuck::bytes_of;
@@ -26,6 +27,8 @@ pub(super) struct Packer {
     pub key: f64,
     pub radiance_scale: f32,
     pub sun_axes: DMat3,
+    /// Texels along a volume's tile of sun depths.
+    pub sun_side: u32,
     /// A factor on the steps of the detail stage.
     pub coarseness: f64,
 }
@@ -49,15 +52,26 @@ impl Packer {
         axes
     }
 
+    /// The box of a volume's shade moves with its billows, and steps back by whole texels at key times. So each key
+    /// samples them at the same places as the last.
+    fn drifting(&self, sun_box: Bounds, drift: DVec3) -> Bounds {
+        if drift == DVec3::ZERO || self.sun_side == 0 {
+            return sun_box;
+        }
+        let texel = 2.0 * sun_box.half_size() / f64::from(self.sun_side - 1);
+        let shift = drift * self.time - (drift * self.key / texel).round() * texel;
+        Bounds::round(sun_box.center() + shift, sun_box.half_size() + texel / 2.0)
+    }
+
     fn pack(&self, body: &Body, at_key: &Body, sun_tile: u32) -> PackedVolume {
         let (shape, optics, axes) = (self.shape(body), self.optics(body), self.sheared_axes(at_key));
         let (sun_box, shear) = (at_key.extent_along(axes), (self.sun_axes.transpose() * axes.z_axis).as_vec3());
-        // The shade has drifted with the billows since then. Voxels stay where they are.
+        // Voxels stay where they are.
         let drift = body.volume.noise.filter(|_| body.voxels.is_none()).map_or(DVec3::ZERO, |noise| noise.drift);
-        let sun_center = sun_box.center() + axes.transpose() * drift * (self.time - self.key);
+        let sun_box = self.drifting(sun_box, axes.transpose() * drift);
         let profile = FogProfile { sun_half_size: sun_box.half_size().as_vec3(), sun_tile, ..self.profile(body) };
         let texture = FogTexture {
-            sun_center: sun_center.as_vec3(),
+            sun_center: sun_box.center().as_vec3(),
             sun_shear_x: shear.x,
             sun_shear_y: shear.y,
             ..self.texture(body)

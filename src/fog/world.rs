@@ -59,7 +59,15 @@ impl World {
         let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
         let sun_axes = Mat3::from_cols(across, to_sun.cross(across), to_sun);
         let (eye, radiance_scale, coarseness) = (view.eye, lights.radiance_scale, fineness.coarseness);
-        let packer = Packer { eye, time: key, key, radiance_scale, sun_axes: sun_axes.as_dmat3(), coarseness };
+        let packer = Packer {
+            eye,
+            time: key,
+            key,
+            radiance_scale,
+            sun_axes: sun_axes.as_dmat3(),
+            sun_side: grid.sun_tile_side,
+            coarseness,
+        };
         let at_key = packer.pack_all(&bodies_at_key, &bodies_at_key);
         let now = Packer { time: frame.time, ..packer }.pack_all(&bodies, &bodies_at_key);
         let fingerprint = |volume: &PackedVolume| volume.fingerprint;

@@ -247,7 +247,7 @@ fn drifting_light_is_solved_only_at_key_times_and_no_frame_depends_on_the_last()
     });
     steps.extend(played.windows(2).map(|pair| crate::support::difference(&pair[0], &pair[1]).0));
     let [least, most] = [f32::min, f32::max].map(|pick| steps.iter().copied().reduce(pick).unwrap());
-    assert!((2..=3).contains(&solves) && most < least + 0.15, "{solves} solves, and steps of {steps:?}");
+    assert!((2..=4).contains(&solves) && most < least + 0.15, "{solves} solves, and steps of {steps:?}");
     with_gpu(|rig| {
         rig.time = 5.0 + 11.0 / 30.0;
         assert!(rig.radiance(&scene) == played[11]);
@@ -282,5 +282,21 @@ fn a_cloud_in_view_is_lit_as_if_alone_among_sixty_thicker_ones_behind_the_camera
         sky.fog.volumes.extend((1..60).map(|number| cloud(behind(number), 0.05)));
         let (_, worst) = difference(&rig.radiance(&sky), &among_few);
         assert!(worst < 4.0, "{worst}");
+    });
+}
+
+#[test]
+fn a_thick_drifting_cloud_does_not_jump_from_one_key_time_to_the_next() {
+    let scene = Scene::builtin("cumulus").unwrap();
+    with_gpu(|rig| {
+        // Whatever the keys' spacing, one of these is half way between two.
+        for middle in [3.5, 3.25, 3.125, 3.0625] {
+            let [before, after] = [-1e-3, 1e-3].map(|step| {
+                rig.time = middle + step;
+                rig.radiance(&scene)
+            });
+            let (mean, worst) = difference(&before, &after);
+            assert!(mean < 0.15 && worst < 3.0, "at {middle}: {mean}, {worst}");
+        }
     });
 }
