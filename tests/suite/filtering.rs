@@ -81,8 +81,10 @@ fn tiles_filter_as_one_huge_texture_does_however_far_out() {
             let texture = as_one_texture(rig, &set, I64Vec2::new(shift, -shift), folder.path());
             let (mut wang, mut whole) = (tiled(rig, &set), scene(GROUND));
             wang.materials.get_mut("m").unwrap().anisotropy = anisotropy;
-            whole.materials.insert("m".into(), Material { anisotropy, ..texture });
             for (position, look_at) in views {
+                // From close up a pixel is within a texel. That is one bilinear tap, though some drivers take more.
+                let anisotropy = if position[1] < 1.0 { 1.0 } else { anisotropy };
+                whole.materials.insert("m".into(), Material { anisotropy, ..texture.clone() });
                 let offset = DVec3::new(shift as f64, 0.0, -shift as f64);
                 aim(&mut whole, position, look_at);
                 whole.camera.fov = 35.0;
