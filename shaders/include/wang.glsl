@@ -114,9 +114,10 @@ struct WangTaps {
 WangTaps wang_taps(WangPoint at, vec2 texels, float anisotropy) {
     vec2 axes = vec2(length(at.dx * texels), length(at.dy * texels));
     float major = max(axes.x, axes.y), minor = max(min(axes.x, axes.y), 1.0);
-    float count = clamp(round(major / minor), 1.0, floor(anisotropy));
+    // The slack spares a footprint that is nearly round a second tap.
+    float count = clamp(ceil(major / minor - 0.125), 1.0, floor(anisotropy));
     vec2 stride = (axes.x > axes.y ? at.dx : at.dy) / count;
-    return WangTaps(at.position - 0.5 * (count - 1.0) * stride, stride, count, log2(max(major / count, 1.0)));
+    return WangTaps(at.position - 0.5 * (count - 1.0) * stride, stride, count, log2(max(major / count, minor)));
 }
 
 // Samples one or two arrays of tiles, and returns how much of the result to use: the rest is the set's
