@@ -21,8 +21,9 @@ pub(crate) fn programs() -> Vec<&'static Program> {
 
 /// The Rust twins of structs that stand inside other structs, by their names in GLSL.
 fn nested(name: &str) -> Option<Layout> {
-    [("WangLayout", wang::WangLayout::LAYOUT), ("FogBlock", fog::FogBlock::LAYOUT), ("Lamp", lights::Lamp::LAYOUT)]
+    [("WangLayout", wang::WangLayout::LAYOUT), ("Lamp", lights::Lamp::LAYOUT)]
         .into_iter()
+        .chain(fog::NESTED_STRUCTS)
         .chain(render::NESTED_STRUCTS)
         .find(|(known, _)| *known == name)
         .map(|(_, layout)| layout)
@@ -36,7 +37,10 @@ fn compare_struct(glsl: &StructType, rust: Layout, place: &str) {
     let listed = glsl.members.last().and_then(|last| last.ty.as_array()?.element_ty.as_struct());
     // Of a list of structs at the end, Rust declares the first.
     assert!(listed.is_some() || glsl.nbyte().unwrap() <= rust.size, "{place}: {:?} is larger in GLSL", glsl.name);
-    for inner in glsl.members.iter().filter_map(|member| member.ty.as_struct()).chain(listed) {
+    let struct_of = |member: &'_ spirq::ty::StructMember| {
+        member.ty.as_array().map_or(&member.ty, |array| &array.element_ty).as_struct().cloned()
+    };
+    for inner in &Vec::from_iter(glsl.members.iter().filter_map(struct_of)) {
         match inner.name().unwrap() {
             "WangRule" => assert_eq!(inner.nbyte(), Some(size_of::<glam::UVec4>())),
             name => compare_struct(inner, nested(name).unwrap_or_else(|| panic!("{place}: {name} has no twin")), place),
@@ -71,7 +75,8 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
                 ("Rgba16f", vk::Format::R16G16B16A16_SFLOAT),
                 ("Rgba32f", vk::Format::R32G32B32A32_SFLOAT),
                 ("Rgba32ui", vk::Format::R32G32B32A32_UINT),
-                ("R16f", vk::Format::R16_SFLOAT),
+                ("Rg16f", vk::Format::R16G16_SFLOAT),
+                ("Rg32ui", vk::Format::R32G32_UINT),
                 ("R32ui", vk::Format::R32_UINT),
             ];
             assert!(

@@ -11,12 +11,22 @@ layout(local_size_x = GROUP_SIDE * GROUP_SIDE) in;
 layout(set = 2, binding = 0) buffer Sets { uint sets[]; };
 
 Region sun_strip(uint index) {
-    uint strip = index % FOG_SUN_STRIPS;
-    vec4 plane = fog.sun_strips[index / FOG_SUN_STRIPS];
+    uint strip = index % FOG_STRIPS;
+    vec4 plane = fog.sun_strips[index / FOG_STRIPS % 2];
+    vec4 margin = vec4(0, 0, 0, index < 2 * FOG_STRIPS ? 0.0 : fog.smear);
     Region region = everywhere();
-    region.planes[0] = (plane - vec4(0, 0, 0, strip)) / length(plane.xyz);
-    region.planes[1] = (vec4(0, 0, 0, strip + 1) - plane) / length(plane.xyz);
+    region.planes[0] = (plane - vec4(0, 0, 0, strip)) / length(plane.xyz) + margin;
+    region.planes[1] = (vec4(0, 0, 0, strip + 1) - plane) / length(plane.xyz) + margin;
     return region;
+}
+
+uint blocks_in_strip(uint index, uint word) {
+    uint strip = index % FOG_STRIPS, first = 32 * (word + 32 * (index / (2 * FOG_STRIPS))), bits = 0;
+    for (uint block = first; block < min(first + 32, fog.block_count); block++) {
+        uvec2 ends = index / FOG_STRIPS % 2 == 0 ? fog_blocks[block].strips.xy : fog_blocks[block].strips.zw;
+        bits |= uint(ends.x <= strip && strip <= ends.y) << (block % 32);
+    }
+    return bits;
 }
 
 // The upright plane through a lamp on which a sector begins.
@@ -89,6 +99,8 @@ uint members(uint set, uint word) {
         region = behind_pixels(vec2(pixels.xy), vec2(pixels.zw + 1));
     } else if (set >= FOG_TILE_SETS) {
         region = round_lamp(set - fog_first_lamp_set());
+    } else if (set >= FOG_BLOCK_SETS) {
+        return blocks_in_strip(set - FOG_BLOCK_SETS, word);
     } else if (set >= FOG_SUN_SETS) {
         region = sun_strip(set - FOG_SUN_SETS);
     } else if (set >= FOG_SLICE_LAMP_SETS) {

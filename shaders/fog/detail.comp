@@ -1,6 +1,6 @@
 #version 450
-// Stage: detail. Marches the textured volumes and the beams along every second pixel's ray, in pieces of a few taps.
-// Density and the sun's light are taken at each tap. All that changes slowly is taken once a piece.
+// Stage: detail. Marches textured volumes, dense ones and beams along every second pixel's ray, in pieces of a few
+// taps. Density and the sun's light are taken at each tap. All that changes slowly is taken once a piece.
 #include "fog/pass.glsl"
 #include "fog/detail.glsl"
 #include "fog/beams.glsl"
@@ -10,6 +10,7 @@ layout(set = 2, binding = 0) uniform sampler2D scene_depth;
 layout(set = 2, binding = 1, rgba32ui) uniform uimage2DArray knots;
 layout(push_constant) uniform LampBatch { uvec2 batch; };
 
+#define HAS_MARCHED fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE)
 const int TAPS = 6;
 // Behind this much opacity nothing more is marched, and nothing shows.
 const float OPAQUE = 0.995;
@@ -17,6 +18,7 @@ const float OPAQUE = 0.995;
 vec3 direction;
 ivec2 pixel, tile;
 uvec2 volume_sets;
+FogWalk ahead;    // through the tile's volumes, less the first few that the ray misses or has passed
 bool meets_beams; // of the piece in hand
 
 // A ray's width at a distance. Finer steps would find nothing that it could show.
@@ -24,19 +26,41 @@ float ray_width(float distance) {
     return float(fog.detail_spacing) * viewer.pixel_angle * distance;
 }
 
-bool meets_textured(uint volume, vec2 stretch, out FogChord chord) {
-    return fog_chord(volume, FogRay(vec3(0), direction), stretch, chord) && fog_is_textured(volume);
+// Steps lengthen with distance, so that a ray gets across a very wide volume.
+float step_at(uint volume, float distance) {
+    const float GROWTH = 1.0 / 64.0;
+    float in_wide = min(GROWTH * distance, fog_textures[volume].far_step);
+    return max(fog_textures[volume].step, max(in_wide, 0.5 * ray_width(distance)));
+}
+
+bool meets_marched(uint volume, vec2 stretch, out FogChord chord) {
+    return fog_chord(volume, FogRay(vec3(0), direction), stretch, chord) && fog_is_marched(volume);
+}
+
+FogWalk volumes_ahead() {
+    return fog_has(FOG_HAS_OVER_32) ? ahead : fog_walk(volume_sets);
+}
+
+// Volumes are in the order of their nearest points, so a walk can stop at the first that begins beyond `end`.
+bool next_before(inout FogWalk walk, float end) {
+    if (!HAS_MARCHED || !fog_next(walk)) return false;
+    if (!fog_has(FOG_HAS_OVER_32) || walk.member < fog.carver_count) return true;
+    return length(fog_shapes[walk.member].center) - fog_shapes[walk.member].bound < end;
 }
 
 // The next piece from `start` on that may hold anything. It starts at `end` if there is none.
 vec2 next_piece(float start, float end) {
     vec2 piece = vec2(end);
-    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && fog_next(walk);) {
+    bool is_any_ahead = false;
+    for (FogWalk walk = volumes_ahead(); next_before(walk, piece.y);) {
         FogChord chord;
-        if (!meets_textured(walk.member, vec2(start, end), chord)) continue;
+        bool is_ahead = meets_marched(walk.member, vec2(start, end), chord);
         vec2 span = chord.closest + chord.span;
-        if (span.y <= start * 1.00001) continue;
-        float length = float(TAPS) * max(fog_textures[walk.member].step, 0.5 * ray_width(span.x));
+        is_ahead = is_ahead && span.y > start * 1.00001;
+        is_any_ahead = is_any_ahead || is_ahead;
+        if (fog_has(FOG_HAS_OVER_32) && !is_any_ahead) ahead = walk;
+        if (!is_ahead) continue;
+        float length = float(TAPS) * step_at(walk.member, span.x);
         // Only whole pieces are skipped, so that taps lie alike on neighbouring rays.
         float gap = fog_voxel_gap(walk.member, chord.nearest + chord.span.x * chord.direction, chord.direction);
         float from = max(span.x, start) + floor(gap / length) * length;
@@ -55,21 +79,23 @@ float density_at_tap(uint volume, FogChord chord, int tap) {
 
 bool holds_density(vec2 piece) {
     bool holds = false;
-    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && !holds && fog_next(walk);) {
+    for (FogWalk walk = volumes_ahead(); !holds && next_before(walk, piece.y);) {
         FogChord chord;
-        if (!meets_textured(walk.member, piece, chord)) continue;
+        if (!meets_marched(walk.member, piece, chord)) continue;
         for (int tap = 0; tap < TAPS && !holds; tap++) holds = density_at_tap(walk.member, chord, tap) > 0.0;
     }
     return holds;
 }
 
-// The sun's grid is too coarse for the nearest billows, so the first stretch is integrated from the density itself,
+// The sun's tiles are too coarse for the nearest billows, so the first stretch is integrated from the density itself,
 // by the two-point Radau rule.
 float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
-    const float TEXELS = 1.5;
-    vec3 half_size = fog_profiles[volume].sun_half_size;
-    // In a wide, thin layer, it must not reach out of that.
-    float reach = TEXELS * 2.0 * min(fog_mean(half_size), 3.0 * half_size.z) / float(fog.sun_tile_side);
+    if (!fog_has(FOG_HAS_TEXTURED)) {
+        FogChord chord;
+        FogRay ray = FogRay(fog_shapes[volume].center + from_center, lights.to_sun);
+        return fog_chord(volume, ray, vec2(0, VIEW_FAR), chord) ? fog_closed_form_integral(volume, chord).amount : 0.0;
+    }
+    float reach = fog_shades[volume].reach;
     float ahead = fog_density_at(volume, from_center + 2.0 / 3.0 * reach * lights.to_sun, blur);
     return reach * (0.25 * density + 0.75 * ahead) + fog_amount_to_sun(volume, from_center + reach * lights.to_sun);
 }
@@ -77,9 +103,10 @@ float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
 // The indirect light's cells are larger than a billow. This swaps their mean of the first few bounces for the
 // piece's own.
 vec3 billow_relief(FogSegment segment, FogRadiance indirect, float first_bounces) {
+    const float GAIN = 1.5; // fitted to path-traced clouds
     vec3 albedo = fog_scattering(segment) / max(segment.depth, 1e-30);
     float g = fog_anisotropy(segment), phase = fog_phase(dot(direction, lights.to_sun), g * g);
-    vec3 strength = albedo * lights.sunlight;
+    vec3 strength = GAIN * albedo * lights.sunlight;
     // No more can be taken out than is there.
     vec3 coarse = strength * indirect.first_bounces, room = min(4.0 * PI * indirect.mean / max(coarse, 1e-30), 1.0);
     return fog_scattering(segment) * phase * room * (strength * first_bounces - coarse);
@@ -123,9 +150,8 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     vec3 source = batch.x == 0 ? fog_unshadowed_source(segment, indirect) : vec3(0);
     if (lights_have(LIGHTS_SUN) && batch.x == 0) {
         vec3 point = middle * direction;
-        vec3 others = fog_depth(FogRay(point, lights.to_sun), VIEW_FAR, fog_volumes_toward_sun(point), FOG_BY_SUN_GRID,
-                                volume)
-                          .total;
+        FogRay sunward = FogRay(point, lights.to_sun);
+        vec3 others = fog_depth(sunward, VIEW_FAR, fog_volumes_toward_sun(point), FOG_ALL_TOWARD_SUN, volume).total;
         float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, 0.0);
         vec3 share = exp(-others) / max(seen, 1e-30);
         source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
@@ -146,16 +172,16 @@ vec3 light_beams(vec2 piece) {
     vec3 source = fog_beams_in_scattering(segment, direction, FogLights(uvec2(fog_tile_set(tile) + 1), batch));
     if (source == vec3(0)) return source;
     FogRay ray = FogRay(vec3(0), direction);
-    vec3 in_front = fog_depth(ray, piece.x, volume_sets, FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME).total;
+    vec3 in_front = fog_depth(ray, piece.x, volume_sets, FOG_UNMARCHED, FOG_NO_VOLUME).total;
     return source * fog_mean_transmittance(segment.depth) * exp(-in_front);
 }
 
-// Adds a piece to the back of `knot`. `beams` is the light that it sends besides that of its textured volumes.
+// Adds a piece to the back of `knot`. `beams` is the light that it sends besides that of its marched volumes.
 void march(inout FogKnot knot, vec2 piece, float left, vec3 beams) {
     vec3 source = vec3(0), depth = vec3(0);
-    for (FogWalk walk = fog_walk(volume_sets); fog_has(FOG_HAS_TEXTURED) && fog_next(walk);) {
+    for (FogWalk walk = volumes_ahead(); next_before(walk, piece.y);) {
         FogChord chord;
-        if (!meets_textured(walk.member, piece, chord)) continue;
+        if (!meets_marched(walk.member, piece, chord)) continue;
         FogLayer own = light_piece(walk.member, chord, left);
         source += own.light / fog_mean_transmittance(own.depth);
         depth += own.depth;
@@ -234,6 +260,7 @@ void main() {
     direction = normalize(view_ray(vec2(pixel) + 0.5));
     tile = min(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
     volume_sets = uvec2(fog_tile_set(tile));
+    ahead = fog_walk(volume_sets);
     vec2 ends = surface_distances(), beam = vec2(0);
 
     FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0));

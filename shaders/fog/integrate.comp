@@ -5,10 +5,9 @@
 #include "fog/world.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(set = 2, binding = 0, rgba16f) uniform readonly image3D froxel_light;
-layout(set = 2, binding = 1, rgba16f) uniform readonly image3D froxel_opacity;
-layout(set = 2, binding = 2, rgba16f) uniform writeonly image3D light_from_eye;
-layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D opacity_from_eye;
+// In place: each froxel's own light and opacity are replaced by the sums.
+layout(set = 2, binding = 0, rgba16f) uniform image3D froxel_light;
+layout(set = 2, binding = 1, rgba16f) uniform image3D froxel_opacity;
 
 void main() {
     ivec2 column = ivec2(gl_GlobalInvocationID.xy);
@@ -20,7 +19,7 @@ void main() {
         vec4 own = imageLoad(froxel_light, froxel);
         light += (1.0 - opacity) * own.rgb;
         opacity += (1.0 - opacity) * imageLoad(froxel_opacity, froxel).rgb;
-        imageStore(light_from_eye, froxel, vec4(min(light, FOG_BRIGHTEST), own.a > 0.0 ? own.a : 1.0));
-        imageStore(opacity_from_eye, froxel, vec4(opacity, 0));
+        imageStore(froxel_light, froxel, vec4(min(light, FOG_BRIGHTEST), own.a > 0.0 ? own.a : 1.0));
+        imageStore(froxel_opacity, froxel, vec4(opacity, 0));
     }
 }

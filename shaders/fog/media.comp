@@ -7,35 +7,64 @@
 // The ordinates are too few to resolve a sharper phase function.
 const float MOST_ANISOTROPY = 0.7;
 
+// As a share of a sample's width. Blurred billows hold less fog, and would scatter less light than their shade takes.
+const float BLUR = 0.03;
+
 struct Medium {
     vec3 extinction, scattering, bias, emission;
 };
 
-// The share of a small box round a point that is inside a shape, so that a moving edge enters it smoothly.
-float coverage(uint volume, vec3 in_shape, vec3 box) {
-    FogShape shape = fog_shapes[volume];
-    vec3 width = vec3(length(shape.to_x * box), length(shape.to_y * box), length(shape.to_z * box));
+// The share of a small box round a point that is inside a shape, so that a moving edge enters it smoothly. `width` is
+// the box's, in the unit shape.
+float coverage(uint kind, vec3 in_shape, vec3 width, out float in_box) {
     vec3 across = max(min(in_shape + 0.5 * width, 1.0) - max(in_shape - 0.5 * width, -1.0), 0.0) / width;
-    float in_box = across.x * across.y * across.z;
-    if (shape.kind == FOG_BOX) return in_box;
-    vec3 outward = shape.kind == FOG_SPHERE ? in_shape : in_shape * vec3(1, 0, 1);
-    float radius = shape.kind == FOG_CONE ? 0.5 - 0.5 * in_shape.y : 1.0;
+    in_box = across.x * across.y * across.z;
+    if (kind == FOG_BOX) return in_box;
+    vec3 outward = kind == FOG_SPHERE ? in_shape : in_shape * vec3(1, 0, 1);
+    float radius = kind == FOG_CONE ? 0.5 - 0.5 * in_shape.y : 1.0;
     float blur = length(width * outward) / max(length(outward), 1e-9);
     return min(in_box, clamp(0.5 + (radius - length(outward)) / max(blur, 1e-9), 0.0, 1.0));
 }
 
-// `ceiling` is how far above the point it takes in height fog.
-Medium medium_at(vec3 point, vec3 box, float ceiling) {
+// A volume that is spread over a box much wider than itself must stop no more light than falls on it. If it is thick,
+// it also sends that light every way, and absorbs as much as its many bounces do. `lumpiness` is 0 where the box is
+// narrow enough to need none of this.
+FogOptics as_a_lump(FogOptics optics, float chord, float lumpiness) {
+    vec3 depth = optics.extinction * optics.mean_density * chord;
+    vec3 shielding = mix(vec3(1), fog_mean_transmittance(depth), lumpiness);
+    vec3 albedo = optics.scattering / max(optics.extinction, 1e-30), kept = 1.0 - albedo * optics.anisotropy;
+    // Van de Hulst's albedo of a thick cloud.
+    vec3 similarity = sqrt(max(1.0 - albedo, 0.0) / kept), thick = (1.0 - similarity) / (1.0 + similarity);
+    optics.extinction *= shielding;
+    optics.scattering = optics.extinction * mix(thick, albedo, shielding);
+    optics.anisotropy *= fog_mean(shielding);
+    optics.emission *= mix(shielding, vec3(1), albedo);
+    return optics;
+}
+
+float mean_edge(mat3 box) {
+    return (length(box[0]) + length(box[1]) + length(box[2])) / 3.0;
+}
+
+// `box` has the edges of the sample. The topmost sample of height fog also takes in all that is above it.
+Medium medium_at(vec3 point, mat3 box, bool is_top) {
     Medium medium = Medium(vec3(0), vec3(0), vec3(0), vec3(0));
     float left = 1.0;
-    FogWalk walk = fog_walk(fog_volumes_toward_sun(point));
-    while (fog_has(FOG_HAS_VOLUMES) && !is_endless(transport.block) && fog_next(walk)) {
+    FogWalk walk = fog_walk(own.is_smeared != 0 ? fog_volumes_near(point) : fog_volumes_toward_sun(point));
+    while (fog_has(FOG_HAS_VOLUMES) && !is_endless(own) && fog_next(walk)) {
         uint volume = walk.member;
-        vec3 from_center = point - fog_shapes[volume].center, in_shape = fog_to_shape(volume, from_center);
-        float density = coverage(volume, in_shape, box);
-        if (density <= 0.0) continue;
-        density *= fog_density(volume, in_shape, from_center, 0.25 * fog_mean(box));
-        FogOptics optics = fog_optics[volume];
+        FogShape shape = fog_shapes[volume];
+        vec3 from_center = point - shape.center, in_shape = fog_to_shape(volume, from_center);
+        vec3 width = vec3(length(shape.to_x * box), length(shape.to_y * box), length(shape.to_z * box));
+        float in_box, density = coverage(shape.kind, in_shape, width, in_box);
+        if (in_box <= 0.0) continue;
+        density *= fog_density(volume, in_shape, from_center, BLUR * mean_edge(box));
+
+        // A thin layer keeps its depth when it is spread along one axis, so it is the second widest that counts.
+        float lumpiness = smoothstep(0.6, 1.8, 3.0 * fog_mean(width) - fog_largest(width) - fog_least(width));
+        float chord = 2.0 / fog_largest(vec3(length(shape.to_x), length(shape.to_y), length(shape.to_z)));
+        FogOptics optics = as_a_lump(fog_optics[volume], chord, lumpiness);
+        density = mix(density, in_box * optics.mean_density, lumpiness);
         // Carvers come first, and so thin all that follows.
         left *= 1.0 - min(optics.carving * density, 1.0);
         medium.extinction += left * density * optics.extinction;
@@ -44,8 +73,9 @@ Medium medium_at(vec3 point, vec3 box, float ceiling) {
         medium.emission += left * density * optics.emission;
     }
     if (fog_has(FOG_HAS_HEIGHT)) {
-        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), vec2(-0.5 * box.y, ceiling)).amount
-            / box.y;
+        float height = length(vec3(0, 1, 0) * box);
+        vec2 stretch = vec2(-0.5 * height, is_top ? VIEW_FAR : 0.5 * height);
+        float density = left * fog_height_integral(FogRay(point, vec3(0, 1, 0)), stretch).amount / height;
         medium.extinction += density * fog.height_extinction;
         medium.scattering += density * fog.height_scattering;
         medium.bias += density * fog.height_scattering * fog.height_anisotropy;
@@ -65,20 +95,22 @@ float sun_visibility(vec3 point, float spacing) {
 }
 
 // The share of the sun's light that reaches a sample's box, whose far side its own fog darkens; and its first bounces.
-vec4 sunbeam_at(vec3 point, vec3 box, Medium medium) {
-    if (is_endless(transport.block)) {
+vec4 sunbeam_at(vec3 point, mat3 box, Medium medium) {
+    if (is_endless(own)) {
         return vec4(
             exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction),
             0);
     }
-    vec3 depth = fog_depth_to_sun(point), across = min(medium.extinction / length(lights.to_sun / box), 2.0 * depth);
+    float chord = 1.0 / (float(own.samples) * length(in_cells(own, lights.to_sun)));
+    vec3 depth = fog_depth_to_sun(point), across = min(medium.extinction * chord, 2.0 * depth);
     vec3 beam = exp(0.5 * across - depth) * fog_mean_transmittance(across);
-    return sun_visibility(point, fog_mean(box)) * vec4(beam, fog_first_bounces(fog_mean(depth)));
+    return sun_visibility(point, mean_edge(box)) * vec4(beam, fog_first_bounces(fog_mean(depth)));
 }
 
 // A lamp's 1/r² is flattened within the samples' spacing. A bump of that width puts back the light that this loses.
 vec3 lamplight_at(uint index, vec3 from_lamp, float spacing) {
     Lamp lamp = lights.lamps[index];
+    if (lamp.range < own.least_lamp_range) return vec3(0);
     float squared = dot(from_lamp, from_lamp), radius = max(lamp.radius, min(spacing, 0.5 * lamp.range));
     float bump = 5.0 * (1.0 - lamp.radius / radius) * max(1.0 - squared / (radius * radius), 0.0);
     float strength = lamp_window(lamp, from_lamp, squared) * (1.0 + bump) / max(squared, radius * radius);
@@ -91,10 +123,10 @@ uint closed_neighbours(ivec3 cell) {
     uint closed = 0;
     for (int bit = 0; bit < 27; bit++) {
         ivec3 step = ivec3(bit % 3, bit / 3 % 3, bit / 9) - 1, at = cell - step;
-        bool is_closed = at.y < first_open_cell(transport.block, at) || cell.y < first_open_cell(transport.block, cell);
+        bool is_closed = at.y < first_open_cell(own, at) || cell.y < first_open_cell(own, cell);
         for (int axis = 0; axis < 3 && fog_has(FOG_HAS_WALLS); axis++) {
             ivec3 next = at + step * ivec3(equal(ivec3(0, 1, 2), ivec3(axis)));
-            is_closed = is_closed || (next != at && wall_crossings(transport.block, min(at, next), axis).y >= 0.0);
+            is_closed = is_closed || (next != at && wall_crossings(own, min(at, next), axis).y >= 0.0);
             at = next;
         }
         closed |= uint(is_closed) << bit;
@@ -116,13 +148,11 @@ vec4 fit_to_ordinates(vec3 source, float anisotropy, inout mat3 slopes) {
 }
 
 void main() {
-    ivec3 cell = ivec3(gl_GlobalInvocationID);
-    if (any(greaterThanEqual(cell, block_size(transport.block)))) return;
-    FogBlock block = fog.blocks[transport.block];
-    int samples = transport.samples,
-        count = cell.y < first_open_cell(transport.block, cell) ? 0 : samples * samples * samples;
-    vec3 box = block.cell / float(samples);
-    float share = 1.0 / float(max(count, 1)), spacing = pow(box.x * box.y * box.z, 1.0 / 3.0);
+    ivec3 cell;
+    if (!take_cell(cell)) return;
+    int samples = own.samples, count = cell.y < first_open_cell(own, cell) ? 0 : samples * samples * samples;
+    mat3 box = edges_of(own) / float(samples);
+    float share = 1.0 / float(max(count, 1)), spacing = pow(abs(determinant(box)), 1.0 / 3.0);
     bool is_first = transport.batch.x == 0, scatters = transport.scatters != 0;
 
     vec3 extinction = vec3(0), scattering = vec3(0), bias = vec3(0), even = vec3(0), sun = vec3(0), sun_bias = vec3(0);
@@ -130,10 +160,9 @@ void main() {
     float first_bounces = 0.0;
     for (int index = 0; index < count; index++) {
         vec3 place = vec3(index % samples, index / samples % samples, index / (samples * samples)) + 0.5;
-        vec3 point = block.corner + vec3(cell) * block.cell + place * box;
-        // The top of the endless block also holds all the fog above it.
-        bool is_top = is_endless(transport.block) && cell.y + 1 == fog.block_side && place.y + 1.0 > float(samples);
-        Medium medium = medium_at(point, box, is_top ? VIEW_FAR : 0.5 * box.y);
+        vec3 point = own.corner + box * (vec3(samples * cell) + place);
+        bool is_top = is_endless(own) && cell.y + 1 == own.size.y && place.y + 1.0 > float(samples);
+        Medium medium = medium_at(point, box, is_top);
         extinction += share * medium.extinction;
         if (!scatters) continue;
         scattering += share * medium.scattering;
@@ -146,7 +175,7 @@ void main() {
             sun += light * medium.scattering;
             sun_bias += light * medium.bias;
         }
-        if (!lights_have(LIGHTS_LAMPS) || medium.scattering == vec3(0) || is_endless(transport.block)) continue;
+        if (!lights_have(LIGHTS_LAMPS) || medium.scattering == vec3(0) || is_endless(own)) continue;
         for (uint lamp = transport.batch.x; lamp < transport.batch.y; lamp++) {
             vec3 from_lamp = point - lights.lamps[lamp].position;
             vec3 light = share / (4.0 * PI) * lamplight_at(lamp, from_lamp, spacing);
@@ -159,17 +188,13 @@ void main() {
         // With this bit set, the others make an ordinary float.
         const uint NOT_DENORMAL = 1u << 30;
         store(EXTINCTION, cell, vec4(extinction - bias, uintBitsToFloat(closed_neighbours(cell) | NOT_DENORMAL)));
-        store(SCATTERING, cell, vec4(scattering - bias, 0));
-        store(TRUE_EXTINCTION, cell, vec4(extinction, first_bounces));
+        store(SCATTERING, cell, vec4(scattering - bias, first_bounces));
         store(SUN_SOURCE, cell, fit_to_ordinates(sun, fog_mean(sun_bias) / max(fog_mean(sun), 1e-30), slopes));
         store(WIDE_SCATTERING, cell, vec4(bias - bias * bias / max(scattering, 1e-30), 0));
         store(BOUNCE_SOURCE, cell, vec4(0));
-        for (int axis = 0; axis < 3; axis++) {
-            vec2 wall = wall_crossings(transport.block, cell, axis);
-            publish(FOG_WALL_PLANES + axis, cell, wall.y >= 0.0 ? vec4(1, wall, 0) : vec4(0));
-        }
     }
-    store(EVEN_SOURCE, cell, vec4(even, 0) + (is_first ? vec4(0) : load(EVEN_SOURCE, cell)));
+    store(EVEN_SOURCE, cell,
+          vec4(even, 0) + (is_first ? vec4(0, 0, 0, luminance(extinction)) : load(EVEN_SOURCE, cell)));
     for (int axis = 0; axis < 3; axis++) {
         store(SOURCE_SLOPES + axis, cell,
               vec4(slopes[axis], 0) + (is_first ? vec4(0) : load(SOURCE_SLOPES + axis, cell)));

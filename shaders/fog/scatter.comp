@@ -1,39 +1,48 @@
 #version 450
-// Indirect light, step 3: sums each cell's ordinates, and scatters that light into the source for the next sweep.
+// Indirect light, step 4: sums each cell's ordinates, and scatters that light into the source for the next sweep.
 //
 // Plain bounces would take hundreds of sweeps to fill a thick cloud. Chebyshev's semi-iterative method mixes each
 // with the two guesses before it, and needs about the square root of that number.
 #include "fog/pass.glsl"
 #include "fog/transport.glsl"
 
+// The weight of the present guess against the one before it.
+float momentum_of(int bounce, float radius) {
+    float spread = radius / (2.0 - radius), decay = spread / (1.0 + sqrt(1.0 - spread * spread));
+    float squared = decay * decay, left = pow(squared, float(bounce));
+    return (1.0 + squared) * (1.0 + left) / (1.0 + left * squared);
+}
+
 void main() {
-    ivec3 cell = ivec3(gl_GlobalInvocationID);
-    if (any(greaterThanEqual(cell, block_size(transport.block)))) return;
+    ivec3 cell;
+    if (!take_cell(cell)) return;
+    bool is_first = own_step.bounce == 0, is_last = own_step.bounce + 1 == own.bounces;
+    uint count = is_first ? FOG_ORDINATES : own.bounce_ordinates;
     vec4 radiance = vec4(0);
     mat3x4 slopes = mat3x4(0);
-    for (uint ordinate = 0; ordinate < transport.ordinates; ordinate++) {
-        float weight = transport.ordinates == FOG_ORDINATES ? ordinates[ordinate].weight
-                                                            : 1.0 / float(FOG_FEW_ORDINATES);
-        vec4 light = weight * imageLoad(radiances, radiance_texel(cell, ordinate, false));
+    for (uint ordinate = 0; ordinate < count; ordinate++) {
+        float weight = count == FOG_ORDINATES ? ordinates[ordinate].weight : 1.0 / float(FOG_FEW_ORDINATES);
+        vec4 light = vec4(weight * load_light(radiance_texel(own, cell, ordinate)).radiance, 0);
         radiance += light;
         slopes += outerProduct(light, 3.0 * ordinates[ordinate].direction);
     }
 
-    if (SWEEP == FOG_FIRST_SWEEP) {
+    float relaxation = 2.0 / (2.0 - own.spectral_radius);
+    vec4 guess = vec4(0);
+    if (is_first) {
         store(FIRST_RADIANCE, cell, radiance);
-        store(OLD_RADIANCE, cell, vec4(0));
-        radiance *= transport.relaxation;
+        radiance *= relaxation;
     } else {
-        vec4 guess = load(RADIANCE, cell), bounced = load(FIRST_RADIANCE, cell) + radiance;
-        radiance = mix(load(OLD_RADIANCE, cell), mix(guess, bounced, transport.relaxation), transport.momentum);
-        store(OLD_RADIANCE, cell, guess);
+        guess = load(RADIANCE, cell);
+        radiance = mix(guess, load(FIRST_RADIANCE, cell) + radiance, relaxation);
+        radiance = mix(load(OLD_RADIANCE, cell), radiance, momentum_of(own_step.bounce, own.spectral_radius));
     }
+    store(OLD_RADIANCE, cell, guess);
     store(RADIANCE, cell, radiance);
 
     // The last sweep needs the slope of all the light, which is the first sweep's and the last bounce's.
-    bool is_last = transport.is_last_bounce != 0;
     vec4 wide = load(WIDE_SCATTERING, cell), extinction = load(EXTINCTION, cell);
-    for (int axis = 0; axis < 3 && (SWEEP == FOG_FIRST_SWEEP || is_last); axis++) {
+    for (int axis = 0; axis < 3 && (is_first || is_last); axis++) {
         store(SOURCE_SLOPES + axis, cell, load(SOURCE_SLOPES + axis, cell) + wide * slopes[axis]);
     }
     if (is_last) store(EXTINCTION, cell, vec4(extinction.rgb + wide.rgb, extinction.a));

@@ -1,5 +1,5 @@
 #version 450
-// Indirect light, step 2: carries light through a block along each ordinate.
+// Indirect light, step 3: carries light through a block along each ordinate.
 //
 // An invocation follows one digital line from face to face. Lines that leave by a side come back in by the other as
 // new ones, so each cell is met exactly once: no light is lost or blurred, and no invocation waits for another.
@@ -25,22 +25,20 @@ vec3 cross_cell(inout vec3 light, vec3 depth, vec3 gain) {
 }
 
 void main() {
-    uint ordinate = gl_WorkGroupID.z;
-    vec3 direction = ordinates[ordinate].direction, in_cells = direction / fog.blocks[transport.block].cell,
-         speed = abs(in_cells);
+    uint ordinate;
+    ivec2 line = take_line(ordinate);
+    vec3 direction = ordinates[ordinate].direction, velocity = in_cells(own, direction), speed = abs(velocity);
     int axis = speed.x > max(speed.y, speed.z) ? 0 : speed.y > speed.z ? 1 : 2;
-    vec3 turned = axis == 0 ? in_cells : axis == 1 ? in_cells.yzx : in_cells.zxy;
-    ivec3 size = from_axis(block_size(transport.block), axis);
-    ivec2 line = ivec2(gl_GlobalInvocationID.xy);
+    vec3 turned = axis == 0 ? velocity : axis == 1 ? velocity.yzx : velocity.zxy;
+    ivec3 size = from_axis(own.size, axis);
     if (any(greaterThanEqual(line, size.yz))) return;
 
     // Lines are counted from the world's origin, so they stay put when a block moves.
     vec2 slope = turned.yz / turned.x;
-    float stride = 1.0 / abs(turned.x), anchor = float(from_axis(transport.anchor, axis).x);
+    float stride = 1.0 / abs(turned.x), anchor = float(from_axis(own.anchor, axis).x);
     int forward = turned.x > 0.0 ? 1 : -1, layer = forward > 0 ? 0 : size.x - 1;
     ivec2 shift = ivec2(floor((anchor + float(layer - forward)) * slope + 0.5));
-    vec3 light = vec3(0);
-    vec4 sky = vec4(0);
+    Light light = Light(vec3(0), vec2(0));
 
     for (int done = 0; done < size.x; done++, layer += forward) {
         ivec2 aside = ivec2(floor((anchor + float(layer)) * slope + 0.5)) - shift;
@@ -52,20 +50,20 @@ void main() {
 
         if (done == 0 || any(wraps)) {
             int face = (axis + (done == 0 ? 0 : wraps.x ? 1 : 2)) % 3;
-            light = SWEEP == FOG_BOUNCE_SWEEP ? vec3(0)
-                                              : imageLoad(inflows, inflow_texel(cell, ordinate, face, false)).rgb;
-            if (SWEEP == FOG_LAST_SWEEP) sky = imageLoad(inflows, inflow_texel(cell, ordinate, face, true));
+            if (SWEEP == FOG_BOUNCE_SWEEP) light.radiance = vec3(0);
+            else light = load_light(inflow_texel(cell, ordinate, face));
         }
         vec4 extinction = load(EXTINCTION, cell);
-        float is_open = float(~floatBitsToUint(extinction.a) >> neighbour_bit(to_axis(ivec3(forward, aside), axis))
-                              & 1);
-        light *= is_open;
-        vec3 mean = cross_cell(light, stride * extinction.rgb, stride * source_at(cell, direction));
-        imageStore(radiances, radiance_texel(cell, ordinate, false), vec4(nearest_half(mean), 0));
+        int bit = neighbour_bit(to_axis(ivec3(forward, aside), axis));
+        float is_open = float(~floatBitsToUint(extinction.a) >> bit & 1);
+        light = Light(is_open * light.radiance, is_open * light.sky);
+        vec3 gain = stride * source_at(cell, direction);
+        Light mean = Light(cross_cell(light.radiance, stride * extinction.rgb, gain), vec2(0));
         if (SWEEP == FOG_LAST_SWEEP) {
-            sky *= is_open;
-            mean = cross_cell(sky.rgb, stride * load(TRUE_EXTINCTION, cell).rgb, vec3(0));
-            imageStore(radiances, radiance_texel(cell, ordinate, true), vec4(nearest_half(mean), sky.a));
+            vec3 sky = light.sky.xxx;
+            mean.sky = vec2(cross_cell(sky, stride * load(EVEN_SOURCE, cell).aaa, vec3(0)).x, light.sky.y);
+            light.sky.x = sky.x;
         }
+        store_light(radiance_texel(own, cell, ordinate), mean);
     }
 }

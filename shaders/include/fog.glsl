@@ -57,7 +57,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     float slice = fog_slice_at(distance);
     // Transmittance is exact, along the pixel's own ray.
     FogRay ray = FogRay(vec3(0), normalize(view_ray(pixel)));
-    FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), FOG_WITHOUT_TEXTURED, FOG_NO_VOLUME);
+    FogDepth depth = fog_depth(ray, distance, fog_volumes_up_to(tile, int(slice)), FOG_UNMARCHED, FOG_NO_VOLUME);
     vec3 opacity = fog_opacity(depth.total), none = vec3(0), huge = vec3(1e30);
 
     vec2 place = max(pixel - 0.5, 0.0);
@@ -85,7 +85,8 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
         light *= (opacity + 0.5 * ROUNDING) / (opacity + 0.5 * ROUNDING + max(sums.least_opacity, 0.0));
         light += missed * depth.radiance / max(depth.radiance_weight, 1e-20);
     }
-    if (!fog_has(FOG_HAS_TEXTURED | FOG_HAS_SPOTS) || fog.has_detail == 0) return FogSample(light, exp(-depth.total));
+    bool has_detail = fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE | FOG_HAS_SPOTS) && fog.has_detail != 0;
+    if (!has_detail) return FogSample(light, exp(-depth.total));
     FogKnot detail = fog_detail_at(pixel, distance);
     return FogSample(light * (1.0 - detail.opacity) + detail.light, exp(-depth.total) * (1.0 - detail.opacity));
 }

@@ -39,8 +39,8 @@ fn fit(pass: &Pass) -> (Vec3, f32) {
     let mut sums =
         [frame.height_extinction, frame.height_scattering, frame.height_emission].map(|value| value * at_eye);
     if frame.height_extinction == Vec3::ZERO {
-        let reach = world.media.shapes.iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
-        for ((shape, optics), profile) in world.media.shapes.iter().zip(&world.media.optics).zip(&world.media.profiles)
+        let reach = world.media.shown().iter().map(|volume| volume.center.length() + volume.bound).fold(1.0, f32::max);
+        for ((shape, optics), profile) in world.media.shown().iter().zip(&world.media.optics).zip(&world.media.profiles)
         {
             let share = (shape.bound / reach).powi(3) / (2.0 + profile.sharpness);
             let own = [optics.extinction, optics.scattering, optics.emission];

@@ -3,7 +3,9 @@
 //! A GPU is reset if a dispatch takes seconds. lavapipe, without a word, ends all of an invocation's loops once they
 //! have turned 65,535 times between them. Light adds up, so the sum over the batches is exact.
 
+use super::lamp_tiles::is_in_range;
 use super::layout::FogShape;
+use crate::gpu::constants::FOG_PLAIN;
 use crate::lights::Lamp;
 use glam::UVec2;
 
@@ -11,6 +13,9 @@ use glam::UVec2;
 const MOST_TURNS: u32 = 60_000;
 /// A lamp's own taps, at most.
 const TURNS_OF_A_LAMP: u32 = 18;
+/// Each step of a walk through a set is two loops deep, and a marched volume has taps besides.
+const TURNS_OF_A_VOLUME: u32 = 2;
+const TAPS: u32 = 5;
 
 /// The loop turns that it takes to light a point by each lamp.
 #[derive(Default)]
@@ -24,19 +29,16 @@ pub(crate) struct LampWork {
 
 impl LampWork {
     pub(super) fn new(lamps: &[Lamp], volumes: &[FogShape]) -> Self {
-        // Each step of a walk is two loops deep, and taps are a third.
-        let turns_through = |shape: &FogShape| 2 + 5 * shape.is_textured;
         let turns_of = |lamp: &Lamp| {
-            let in_range =
-                volumes.iter().filter(|shape| shape.center.distance(lamp.position) < shape.bound + lamp.range);
-            TURNS_OF_A_LAMP + in_range.map(turns_through).sum::<u32>()
+            TURNS_OF_A_LAMP + TURNS_OF_A_VOLUME * volumes.iter().filter(|shape| is_in_range(lamp, shape)).count() as u32
         };
         let turns = Vec::from_iter(lamps.iter().map(turns_of));
         let within_reach_of = |lamp: &Lamp| {
             let overlaps = |other: &Lamp| other.position.distance(lamp.position) < other.range + lamp.range;
             lamps.iter().zip(&turns).filter(|(other, _)| overlaps(other)).map(|(_, turns)| turns).sum()
         };
-        let media = 2 * volumes.iter().map(turns_through).sum::<u32>();
+        let media =
+            2 * volumes.iter().map(|shape| TURNS_OF_A_VOLUME + TAPS * u32::from(shape.form != FOG_PLAIN)).sum::<u32>();
         Self { peak: lamps.iter().map(within_reach_of).max().unwrap_or(0), media, turns }
     }
 

@@ -1,9 +1,10 @@
 //! The sizes of the fog's grids, and the spacing of the froxels' slices as fog/grid.glsl has it.
 
 use super::bodies::Body;
-use super::indirect::Block;
+use super::forms::Form;
+use super::indirect::Capacity;
 use super::layout::FogFrame;
-use super::{FogQuality, Frame, Volume, VolumeMode};
+use super::{FogQuality, Frame, VolumeMode, lamp_tiles};
 use crate::gpu::Requirements;
 use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
@@ -17,9 +18,9 @@ pub(super) struct Fineness {
     shadow_taps: u32,
     detail_spacing: u32,
     /// The side of the sun's grid for a lone textured volume. Several share as many texels.
-    sun_side: u32,
+    pub sun_side: u32,
     pub block_side: u32,
-    most_bounces: u32,
+    pub most_bounces: u32,
     /// A factor on the detail stage's steps.
     pub coarseness: f64,
 }
@@ -51,12 +52,10 @@ pub(crate) struct GridShape {
     /// Pixels between the detail stage's rays.
     pub detail_spacing: u32,
     pub detail_rays: UVec2,
-    pub sun_tile_side: u32,
-    pub sun_tiles: UVec3,
-    pub block_side: u32,
-    /// How many blocks of indirect light there is room for.
-    pub blocks: u32,
-    pub most_bounces: u32,
+    /// The sides of the lamps' image of optical depths, and of a tile in it.
+    pub lamp_sides: [u32; 2],
+    pub sun_texels: UVec3,
+    pub indirect: Capacity,
 }
 
 impl GridShape {
@@ -66,10 +65,10 @@ impl GridShape {
         view: &View,
         focus: f32,
         lights: &PreparedLights,
-        blocks: &[Block],
+        sun_texels: UVec3,
+        indirect: Capacity,
     ) -> Self {
-        let Fineness { spacing, slices, shadow_taps, detail_spacing, sun_side, most_bounces, .. } =
-            frame.quality.fineness();
+        let Fineness { spacing, slices, shadow_taps, detail_spacing, coarseness, .. } = frame.quality.fineness();
         // In a very large picture the columns spread out, so that the grid fits in a 3D image on any device.
         let spacing = spacing.max((view.size.max_element() - 1).div_ceil(Requirements::VOLUME_SIDE - 1));
         let solids = lights.caster_distances.map(|[_, farthest]| farthest.min(visibility(frame, bodies, view)));
@@ -78,13 +77,10 @@ impl GridShape {
         let clouds = volume_distances(bodies, view).filter(|_| is_haze_shaded).map(|[_, farthest]| 2.0 * farthest);
         let farthest = solids.into_iter().chain(clouds).reduce(f32::max);
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
-        let textured = frame.volumes.iter().filter(|volume| volume.is_textured());
         let has_beams = frame.has_media() && lights.packed.lamps.iter().any(|lamp| lamp.cos_outer > FOG_WIDEST_BEAM);
-        let has_detail = has_beams || textured.clone().any(|volume| volume.mode == VolumeMode::Add);
-        let sun_tiles = if lights.packed.features & LIGHTS_SUN == 0 { 0 } else { textured.clone().count() as u32 };
-        let is_intricate = |volume: &Volume| volume.noise.is_none_or(|noise| noise.octaves > 3);
-        let sun_side = if textured.clone().any(is_intricate) { sun_side * 7 / 4 } else { sun_side };
-        let across = ((sun_tiles as f32).cbrt() as u32).max(1);
+        let is_marched = |body: &Body| *body.form != Form::Plain && body.volume.mode == VolumeMode::Add;
+        let has_detail = has_beams || bodies.iter().any(is_marched);
+        let shaded_lamps = lights.packed.lamps.len() * usize::from(bodies.iter().any(|body| body.form.is_textured()));
         Self {
             spacing,
             slices: slices + far_slices,
@@ -95,17 +91,17 @@ impl GridShape {
             has_media: frame.has_media(),
             detail_spacing,
             detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(has_detail),
-            sun_tile_side: if sun_tiles == 0 {
-                0
-            } else {
-                ((sun_side as f32 / (sun_tiles as f32).cbrt()) as u32).next_multiple_of(8)
-            },
-            sun_tiles: UVec3::new(across, across, sun_tiles.div_ceil(across * across)),
-            block_side: blocks.iter().map(|block| block.size.y).max().unwrap_or(0),
-            // In fours, so that the grids are seldom made anew.
-            blocks: if blocks.len() > 1 { blocks.len().next_multiple_of(4) } else { blocks.len() } as u32,
-            most_bounces,
+            lamp_sides: lamp_tiles::sides(shaded_lamps, coarseness),
+            sun_texels,
+            indirect,
         }
+    }
+
+    /// Whether grids of this shape will do for a frame that needs the other. Caches may be larger than it needs, so
+    /// that volumes can come and go without their being made anew.
+    pub fn serves(&self, needed: &Self) -> bool {
+        let has_room = self.sun_texels.cmpge(needed.sun_texels).all() && self.indirect.holds(&needed.indirect);
+        has_room && *self == Self { sun_texels: self.sun_texels, indirect: self.indirect, ..*needed }
     }
 
     pub fn has_detail(&self) -> bool {
@@ -122,11 +118,9 @@ impl GridShape {
             far_slices: self.far_slices as f32,
             shadow_taps: self.shadow_taps,
             detail_spacing: self.detail_spacing,
-            sun_tile_side: self.sun_tile_side,
-            sun_tiles_across: self.sun_tiles.x,
+            lamp_tile_side: self.lamp_sides[1],
             has_detail: self.has_detail().into(),
             has_media: self.has_media.into(),
-            block_side: self.block_side,
             ..Default::default()
         }
     }

@@ -6,22 +6,27 @@
 mod batches;
 mod bodies;
 mod density;
+mod forms;
 mod frame;
 mod grid_shape;
 mod indirect;
 mod key_times;
+mod lamp_tiles;
 mod layout;
 mod media;
 mod packing;
 mod shared;
+mod shelves;
+mod snapshot;
 mod solids;
 pub(crate) mod stages;
+mod sun_tiles;
 mod world;
 
 pub use density::{DensityGrid, DensitySource, Summary, noise::noise_at};
 pub use frame::{Attachments, FogQuality, Frame, MOST_DENSITY_TEXTURES, MOST_VOLUMES};
 #[cfg(test)]
-pub(crate) use layout::FogBlock;
+pub(crate) use layout::NESTED_STRUCTS;
 pub(crate) use layout::{FogBindings, LampBatch};
 pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 pub use solids::Solids;
@@ -39,6 +44,7 @@ use world::World;
 pub struct Fog {
     shared: shared::Shared,
     pipelines: Pipelines,
+    sun_slots: sun_tiles::Slots,
     images: Option<Attachments>,
     stages: Option<Stages>,
     prepared: Option<(World, Weak<PreparedLights>)>,
@@ -53,6 +59,7 @@ impl Fog {
         Ok(Self {
             shared: shared::Shared::new(commands, grids)?,
             pipelines: Pipelines::new(commands.gpu()),
+            sun_slots: Default::default(),
             images: None,
             stages: None,
             prepared: None,
@@ -81,7 +88,7 @@ impl Fog {
         let images = self.images.filter(|images| images.size == view.view.size);
         let images = images.ok_or_else(|| Error::Misuse("attach images of the view's size to the fog first".into()))?;
 
-        let mut world = World::new(frame, &view.view, lights, &self.shared.atlas.grids)?;
+        let mut world = World::new(frame, &view.view, lights, &self.shared.atlas.grids, &mut self.sun_slots)?;
         world.features |= self.foreseen;
         self.prepared = None;
         self.stages.take_if(|stages| !stages.serves(&world.grid, &view.buffer));

@@ -1,10 +1,10 @@
 //! The fog's resources that do not depend on the size of the picture.
 
 use super::density::{DensityAtlas, DensityGrid, noise};
-use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
-use super::world::Media;
-use crate::gpu::constants::FOG_MOST_VOLUMES;
-use crate::gpu::{Buffer, Commands, Image, Result, Sampler, SamplerInfo, State};
+use super::layout::{FogBlock, FogFrame, FogOptics, FogProfile, FogShade, FogShape, FogTexture};
+use super::snapshot::Snapshot;
+use crate::gpu::constants::{FOG_MOST_BLOCKS, FOG_MOST_VOLUMES};
+use crate::gpu::{Buffer, Commands, Image, Result, Sampler, SamplerInfo};
 use ash::vk;
 
 pub(crate) struct Shared {
@@ -13,6 +13,8 @@ pub(crate) struct Shared {
     pub optics: Buffer,
     pub profiles: Buffer,
     pub textures: Buffer,
+    pub shades: Buffer,
+    pub blocks: Buffer,
     pub noise: Image,
     pub atlas: DensityAtlas,
     pub exact: Sampler,
@@ -31,6 +33,13 @@ impl Shared {
             optics: array("fog volume optics", size_of::<FogOptics>(), FOG_MOST_VOLUMES)?,
             profiles: array("fog volume profiles", size_of::<FogProfile>(), FOG_MOST_VOLUMES)?,
             textures: array("fog volume textures", size_of::<FogTexture>(), FOG_MOST_VOLUMES)?,
+            shades: array("fog volume shades", size_of::<FogShade>(), FOG_MOST_VOLUMES)?,
+            blocks: Buffer::new(
+                gpu,
+                "fog blocks",
+                size_of::<FogBlock>() * FOG_MOST_BLOCKS as usize,
+                vk::BufferUsageFlags::STORAGE_BUFFER,
+            )?,
             noise: noise::upload(commands)?,
             atlas: DensityAtlas::new(commands, grids)?,
             exact: Sampler::with(gpu, "fog depth sampler", SamplerInfo::EXACT)?,
@@ -39,13 +48,13 @@ impl Shared {
         })
     }
 
-    pub fn upload(&self, commands: &Commands, media: &Media) {
-        commands.rewriting(State::ShaderRead, || {
-            commands.update_buffer(&self.frame, &[media.frame]);
-            commands.update_buffer(&self.shapes, &media.shapes);
-            commands.update_buffer(&self.optics, &media.optics);
-            commands.update_buffer(&self.profiles, &media.profiles);
-            commands.update_buffer(&self.textures, &media.textures);
-        });
+    /// Records transfers, and no barrier.
+    pub fn upload(&self, commands: &Commands, media: &Snapshot) {
+        commands.update_buffer(&self.frame, &[media.frame]);
+        commands.update_buffer(&self.shapes, &media.shapes);
+        commands.update_buffer(&self.optics, &media.optics);
+        commands.update_buffer(&self.profiles, &media.profiles);
+        commands.update_buffer(&self.textures, &media.textures);
+        commands.update_buffer(&self.shades, &media.shades);
     }
 }

@@ -3,121 +3,141 @@
 use super::batches::LampWork;
 use super::bodies::Body;
 use super::density::HeldGrid;
+use super::forms::{Forms, may_have_dense};
 use super::grid_shape::{self, GridShape};
-use super::indirect::{self, Block};
-use super::key_times::key_time;
-use super::layout::{FogFrame, FogOptics, FogProfile, FogShape, FogTexture};
-use super::packing::{PackedVolume, Packer};
+use super::indirect::{Kind, Plan, Sources, Tasks, pack_blocks};
+use super::key_times::KeyTimes;
+use super::layout::{FogBlock, FogFrame};
+use super::packing::Packer;
+use super::snapshot::Snapshot;
+use super::sun_tiles::{Slots, SunTiles};
 use super::{Frame, HeightFog, Volume, VolumeMode, VolumeShape};
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::Result;
 use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
 use crate::view::View;
-use glam::{Mat3, Mat4, Vec3, Vec4};
+use glam::{DMat3, Mat4, Vec2, Vec3};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// One frame, ready to upload.
 pub(crate) struct World {
     pub view: View,
+    pub time: f64,
     pub grid: GridShape,
-    pub media: Media,
-    /// The same at the nearest key time, unless they stand just so now.
-    pub media_at_key: Option<Media>,
-    pub blocks: Vec<Block>,
+    pub media: Snapshot,
+    pub blocks: Vec<FogBlock>,
+    pub key_times: KeyTimes,
+    /// The current key time and, if there is one, the next.
+    pub keys: Vec<Key>,
     pub lamp_work: LampWork,
     /// The `FOG_HAS_` bits.
     pub features: u32,
-    /// Of all that the textured volumes' shade depends on.
-    pub shade_fingerprint: u64,
-    /// The same for the indirect light, if all of that is known.
-    pub light_fingerprint: Option<u64>,
 }
 
-/// What the fog's uniform buffers hold.
-pub(crate) struct Media {
-    pub frame: FogFrame,
-    pub shapes: Vec<FogShape>,
-    pub optics: Vec<FogOptics>,
-    pub profiles: Vec<FogProfile>,
-    pub textures: Vec<FogTexture>,
+/// The fog as it stands at a key time.
+pub(crate) struct Key {
+    pub media: Snapshot,
+    pub tasks: Tasks,
+    /// Of the media, the sun and the sky.
+    pub fingerprint: u64,
 }
 
 impl World {
-    pub(super) fn new(frame: &Frame, view: &View, lights: &PreparedLights, grids: &[HeldGrid]) -> Result<Self> {
-        let bodies_at =
-            |time| frame.volumes.iter().map(|volume| Body::new(volume, time, grids)).collect::<Result<Vec<_>>>();
-        let (bodies, lamps, fineness) = (bodies_at(frame.time)?, &lights.packed.lamps, frame.quality.fineness());
-        let key = key_time(frame.time, &bodies, fineness.coarseness);
-        let bodies_at_key = bodies_at(key)?;
+    pub(super) fn new(
+        frame: &Frame,
+        view: &View,
+        lights: &PreparedLights,
+        grids: &[HeldGrid],
+        slots: &mut Slots,
+    ) -> Result<Self> {
+        let (forms, lamps, fineness) =
+            (Forms::of(frame.volumes, grids)?, &lights.packed.lamps, frame.quality.fineness());
+        let (at_rest, now) = (forms.bodies_at(0.0)?, forms.bodies_at(frame.time)?);
+        let key_times = KeyTimes::round(frame.time, &now, fineness.coarseness);
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
-        let plan = || indirect::plan(frame, &bodies_at_key, view, !lamps.is_empty(), fineness.block_side);
-        let blocks = if has_indirect { plan() } else { Vec::new() };
-        let focus = grid_shape::focus(frame, &bodies, view, lamps, lights.caster_distances);
-        let grid = GridShape::of(frame, &bodies, view, focus, lights, &blocks);
-
-        let to_sun = lights.packed.block.to_sun;
-        let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
-        let sun_axes = Mat3::from_cols(across, to_sun.cross(across), to_sun);
-        let (eye, radiance_scale, coarseness) = (view.eye, lights.radiance_scale, fineness.coarseness);
-        let packer = Packer {
-            eye,
-            time: key,
-            key,
-            radiance_scale,
-            sun_axes: sun_axes.as_dmat3(),
-            sun_side: grid.sun_tile_side,
-            coarseness,
+        let plan = || {
+            Plan::new(
+                frame,
+                &at_rest,
+                view,
+                !lamps.is_empty(),
+                fineness.block_side,
+                1 + u32::from(key_times.next.is_some()),
+            )
         };
-        let at_key = packer.pack_all(&bodies_at_key, &bodies_at_key);
-        let now = Packer { time: frame.time, ..packer }.pack_all(&bodies, &bodies_at_key);
-        let fingerprint = |volume: &PackedVolume| volume.fingerprint;
-        let textured = at_key.iter().filter(|volume| volume.shape.is_textured != 0).map(fingerprint);
-        let shade_fingerprint = hash_of((Vec::from_iter(textured), hash_of_numbers(to_sun.to_array())));
-        let light_fingerprint = light_fingerprint(frame, lights, at_key.iter().map(fingerprint), &blocks);
-        let has_moved = !now.iter().map(fingerprint).eq(at_key.iter().map(fingerprint));
+        let mut plan = if has_indirect { plan() } else { Plan::default() };
+        let (blocks, block_strips, depth) = pack_blocks(&plan.blocks_at(frame.time), view.eye, plan.capacity.width);
+        plan.capacity.depth = plan.capacity.depth.max(depth);
 
-        let mut packed = FogFrame {
-            sun_axes: Mat4::from_mat3(sun_axes),
-            focus,
-            volume_count: now.len() as u32,
-            carver_count: frame.volumes.iter().filter(|volume| volume.mode == VolumeMode::Carve).count() as u32,
-            time: frame.time as f32,
+        let (sun_axes, has_sun) = (sun_axes(lights.packed.block.to_sun), lights.packed.features & LIGHTS_SUN != 0);
+        let tiles = SunTiles::new([&at_rest, &now], view.eye, has_sun.then_some(sun_axes), &fineness, slots);
+        let focus = grid_shape::focus(frame, &now, view, lamps, lights.caster_distances);
+        let grid = GridShape::of(frame, &now, view, focus, lights, tiles.image_size, plan.capacity);
+        let at_all_times = || {
+            let mut packed = FogFrame {
+                sun_axes: Mat4::from_mat3(sun_axes.as_mat3()),
+                focus,
+                time: frame.time as f32,
+                ..grid.packed()
+            };
+            frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, lights.radiance_scale));
+            packed
+        };
+        let snapshot = |bodies: &[Body], time: f64, shared: FogFrame| {
+            let packer = Packer { eye: view.eye, time, radiance_scale: lights.radiance_scale, fineness: &fineness };
+            Snapshot::new(shared, &packer.pack_all(bodies), bodies, &tiles, lights, grid.lamp_sides)
+        };
+
+        let sources = sources(frame, view, lights, fineness.most_bounces);
+        let key = |(time, channel): (f64, u32)| {
+            let (bodies, blocks) = (forms.bodies_at(time)?, plan.blocks_at(time));
+            // A sample is half a cell wide, or a whole one where the fog is thin.
+            let smear =
+                blocks.iter().find(|block| block.kind == Kind::Outer).map_or(0.0, |outer| outer.cell.length() / 2.0);
+            let shared = FogFrame { key_weights: Vec2::AXES[channel as usize], smear: smear as f32, ..at_all_times() };
+            let media = snapshot(&bodies, time, shared);
+            let tasks = Tasks::new(&blocks, &bodies, media.fingerprint, &sources, plan.capacity.width);
+            Ok(Key { fingerprint: hash_of((media.fingerprint, sources.fingerprint, sources.geometry)), media, tasks })
+        };
+        let times = std::iter::once(key_times.current).chain(key_times.next);
+        let keys = times.zip([key_times.channel, 1 - key_times.channel]).map(key).collect::<Result<_>>()?;
+        let shared = FogFrame {
+            key_weights: key_times.weights(),
             block_count: blocks.len() as u32,
-            ..grid.packed()
+            block_strips,
+            ..at_all_times()
         };
-        packed.blocks.iter_mut().zip(&blocks).for_each(|(packed, block)| *packed = block.packed(eye));
-        frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, radiance_scale));
-        let media = Media::new(packed, now);
+        let media = snapshot(&now, frame.time, shared);
         Ok(Self {
             view: *view,
+            time: frame.time,
             grid,
-            lamp_work: LampWork::new(lamps, &media.shapes),
-            features: features(frame, lights, has_indirect),
+            lamp_work: LampWork::new(lamps, media.shown()),
+            features: features(frame, &now, lights, &plan)
+                | (u32::from(tiles.may_have_cascades) * FOG_HAS_SUN_CASCADES),
             media,
-            media_at_key: has_moved.then(|| Media::new(packed, at_key)),
             blocks,
-            shade_fingerprint,
-            light_fingerprint,
+            key_times,
+            keys,
         })
     }
-}
 
-impl Media {
-    fn new(frame: FogFrame, mut volumes: Vec<PackedVolume>) -> Self {
-        // Carvers come first, and then the rest by distance, so that those near each other share words of a set.
-        volumes.sort_by_key(|volume| (volume.optics.carving == 0.0, volume.shape.center.length().to_bits()));
-        let shapes = Vec::from_iter(volumes.iter().map(|volume| volume.shape));
-        Self {
-            frame: FogFrame { sun_strips: sun_strips(Mat3::from_mat4(frame.sun_axes), &shapes), ..frame },
-            shapes,
-            optics: volumes.iter().map(|volume| volume.optics).collect(),
-            profiles: volumes.iter().map(|volume| volume.profile).collect(),
-            textures: volumes.iter().map(|volume| volume.texture).collect(),
-        }
+    /// How many of the keys this frame shows.
+    pub fn needed_keys(&self) -> usize {
+        1 + usize::from(self.key_times.blend > 0.0)
     }
 }
 
-fn features(frame: &Frame, lights: &PreparedLights, has_indirect: bool) -> u32 {
+/// Across, up, and toward the sun.
+pub(super) fn sun_axes(to_sun: Vec3) -> DMat3 {
+    let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
+    glam::Mat3::from_cols(across, to_sun.cross(across), to_sun).as_dmat3()
+}
+
+fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan) -> u32 {
+    let (has_indirect, has_piles) = (plan.capacity.blocks > 0, bodies.iter().any(|body| body.form.is_member()));
+    let most_blocks = usize::from(has_indirect) * Plan::most_blocks(frame.volumes.len());
     let any = |holds: fn(&Volume) -> bool| frame.volumes.iter().any(holds);
     let is_fine =
         |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
@@ -129,8 +149,11 @@ fn features(frame: &Frame, lights: &PreparedLights, has_indirect: bool) -> u32 {
         (FOG_HAS_VOXELS, any(|volume| volume.density.is_some() || volume.file.is_some())),
         (FOG_HAS_NOISE, any(|volume| volume.noise.is_some())),
         (FOG_HAS_FINE_NOISE, any(is_fine)),
-        (FOG_HAS_BOXES, any(|volume| matches!(volume.shape, VolumeShape::Box | VolumeShape::Grid))),
-        (FOG_HAS_OVER_32, frame.volumes.len().max(lights.packed.lamps.len()) > 32),
+        // These two take no account of thickness, so that thickening a volume compiles nothing.
+        (FOG_HAS_DENSE, !any(Volume::is_textured) && may_have_dense(frame.volumes)),
+        (FOG_HAS_OVER_32, frame.volumes.len().max(lights.packed.lamps.len()).max(most_blocks) > 32),
+        (FOG_HAS_PILES, has_piles),
+        (FOG_HAS_BOXES, has_piles || any(|volume| matches!(volume.shape, VolumeShape::Box | VolumeShape::Grid))),
         (FOG_HAS_SPOTS, lights.packed.features & LIGHTS_SPOTS != 0),
         (FOG_HAS_CARVERS, any(|volume| volume.mode == VolumeMode::Carve)),
         (FOG_HAS_BOUNCES, frame.multiple_scattering),
@@ -140,21 +163,24 @@ fn features(frame: &Frame, lights: &PreparedLights, has_indirect: bool) -> u32 {
     present.into_iter().filter(|(_, is_present)| *is_present).map(|(bit, _)| bit).sum()
 }
 
-/// Nothing, where there are shadow maps of geometry that the host has not described.
-fn light_fingerprint(
-    frame: &Frame,
-    lights: &PreparedLights,
-    volumes: impl Iterator<Item = u64>,
-    blocks: &[Block],
-) -> Option<u64> {
+fn sources(frame: &Frame, view: &View, lights: &PreparedLights, most_bounces: u32) -> Sources {
+    /// Shadow maps of geometry that the host has not described may change at any time, so each frame gets a number.
+    static FRAMES: AtomicU64 = AtomicU64::new(1);
     let has_shadow_maps = lights.packed.block.cascade_count > 0 || !lights.packed.faces.is_empty();
-    let geometry = frame.solids.map(|solids| solids.revision()).or((!has_shadow_maps).then_some(0))?;
+    let undescribed = || if has_shadow_maps { FRAMES.fetch_add(1, Ordering::Relaxed) } else { 0 };
     let height = frame.height.map(|HeightFog { base, scale_height, extinction, albedo, anisotropy, emission }| {
         let colors = [extinction, albedo, emission].map(|color| hash_of_numbers(color.0));
         (colors, hash_of_numbers([base, scale_height, anisotropy.into()]))
     });
-    let parts = Vec::from_iter(volumes.chain(blocks.iter().map(Block::fingerprint)));
-    Some(hash_of((parts, height, geometry, lights.fingerprint, frame.multiple_scattering)))
+    let most_bounces = most_bounces * u32::from(frame.multiple_scattering);
+    let lamps = lights.packed.lamps.iter().zip(&lights.lamp_fingerprints).filter(|_| frame.multiple_scattering);
+    Sources {
+        height: frame.height,
+        lamps: lamps.map(|(lamp, hash)| (view.eye + lamp.position.as_dvec3(), lamp.range.into(), *hash)).collect(),
+        most_bounces,
+        fingerprint: hash_of((height, lights.daylight_fingerprint, most_bounces)),
+        geometry: frame.solids.map_or_else(undescribed, |solids| solids.revision()),
+    }
 }
 
 fn pack_height(packed: &mut FogFrame, height: &HeightFog, view: &View, radiance_scale: f32) {
@@ -165,15 +191,4 @@ fn pack_height(packed: &mut FogFrame, height: &HeightFog, view: &View, radiance_
     packed.height_anisotropy = height.anisotropy;
     packed.height_rate = height.scale_height.recip() as f32;
     packed.height_of_eye = ((view.eye.y - height.base) / height.scale_height) as f32;
-}
-
-/// Two planes that number even strips over all the volumes, as the sun sees them.
-fn sun_strips(sun_axes: Mat3, volumes: &[FogShape]) -> [Vec4; 2] {
-    [sun_axes.x_axis, sun_axes.y_axis].map(|axis| {
-        let ends = volumes
-            .iter()
-            .map(|volume| (axis.dot(volume.center) - volume.bound, axis.dot(volume.center) + volume.bound));
-        let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-        axis.extend(-low) * FOG_SUN_STRIPS as f32 / (high - low).max(1e-4)
-    })
 }

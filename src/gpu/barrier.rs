@@ -109,7 +109,12 @@ impl Commands<'_> {
 
     /// The same for several, each from a state of its own, in one call.
     pub(crate) fn transition_all<'i>(&self, images: impl IntoIterator<Item = (&'i Image, State)>, to: State) {
-        let barriers = Vec::from_iter(images.into_iter().map(|(image, from)| self.of_whole(image, from, to)));
+        self.transition_each(images.into_iter().map(|(image, from)| (image, from, to)));
+    }
+
+    /// Moves several images in one call, each from one state to another.
+    pub(crate) fn transition_each<'i>(&self, images: impl IntoIterator<Item = (&'i Image, State, State)>) {
+        let barriers = Vec::from_iter(images.into_iter().map(|(image, from, to)| self.of_whole(image, from, to)));
         self.depend(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
     }
 

@@ -7,11 +7,20 @@ use glam::UVec2;
 impl Commands<'_> {
     /// Sets a colour image to zero, after its use of the kind `from`, and leaves it in `to`.
     pub(crate) fn clear_image(&self, image: &Image, from: State, to: State) {
-        self.discard(&[image], from, State::TransferWrite);
+        self.clear_images(&[image], from, to);
+    }
+
+    /// Zeroes several, with the same two barriers for all.
+    pub(crate) fn clear_images(&self, images: &[&Image], from: State, to: State) {
+        self.discard(images, from, State::TransferWrite);
         let (layout, zero) = (State::TransferWrite.layout(), vk::ClearColorValue::default());
-        // SAFETY: the image is in the layout given.
-        unsafe { self.device().cmd_clear_color_image(self.raw(), image.raw(), layout, &zero, &[image.info().whole()]) };
-        self.transition(image, State::TransferWrite, to);
+        for image in images {
+            // SAFETY: the image is in the layout given.
+            unsafe {
+                self.device().cmd_clear_color_image(self.raw(), image.raw(), layout, &zero, &[image.info().whole()])
+            };
+        }
+        self.transition_all(images.iter().map(|image| (*image, State::TransferWrite)), to);
     }
 
     /// Copies the top left of one image to `corner` of another. Each leaves its state for the copy alone.

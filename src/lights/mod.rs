@@ -37,8 +37,10 @@ pub(crate) struct PreparedLights {
     pub caster_distances: Option<[f32; 2]>,
     pub radiance_scale: f32,
     pub sky: Option<SkyLight>,
-    /// Of all the sources, wherever the eye is.
-    pub fingerprint: u64,
+    /// Of the sun and the sky.
+    pub daylight_fingerprint: u64,
+    /// Of each lamp, wherever the eye is.
+    pub lamp_fingerprints: Vec<u64>,
     set: Arc<LightSet>,
     view: Weak<UploadedView>,
 }
@@ -70,7 +72,8 @@ impl Lights {
         let set = made_once(&mut self.set, || self.resources.set_for(commands.gpu(), view, &self.maps).map(Arc::new))?;
         self.resources.upload_and_cull(commands, &packed, set);
         self.prepared = Some(Arc::new(PreparedLights {
-            fingerprint: packed.fingerprint(frame, &view.view),
+            daylight_fingerprint: packed.daylight_fingerprint(frame),
+            lamp_fingerprints: packed.lamp_fingerprints(frame, &view.view),
             packed,
             sky: frame.sky.cloned(),
             caster_distances: frame.caster_distances.or(frame.cascades.last().map(|last| [0.0, last.reach])),

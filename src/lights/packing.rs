@@ -65,8 +65,7 @@ impl Packed {
         Ok(Self { block: pack_block(frame, view), lamps, faces, features })
     }
 
-    /// Of all the sources, wherever the eye is.
-    pub(super) fn fingerprint(&self, frame: &Frame, view: &View) -> u64 {
+    pub(super) fn lamp_fingerprints(&self, frame: &Frame, view: &View) -> Vec<u64> {
         let of_lamp = |(lamp, light): (&Lamp, &Light)| {
             let anywhere = Lamp { position: Vec3::ZERO, ..*lamp };
             hash_of((
@@ -74,13 +73,13 @@ impl Packed {
                 hash_of_numbers(light.placed(view, frame.time).position.to_array()),
             ))
         };
+        self.lamps.iter().zip(frame.lamps).map(of_lamp).collect()
+    }
+
+    pub(super) fn daylight_fingerprint(&self, frame: &Frame) -> u64 {
         let sun = [self.block.to_sun, self.block.sunlight, Vec3::splat(frame.radiance_scale)]
             .map(|vector| hash_of_numbers(vector.to_array()));
-        hash_of((
-            Vec::from_iter(self.lamps.iter().zip(frame.lamps).map(of_lamp)),
-            sun,
-            frame.sky.map(SkyLight::fingerprint),
-        ))
+        hash_of((sun, frame.sky.map(SkyLight::fingerprint)))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The counts of each pass's work, and frames that are cut among several submissions.
 
-use crate::support::{scene, succeeds, with_gpu};
+use crate::support::{Rig, scene, succeeds, with_gpu};
 use glam::UVec2;
 use tilemist::gpu::Work;
+use tilemist::scene::Scene;
 
 const BOXES: &str = "sky.ambient = 1\nmaterials.m.color = 0.5\ncamera = { position = [0, 1, 6], look_at = [0, 1, 0] }
 objects = [{ shape = 'box', center = [0, 1, 0], size = [1, 1, 1], material = 'm' }, { shape = 'box', center = [2, 1, 0], size = [1, 1, 1], material = 'm' }]";
@@ -38,4 +39,36 @@ fn times_are_of_the_one_frame_that_is_written() {
     assert_eq!([count("ms frame  "), count("texture upload"), count("a-000")], [2, 1, 2], "{printed}");
     let lighting = printed.lines().find(|line| line.contains("ms   lighting  ")).unwrap();
     assert!(lighting.contains("  dispatches 1, draws 0, barriers 2"), "{lighting}");
+}
+
+fn work_of(rig: &Rig, pass: &str) -> Work {
+    let mut sum = Work::default();
+    rig.queue.times().iter().filter(|time| time.name == pass).for_each(|time| sum += time.work);
+    sum
+}
+
+#[test]
+fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_in_few_dispatches() {
+    let mut scene = Scene::builtin(tilemist::builtin::DEFAULT_SCENE).unwrap();
+    scene.scatter.clear();
+    with_gpu(|rig| {
+        rig.size = UVec2::new(64, 36);
+        let mut draw = |scene: &Scene, time: f64| {
+            rig.time = time;
+            rig.picture(scene);
+            work_of(rig, "fog prepare")
+        };
+        let first = draw(&scene, 0.7);
+        // This is all the time in which the light of the second after next is solved.
+        let frames = Vec::from_iter((22..42).map(|frame| draw(&scene, f64::from(frame) / 30.0)));
+        assert!(frames.iter().all(|work| work.dispatches <= 24 && work.barriers <= 28), "{frames:?}");
+        assert!(frames.iter().map(|work| work.dispatches - 3).sum::<u64>() > first.dispatches / 2, "{frames:?}");
+
+        // On a key time, and between two.
+        for time in [2.0, 2.5] {
+            scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.01);
+            let fog = draw(&scene, time);
+            assert!(fog.dispatches <= 77, "{fog:?}");
+        }
+    });
 }

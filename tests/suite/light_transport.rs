@@ -48,13 +48,13 @@ objects = [
 ]
 fog.height = { scale_height = 6, extinction = 0.12, albedo = 0.97, anisotropy = 0.5 }";
 
-fn day(text: &str) -> Scene {
+pub fn day(text: &str) -> Scene {
     scene(&format!("{DAY}{text}"))
 }
 
 /// The mean error of scattered pixels in levels, and that which 95 in 100 stay within. About 1 level is the
 /// tracer's noise.
-fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
+pub fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
     rig.size = UVec2::new(640, 360);
     let (image, tracer, mut random) = (rig.radiance(scene), Tracer::new(scene), Random::new(5, 0));
     let pixels = (0..120).map(|seed| (seed, rig.size.map(|side| random.below(side as usize) as u32)));
@@ -233,25 +233,36 @@ fn light_is_solved_only_if_asked_for_and_only_when_it_changes() {
 }
 
 #[test]
-fn drifting_light_is_solved_only_at_key_times_and_no_frame_depends_on_the_last() {
+fn drifting_light_is_solved_ahead_between_key_times_and_no_frame_depends_on_the_last() {
     let mut scene = Scene::builtin("ground").unwrap();
     scene.fog.volumes[0].motion.swing.x = 1.5;
     scene.fog.volumes[0].motion.period = 50.0;
-    let (mut played, mut solves, mut steps) = (Vec::new(), 0, Vec::new());
+    let time_of = |frame: usize| 4.6 + frame as f64 / 30.0;
+    let (mut played, mut work) = (Vec::new(), Vec::new());
     with_gpu(|rig| {
-        for frame in 0..12 {
-            rig.time = 5.0 + f64::from(frame) / 30.0;
+        for frame in 0..32 {
+            rig.time = time_of(frame);
             played.push(rig.radiance(&scene));
-            solves += rig.queue.times().iter().filter(|pass| pass.name == "fog indirect light").count();
+            work.push(solving_dispatches(rig));
         }
     });
-    steps.extend(played.windows(2).map(|pair| crate::support::difference(&pair[0], &pair[1]).0));
+    let steps = Vec::from_iter(played.windows(2).map(|pair| difference(&pair[0], &pair[1]).0));
     let [least, most] = [f32::min, f32::max].map(|pick| steps.iter().copied().reduce(pick).unwrap());
-    assert!((2..=4).contains(&solves) && most < least + 0.15, "{solves} solves, and steps of {steps:?}");
-    with_gpu(|rig| {
-        rig.time = 5.0 + 11.0 / 30.0;
-        assert!(rig.radiance(&scene) == played[11]);
-    });
+    assert!(most < least + 0.05, "{steps:?}");
+    // The first frame solves two keys at once. The third is spread over many frames, and others solve nothing.
+    let busy = work[1..].iter().filter(|dispatches| **dispatches > 0).count();
+    assert!((5..=16).contains(&busy) && work[1..].iter().all(|dispatches| 3 * dispatches < work[0]), "{work:?}");
+    // While the third key is being solved, and once it is being blended in.
+    for frame in [14, 31] {
+        with_gpu(|rig| {
+            rig.time = time_of(frame);
+            assert!(rig.radiance(&scene) == played[frame], "{frame}");
+        });
+    }
+}
+
+fn solving_dispatches(rig: &Rig) -> u64 {
+    rig.queue.times().iter().filter(|pass| pass.name == "fog indirect light").map(|pass| pass.work.dispatches).sum()
 }
 
 #[test]
@@ -289,8 +300,8 @@ fn a_cloud_in_view_is_lit_as_if_alone_among_sixty_thicker_ones_behind_the_camera
 fn a_thick_drifting_cloud_does_not_jump_from_one_key_time_to_the_next() {
     let scene = Scene::builtin("cumulus").unwrap();
     with_gpu(|rig| {
-        // Whatever the keys' spacing, one of these is half way between two.
-        for middle in [3.5, 3.25, 3.125, 3.0625] {
+        // Whatever the keys' spacing, one of these is where the oldest is dropped.
+        for middle in [3.75, 3.375, 3.1875, 3.09375] {
             let [before, after] = [-1e-3, 1e-3].map(|step| {
                 rig.time = middle + step;
                 rig.radiance(&scene)

@@ -43,6 +43,7 @@ mod scene_edits;
 mod scene_files;
 mod shadows;
 #[cfg(target_os = "linux")]
+mod skies;
 mod soak;
 mod support;
 mod tiled_forms;

@@ -1,8 +1,8 @@
 // How much of each medium lies along a stretch of a ray: the integral of its density, in metres.
 #ifndef FOG_DENSITY_GLSL
 #define FOG_DENSITY_GLSL
-#extension GL_EXT_control_flow_attributes : require
 #include "fog/grid.glsl"
+#include "fog/sun_tiles.glsl"
 #include "fog/texture.glsl"
 
 // The part of a ray inside one volume.
@@ -72,6 +72,9 @@ FogIntegral fog_closed_form_integral(uint volume, FogChord chord) {
 
 // Density at a point inside the shape, given both in the unit shape and in metres from the centre.
 float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
+#ifndef FOG_FILLS_PILES
+    if (fog_is_pile(volume)) return fog_pile_density(volume, from_center);
+#endif
     float k = fog_profiles[volume].sharpness;
     vec3 radial = in_shape * fog_profiles[volume].falloff_axes;
     float r2 = k == 0.0 ? 0.0 : dot(radial, radial), density = fog_falloff(r2, k);
@@ -89,20 +92,7 @@ float fog_density_at(uint volume, vec3 from_center, float blur) {
                                                                  : 0.0;
 }
 
-// A textured volume, by the midpoint rule.
-float fog_sampled_amount(uint volume, FogRay ray, FogChord chord, int taps) {
-    vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
-    float step = (chord.span.y - chord.span.x) / float(taps), amount = 0.0;
-    // Unrolled, it would spill registers in the busiest part of the lighting.
-    [[dont_unroll]] for (int tap = 0; tap < taps; tap++) {
-        float t = chord.span.x + (float(tap) + 0.5) * step;
-        amount += step
-            * fog_density(volume, chord.nearest + t * chord.direction, miss + t * ray.direction, 0.25 * step);
-    }
-    return amount;
-}
-
-// The same for a ray toward the sun, from the light transmittance stage.
+// How much of a textured volume lies along the chord of a ray toward the sun.
 float fog_sunward_amount(uint volume, FogRay ray, FogChord chord) {
     vec3 miss = ray.origin + chord.closest * ray.direction - fog_shapes[volume].center;
     float amount = fog_amount_to_sun(volume, miss + chord.span.x * ray.direction);

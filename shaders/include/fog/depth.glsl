@@ -50,8 +50,8 @@ FogIntegral fog_after_carving(FogIntegral along, vec2 span, FogRay ray, uvec2 se
     return FogIntegral(left * along.amount, along.middle);
 }
 
-// In place of a number of taps for each textured volume.
-const int FOG_WITHOUT_TEXTURED = 0, FOG_BY_SUN_GRID = -1;
+// Which volumes count: those that the froxels hold, those with a closed form, or all, for a ray toward the sun.
+const int FOG_UNMARCHED = 0, FOG_UNTEXTURED = 1, FOG_ALL_TOWARD_SUN = 2;
 const uint FOG_NO_VOLUME = ~0u;
 
 struct FogDepth {
@@ -61,7 +61,7 @@ struct FogDepth {
     vec3 radiance_weight;
 };
 
-void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, int taps, uint left_out, float left) {
+void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, int kinds, uint left_out, float left) {
     if (fog_has(FOG_HAS_HEIGHT)) {
         FogIntegral along = fog_after_carving(fog_height_integral(ray, stretch), stretch, ray, sets, left);
         depth.total += along.amount * fog.height_extinction;
@@ -71,13 +71,12 @@ void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, i
         uint volume = walk.member;
         FogChord chord;
         bool is_textured = fog_is_textured(volume), is_carver = fog_has(FOG_HAS_CARVERS) && volume < fog.carver_count;
-        bool counts = !is_carver && volume != left_out && !(is_textured && taps == FOG_WITHOUT_TEXTURED);
-        if (!counts || !fog_chord(volume, ray, stretch, chord)) continue;
+        bool is_of_kind = kinds == FOG_UNMARCHED ? !fog_is_marched(volume) : kinds != FOG_UNTEXTURED || !is_textured;
+        if (is_carver || volume == left_out || !is_of_kind || !fog_chord(volume, ray, stretch, chord)) continue;
         vec2 span = chord.closest + chord.span;
         FogIntegral along = FogIntegral(0.0, 0.5 * (span.x + span.y));
         if (!is_textured) along = fog_closed_form_integral(volume, chord);
-        if (is_textured && taps == FOG_BY_SUN_GRID) along.amount = fog_sunward_amount(volume, ray, chord);
-        if (is_textured && taps > 0) along.amount = fog_sampled_amount(volume, ray, chord, taps);
+        if (is_textured && kinds == FOG_ALL_TOWARD_SUN) along.amount = fog_sunward_amount(volume, ray, chord);
         vec3 part = fog_after_carving(along, span, ray, sets, left).amount * fog_optics[volume].extinction;
         depth.total += part;
         depth.radiance += part * fog_volume_radiances[volume].a * fog_volume_radiances[volume].rgb;
@@ -85,14 +84,14 @@ void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, i
     }
 }
 
-// From the ray's origin to `length`, through all volumes but one. Textured ones get `taps` samples each.
-FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int taps, uint left_out) {
+// From the ray's origin to `length`, through the height fog and all volumes of these kinds but one.
+FogDepth fog_depth(FogRay ray, float length, uvec2 sets, int kinds, uint left_out) {
     FogDepth depth = FogDepth(vec3(0), vec3(0), vec3(0));
-    if (!fog_has(FOG_HAS_CARVERS)) fog_add_depth(depth, ray, vec2(0, length), sets, taps, left_out, 1.0);
+    if (!fog_has(FOG_HAS_CARVERS)) fog_add_depth(depth, ray, vec2(0, length), sets, kinds, left_out, 1.0);
     for (vec2 stretch = vec2(0, length); fog_has(FOG_HAS_CARVERS) && stretch.x < length;
          stretch = vec2(stretch.y, length)) {
         float left = fog_carve(ray, sets, stretch);
-        fog_add_depth(depth, ray, stretch, sets, taps, left_out, left);
+        fog_add_depth(depth, ray, stretch, sets, kinds, left_out, left);
     }
     return depth;
 }

@@ -1,9 +1,9 @@
 // Indirect light: all that reaches a point other than straight from the sun or a lamp. That is the sky's light, and
-// light that the fog has scattered. It is held in blocks of cells, coarse ones first, where a finer block overrides
-// a coarser.
+// light that the fog has scattered. It is held in blocks of cells, fine ones first, and each block has the weight that
+// those before it leave.
 #ifndef FOG_INDIRECT_GLSL
 #define FOG_INDIRECT_GLSL
-#include "fog/world.glsl"
+#include "fog/sets.glsl"
 
 // A block has these planes of fog_indirect, side by side.
 // For red, green and blue: the mean radiance, and its slope along each axis of the direction that it travels in.
@@ -11,12 +11,12 @@ const uint FOG_RADIANCE_PLANES = 0;
 // For surfaces that face +x, −x, +y, −y, +z and −z: irradiance / π from the fog, and the share of the sky's that it
 // leaves.
 const uint FOG_IRRADIANCE_PLANES = 3;
-// For the way to the next cell along x, y and z: 1 if a wall crosses it, and then the first and the last place that
-// one does.
-const uint FOG_WALL_PLANES = 9;
 // Two planes. The second moments of luminance over direction, without their trace: xx, yy, xy, xz and yz. Then the
 // cell's mean of fog_first_bounces.
-const uint FOG_CURVATURE_PLANES = 12;
+const uint FOG_CURVATURE_PLANES = 9;
+// For the way to the next cell along each of the block's axes: 1 if a wall crosses it, and then the first and the last
+// place that one does.
+const uint FOG_WALL_PLANES = 11; // shared
 const uint FOG_INDIRECT_PLANES = 14; // shared
 
 // Roughly, the sunlight that has scattered only a few times behind an optical depth. Unlike the rest of the indirect
@@ -27,19 +27,22 @@ float fog_first_bounces(float depth_to_sun) {
 }
 
 // `cell` is in cells, whose centres are at whole numbers.
-vec4 fog_indirect_plane(int block, uint plane, vec3 cell) {
-    vec3 texel = cell + 0.5 + float(fog.block_side) * vec3(plane, 0, block);
-    return fog_filtered(fog_indirect, texel / vec3(textureSize(fog_indirect, 0)));
+vec4 fog_indirect_plane(FogBlock block, uint plane, vec3 cell) {
+    vec3 at = (vec3(block.corner) + cell + 0.5) / vec3(textureSize(fog_indirect, 0));
+    return fog_filtered(fog_indirect, at + vec3(float(plane) / float(FOG_INDIRECT_PLANES), 0, 0));
+}
+
+vec3 fog_to_cells(FogBlock block, vec4 v) {
+    return vec3(dot(block.to_x, v), dot(block.to_y, v), dot(block.to_z, v));
 }
 
 // Where a wall stands between the cells round a point, this moves it to the cells on its own side.
-vec3 fog_cell_at(int block, vec3 point) {
+vec3 fog_beside_walls(FogBlock block, vec3 cell) {
     // A wall counts in full once it crosses this share of the four ways, so that corners stay closed.
     const float FULL_WALL = 0.25;
     const int AXES[3] = {1, 0, 2};
-    vec3 cell = clamp((point - fog.blocks[block].corner) / fog.blocks[block].cell - 0.5, vec3(0),
-                      fog.blocks[block].last_cell);
-    for (int turn = 0; turn < 3 && fog_has(FOG_HAS_WALLS) && fog.blocks[block].has_walls != 0; turn++) {
+    cell = clamp(cell, 0.0, float(block.side - 1));
+    for (int turn = 0; turn < 3 && fog_has(FOG_HAS_WALLS) && block.has_walls != 0; turn++) {
         vec3 along = vec3(equal(ivec3(0, 1, 2), ivec3(AXES[turn])));
         float place = fract(dot(cell, along));
         vec3 wall = fog_indirect_plane(block, FOG_WALL_PLANES + AXES[turn], cell - place * along).xyz;
@@ -50,10 +53,38 @@ vec3 fog_cell_at(int block, vec3 point) {
     return cell;
 }
 
-float fog_block_weight(int block, vec3 point) {
-    vec3 inside = min(point - fog.blocks[block].fade_low, fog.blocks[block].fade_high - point)
-        / fog.blocks[block].fade_width;
-    return smoothstep(0.0, 1.0, min(inside.x, min(inside.y, inside.z)));
+// Goes through the blocks that have any weight at a point, until they have all of it.
+struct FogBlockWalk {
+    FogWalk walk;
+    uint page;
+    float left;
+    // The block in hand, the point among its cells, and its weight there.
+    uint block;
+    vec3 cell;
+    float weight;
+};
+
+FogBlockWalk fog_walk_blocks(vec3 point) {
+    return FogBlockWalk(fog_walk(fog_blocks_at(point, 0)), 0, 1.0, 0, vec3(0), 0.0);
+}
+
+bool fog_next_block(inout FogBlockWalk blocks, vec3 point) {
+    for (blocks.weight = 0.0; blocks.weight <= 0.0 && blocks.left > 0.0;) {
+        if (!fog_next(blocks.walk)) {
+            if (!fog_has(FOG_HAS_OVER_32) || 1024 * ++blocks.page >= fog.block_count) break;
+            blocks.walk = fog_walk(fog_blocks_at(point, blocks.page));
+            continue;
+        }
+        blocks.block = 1024 * blocks.page + blocks.walk.member;
+        FogBlock block = fog_blocks[blocks.block];
+        blocks.cell = fog_to_cells(block, vec4(point, 1));
+        vec3 outward = abs(blocks.cell - block.focus) * block.fade;
+        if (block.is_round != 0) outward = vec3(length(outward));
+        float inward = fog_least((1.0 - outward) * block.fade_slope);
+        blocks.weight = blocks.left * block.strength * smoothstep(0.0, 1.0, inward);
+    }
+    blocks.left -= blocks.weight;
+    return blocks.weight > 0.0;
 }
 
 // The radiance that travels in one direction, as its first three orders of spherical harmonics.
@@ -65,18 +96,15 @@ struct FogRadiance {
 FogRadiance fog_indirect_radiance(vec3 point, vec3 toward) {
     mat3x4 linear = mat3x4(0);
     mat2x4 rest = mat2x4(0);
-    float left = 1.0;
-    for (int block = fog.block_count - 1; block >= 0 && left > 0.0; block--) {
-        float weight = left * fog_block_weight(block, point);
-        if (weight <= 0.0) continue;
-        vec3 cell = fog_cell_at(block, point);
+    for (FogBlockWalk blocks = fog_walk_blocks(point); fog_next_block(blocks, point);) {
+        FogBlock block = fog_blocks[blocks.block];
+        vec3 cell = fog_beside_walls(block, blocks.cell);
         for (int color = 0; color < 3; color++) {
-            linear[color] += weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+            linear[color] += blocks.weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
         }
         for (int part = 0; part < 2; part++) {
-            rest[part] += weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
+            rest[part] += blocks.weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
         }
-        left -= weight;
     }
     vec3 mean = vec4(1, 0, 0, 0) * linear, squares = toward * toward;
     float curvature = dot(rest[0], vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz))
@@ -88,18 +116,17 @@ FogRadiance fog_indirect_radiance(vec3 point, vec3 toward) {
 vec4 fog_indirect_irradiance(vec3 point, vec3 face, vec3 normal) {
     const float LIFT = 0.08; // of a cell: more than a wall's place is rounded by
     vec4 irradiance = vec4(0);
-    float left = 1.0;
-    for (int block = fog.block_count - 1; block >= 0 && left > 0.0; block--) {
-        float weight = left * fog_block_weight(block, point);
-        if (weight <= 0.0) continue;
-        vec3 cell = fog_cell_at(block, point + LIFT * fog.blocks[block].cell * face);
+    FogBlockWalk blocks = fog_walk_blocks(point);
+    while (fog_next_block(blocks, point)) {
+        FogBlock block = fog_blocks[blocks.block];
+        vec3 outward = fog_to_cells(block, vec4(face, 0));
+        vec3 cell = fog_beside_walls(block, blocks.cell + LIFT * outward / max(length(outward), 1e-20));
         for (uint axis = 0; axis < 3; axis++) {
             uint plane = FOG_IRRADIANCE_PLANES + 2 * axis + uint(normal[axis] < 0.0);
-            irradiance += weight * normal[axis] * normal[axis] * fog_indirect_plane(block, plane, cell);
+            irradiance += blocks.weight * normal[axis] * normal[axis] * fog_indirect_plane(block, plane, cell);
         }
-        left -= weight;
     }
-    return irradiance + vec4(0, 0, 0, left);
+    return irradiance + vec4(0, 0, 0, blocks.left);
 }
 
 #endif

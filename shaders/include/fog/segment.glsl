@@ -74,7 +74,7 @@ void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2
     if (!fog_has(FOG_HAS_VOLUMES)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         FogChord chord;
-        if (walk.member < fog.carver_count || fog_is_textured(walk.member)
+        if (walk.member < fog.carver_count || fog_is_marched(walk.member)
             || !fog_chord(walk.member, ray, stretch, chord)) {
             continue;
         }

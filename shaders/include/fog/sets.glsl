@@ -7,17 +7,19 @@
 // A word whose bits say which of the other 32 are not zero, and those 32.
 const uint FOG_SET_WORDS = 33; // shared
 const uint FOG_MOST_SLICES = 256; // shared
-const uint FOG_SUN_STRIPS = 64; // shared
+const uint FOG_STRIPS = 64; // shared
 const uint FOG_LAMP_SECTORS = 16; // shared
 const uint FOG_LAMP_SHELLS = 8; // shared
 
-// The sets in order: volumes in a slice; volumes in it or nearer; lamps in a slice; volumes in each strip
-// of the sun's view, across and then up; volumes and lamps of each screen tile; and for each lamp, volumes
+// The sets in order: volumes in a slice; volumes in it or nearer; lamps in a slice; volumes in each strip of the sun's
+// view, across and then up; the same for strips that are widened by `fog.smear`; blocks in each strip along x and z,
+// for the first 1,024 blocks and then for the rest; volumes and lamps of each screen tile; and for each lamp, volumes
 // in each sector of the compass round it and within each of several distances.
 const uint FOG_NEARER_SETS = FOG_MOST_SLICES;
 const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MOST_SLICES;
 const uint FOG_SUN_SETS = 3 * FOG_MOST_SLICES; // shared
-const uint FOG_TILE_SETS = FOG_SUN_SETS + 2 * FOG_SUN_STRIPS; // shared
+const uint FOG_BLOCK_SETS = FOG_SUN_SETS + 4 * FOG_STRIPS; // shared
+const uint FOG_TILE_SETS = FOG_BLOCK_SETS + 4 * FOG_STRIPS; // shared
 const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS; // shared
 
 uint fog_first_lamp_set() {
@@ -40,9 +42,23 @@ uvec2 fog_lamps_in(ivec2 tile, int slice) {
     return uvec2(fog_tile_set(tile) + 1, FOG_SLICE_LAMP_SETS + slice);
 }
 
+uvec2 fog_strips_at(vec2 place) {
+    return uvec2(0, FOG_STRIPS) + uvec2(clamp(place, 0.0, float(FOG_STRIPS - 1)));
+}
+
 uvec2 fog_volumes_toward_sun(vec3 point) {
     vec2 strip = vec2(dot(fog.sun_strips[0], vec4(point, 1)), dot(fog.sun_strips[1], vec4(point, 1)));
-    return FOG_SUN_SETS + uvec2(0, FOG_SUN_STRIPS) + uvec2(clamp(strip, 0.0, float(FOG_SUN_STRIPS - 1)));
+    return FOG_SUN_SETS + fog_strips_at(strip);
+}
+
+// Those that are within `fog.smear` of a point, among others.
+uvec2 fog_volumes_near(vec3 point) {
+    return fog_volumes_toward_sun(point) + 2 * FOG_STRIPS;
+}
+
+// A set has 1,024 members at most, so the blocks are in pages of that many.
+uvec2 fog_blocks_at(vec3 point, uint page) {
+    return FOG_BLOCK_SETS + 2 * FOG_STRIPS * page + fog_strips_at(point.xz * fog.block_strips.xy + fog.block_strips.zw);
 }
 
 // Sectors are even steps round the diamond |x| + |z| = 1, which takes no trigonometry. Shells double.

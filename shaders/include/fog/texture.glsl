@@ -12,7 +12,16 @@ const float FOG_BRICK_VOXELS = 8.0;
 const uint FOG_EMPTY_BRICK = 0x80000000; // shared
 
 bool fog_is_textured(uint volume) {
-    return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].is_textured != 0;
+    return fog_has(FOG_HAS_TEXTURED) && fog_shapes[volume].form >= FOG_TEXTURED;
+}
+
+// Whether the detail stage draws it, in place of the froxels.
+bool fog_is_marched(uint volume) {
+    return fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE) && fog_shapes[volume].form != FOG_PLAIN;
+}
+
+bool fog_is_pile(uint volume) {
+    return fog_has(FOG_HAS_PILES) && fog_shapes[volume].form == FOG_PILE;
 }
 
 bool fog_has_voxels(uint volume) {
@@ -94,35 +103,6 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
     float softness = min(least_softness + 2.0 * SLOPE * blur * profile.noise_frequency, 0.6);
     float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
     return mix(1.0, 2.0 * kept * kept, profile.noise_amount);
-}
-
-// A volume's box is sheared along the sunbeams so as to hug it: all the texels of a wide, thin layer are then in that
-// layer. This is how much nearer the sun counts a point to be, for each metre across and up.
-vec2 fog_sun_shear(uint volume) {
-    return vec2(fog_textures[volume].sun_shear_x, fog_textures[volume].sun_shear_y);
-}
-
-// Where a point is in a textured volume's box, as the sun sees that: from −1 to 1, with z toward the sun.
-vec3 fog_to_sun_box(uint volume, vec3 from_center) {
-    vec3 place = from_center * mat3(fog.sun_axes);
-    place.z += dot(fog_sun_shear(volume), place.xy);
-    return (place - fog_textures[volume].sun_center) / fog_profiles[volume].sun_half_size;
-}
-
-ivec3 fog_sun_tile_corner(int tile) {
-    int across = fog.sun_tiles_across;
-    return fog.sun_tile_side * ivec3(tile % across, tile / across % across, tile / (across * across));
-}
-
-// The integral of a textured volume's density from a point in it toward the sun.
-float fog_amount_to_sun(uint volume, vec3 from_center) {
-    float side = float(fog.sun_tile_side);
-    vec3 in_box = fog_to_sun_box(volume, from_center), texel = clamp((0.5 + 0.5 * in_box) * side, 0.5, side - 0.5);
-    // The box drifts with the noise between key times, by up to a texel.
-    if (max(abs(in_box.x), abs(in_box.y)) > 1.0 + 2.0 / side) return 0.0;
-    texel += vec3(fog_sun_tile_corner(fog_profiles[volume].sun_tile));
-    return fog_filtered(fog_sun_depths, texel / vec3(textureSize(fog_sun_depths, 0))).r
-        * fog_profiles[volume].sun_half_size.z;
 }
 
 #endif

@@ -27,12 +27,15 @@ const uint FOG_HAS_CARVERS = 16; // shared
 const uint FOG_HAS_BOUNCES = 32; // shared
 const uint FOG_HAS_VOXELS = 64; // shared
 const uint FOG_HAS_BOXES = 128; // shared
-const uint FOG_HAS_OVER_32 = 256; // shared: volumes or lamps
+const uint FOG_HAS_OVER_32 = 256; // shared: volumes, lamps or blocks
 const uint FOG_HAS_INDIRECT = 512; // shared
 const uint FOG_HAS_WALLS = 1024; // shared
 const uint FOG_HAS_NOISE = 2048; // shared
 const uint FOG_HAS_FINE_NOISE = 4096; // shared
 const uint FOG_HAS_SPOTS = 8192; // shared
+const uint FOG_HAS_DENSE = 16384; // shared: may have dense volumes, and has no textured ones
+const uint FOG_HAS_PILES = 32768; // shared
+const uint FOG_HAS_SUN_CASCADES = 65536; // shared
 layout(constant_id = FOG_FEATURES_ID) const uint FOG_FEATURES = 0xffffffff;
 #define fog_has(feature) ((FOG_FEATURES & (feature)) != 0)
 
@@ -42,7 +45,13 @@ const uint FOG_BOX = 1; // shared
 const uint FOG_CYLINDER = 2; // shared
 const uint FOG_CONE = 3; // shared
 
-// A volume is in four parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
+// How a volume's density is found. All but the first are marched by the detail stage.
+const uint FOG_PLAIN = 0; // shared: by a closed form
+const uint FOG_DENSE = 1; // shared: by a closed form too, but its edges are too sharp for the froxels
+const uint FOG_TEXTURED = 2; // shared: from noise or voxels
+const uint FOG_PILE = 3; // shared: from a tile that holds the sum of many textured volumes
+
+// A volume is in five parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
 // the same time, which is what a GPU's constant cache is for.
 const uint FOG_MOST_VOLUMES = 1024; // shared
 
@@ -52,7 +61,7 @@ struct FogShape {
     vec3 to_x;         // rows of the matrix from the world to the unit shape
     uint kind;
     vec3 to_y;
-    uint is_textured;  // has noise or voxels, and so no closed form
+    uint form;
     vec3 to_z;
     uint is_unseen;    // only shades
 };
@@ -63,6 +72,7 @@ struct FogOptics {
     vec3 scattering;
     float carving;     // the share of other fog that it removes at density 1
     vec3 emission;
+    float mean_density;
 };
 
 struct FogProfile {
@@ -74,8 +84,9 @@ struct FogProfile {
     float octaves;
     float erosion;
     float base;
-    vec3 sun_half_size; // of its box as the sun sees it
-    int sun_tile;       // in fog_sun_depths
+    uint first_member; // of a pile, among the volumes past `volume_count`
+    uint member_count;
+    float pile_share;  // of a member, in its pile's extinction
 };
 
 struct FogTexture {
@@ -84,26 +95,61 @@ struct FogTexture {
     vec3 half_voxels;
     float step;         // in metres, that resolves it
     ivec3 brick_counts;
-    float sun_shear_x;  // see fog_sun_shear
-    vec3 sun_center;    // of its box as the sun sees it
-    float sun_shear_y;
+    float far_step;     // the longest, far from the eye
 };
 
-// A box of cells that holds indirect light. Its weight rises from 0 at the fade's bounds to 1 a fade's width inside.
-const uint FOG_MOST_BLOCKS = 48; // shared
+// A textured volume's box as the sun sees it, and its tile of fog_sun_depths.
+struct FogShade {
+    vec3 center;
+    float reach;        // how far toward the sun the tiles are too coarse to be used
+    vec3 half_size;
+    int side;
+    ivec3 corner;
+    uint first_cascade;
+    vec2 shear;         // how much nearer the sun counts a point to be, for each metre across and up
+    uint cascade_count;
+};
+
+// A finer tile for a volume that is large in the picture. It holds a window of the box, at the box's whole depth.
+const uint FOG_MOST_SUN_CASCADES = 48; // shared
+struct FogSunCascade {
+    vec2 center, zoom;  // from the box to the tile
+    vec2 focus, fade;   // its weight is 0 at 1 / fade from the focus
+    ivec3 corner;
+    int side;
+    float strength;
+};
+
+// A lamp's tile of fog_lamp_depths: directions round an axis, by distances.
+const uint FOG_MOST_LAMP_TILES = 512; // shared
+struct FogLampTile {
+    vec3 axis;
+    float zoom;         // 1 holds all directions; 0 means that no textured volume is in range
+    float near, far;
+    uvec2 corner;       // x and y in the halves of the first
+};
+
+// A cube of cells that holds indirect light. Its weight is 0 at 1 / fade cells from its focus, and rises inward.
+const uint FOG_MOST_BLOCKS = 2048; // shared
 struct FogBlock {
-    vec3 corner;
+    vec4 to_x, to_y, to_z; // rows of the matrix from the world to its cells, whose centres are at whole numbers
+    vec3 focus;
+    float strength;
+    vec3 fade;
+    uint is_round;
+    vec3 fade_slope;
     uint has_walls;
-    vec3 cell;
-    vec3 last_cell;
-    vec3 fade_low, fade_high, fade_width;
+    ivec3 corner;          // in each plane of fog_indirect
+    int side;
+    uvec4 strips;          // the first and the last that it meets along x, and along z
 };
 
 layout(set = FOG_SET, binding = 0) uniform FogFrame {
     float time;              // a vector here makes lavapipe 22.3 recompile shaders in every frame
-    int block_side;
     int block_count;
+    vec2 key_weights;        // of the two key times that fog_sun_depths holds
     vec4 sun_strips[2];      // planes that number the strips of the sun's view
+    vec4 block_strips;       // scales and offsets that number strips along x and z
     mat4 sun_axes;           // across, up, and toward the sun
     ivec2 columns;
     ivec2 tiles;
@@ -119,13 +165,14 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     float height_anisotropy;
     int shadow_taps;
     int detail_spacing;      // pixels between the detail stage's rays
-    int sun_tile_side;
-    int sun_tiles_across;
+    int lamp_tile_side;
+    float smear;             // how far the coarsest block's samples reach
     uint volume_count;
     uint carver_count;       // carvers come first among the volumes
     uint has_detail;
     uint has_media;
-    FogBlock blocks[FOG_MOST_BLOCKS];
+    FogSunCascade sun_cascades[FOG_MOST_SUN_CASCADES];
+    FogLampTile lamp_tiles[FOG_MOST_LAMP_TILES];
 } fog;
 
 layout(set = FOG_SET, binding = 2) uniform FogShapes { FogShape fog_shapes[FOG_MOST_VOLUMES]; };
@@ -148,6 +195,9 @@ layout(set = FOG_SET, binding = 15) uniform utexture2DArray fog_detail;
 // The images share one sampler, since a stage may have as few as 16 in all. It is trilinear, and clamps to the edge.
 layout(set = FOG_SET, binding = 16) uniform sampler fog_linear;
 #define fog_filtered(image, at) textureLod(sampler3D(image, fog_linear), at, 0.0)
+layout(set = FOG_SET, binding = 17) uniform FogShades { FogShade fog_shades[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 18) readonly buffer FogBlocks { FogBlock fog_blocks[]; };
+layout(set = FOG_SET, binding = 19) uniform texture3D fog_lamp_depths;
 
 struct FogRay {
     vec3 origin;
@@ -156,6 +206,10 @@ struct FogRay {
 
 float fog_mean(vec3 value) {
     return (value.r + value.g + value.b) / 3.0;
+}
+
+float fog_least(vec3 value) {
+    return min(value.r, min(value.g, value.b));
 }
 
 float fog_largest(vec3 value) {

@@ -1,96 +1,201 @@
-//! One box of cells.
+//! One cube of cells, as it stands at one time.
 
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::fog::layout::FogBlock;
-use glam::{DVec3, IVec3, UVec3};
+use crate::fog::shelves::Shelves;
+use crate::gpu::constants::FOG_STRIPS;
+use glam::{DAffine3, DMat3, DVec2, DVec3, IVec3, UVec3, UVec4, Vec3Swizzles, Vec4};
 
 /// An endless block's one column is this many times as wide as it is tall, so that every line stays in it.
 const ENDLESS_WIDTH: f64 = 1e4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    /// One column, for height fog.
+    Endless,
+    /// Round all the volumes.
+    Outer,
+    /// Round the eye.
+    Nested,
+    /// Round the group of volumes that has this number.
+    Group(usize),
+}
+
+/// Where a block's light counts, in its cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fade {
+    pub focus: DVec3,
+    /// Its weight is 0 this far from the focus, and 1 a `width` nearer.
+    pub half_size: DVec3,
+    pub width: DVec3,
+    pub is_round: bool,
+}
+
+impl Fade {
+    pub const NONE: Self =
+        Self { focus: DVec3::ZERO, half_size: DVec3::splat(1e30), width: DVec3::splat(1e29), is_round: false };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Block {
+    pub kind: Kind,
     pub corner: DVec3,
+    /// A rotation.
+    pub axes: DMat3,
     pub cell: DVec3,
-    pub size: UVec3,
-    /// Its first cell, counted from the world's origin.
+    pub side: u32,
+    /// Its first cell, counted from the world's origin, if it moves through the world's cells by steps.
     pub anchor: IVec3,
-    /// Its light fades in from these bounds, over this width.
-    pub fade: (Bounds, DVec3),
+    pub fade: Fade,
+    /// Below 1 while it fades in over a coarser block of the same group.
+    pub strength: f32,
     pub has_walls: bool,
-    /// How many samples of the media a cell takes along each side.
-    pub samples: u32,
-    /// The most that one more bounce can leave of any pattern of light in it.
-    pub spectral_radius: f64,
+    /// Whether it is round a group that most light passes through.
+    pub is_thin: bool,
 }
 
 impl Block {
-    /// As nearly round `center` as whole cells from the origin allow, and not under the floor. It moves `step` cells
-    /// at a time, so that it keeps its cells and its light holds still.
-    pub(super) fn round(center: DVec3, cell: DVec3, side: u32, step: f64, floor: Option<f64>) -> Self {
-        /// Keeps the anchor small enough for f32.
-        const ANCHOR_PERIOD: f64 = 8192.0;
-        let origin = DVec3::Y * floor.unwrap_or(0.0);
-        let mut first = (((center - origin) / cell - f64::from(side) / 2.0) / step).round() * step;
-        first.y = first.y.max(if floor.is_some() { 0.0 } else { f64::MIN });
+    /// It fills `bounds`, which are along the axes of a rigid `pose`.
+    pub(super) fn filling(kind: Kind, pose: &DAffine3, bounds: Bounds, side: u32) -> Self {
         Self {
-            corner: origin + first * cell,
-            cell,
-            size: UVec3::splat(side),
-            anchor: (first % ANCHOR_PERIOD).as_ivec3(),
-            fade: (Bounds::round(center, DVec3::splat(1e30)), cell),
+            kind,
+            corner: pose.transform_point3(bounds.low),
+            axes: pose.matrix3,
+            cell: 2.0 * bounds.half_size() / f64::from(side),
+            side,
+            anchor: IVec3::ZERO,
+            fade: Fade::NONE,
+            strength: 1.0,
             has_walls: false,
-            samples: 1,
-            spectral_radius: 0.0,
+            is_thin: false,
         }
+    }
+
+    /// The same, less any part that is under the floor. Its light fades out across the outer `width` of `bounds`.
+    pub(super) fn fading(
+        kind: Kind,
+        pose: &DAffine3,
+        bounds: Bounds,
+        side: u32,
+        width: DVec3,
+        floor: Option<f64>,
+    ) -> Self {
+        let mut above = bounds;
+        if let Some(floor) = floor.filter(|_| is_upright(pose.matrix3)) {
+            above.low.y = bounds.low.y.max(floor - pose.translation.y);
+            above.high.y = bounds.high.y.max(above.low.y + bounds.half_size().y / 8.0);
+        }
+        let block = Self::filling(kind, pose, above, side);
+        let [focus, half_size, width] =
+            [bounds.center() - above.low, bounds.half_size(), width].map(|metres| metres / block.cell);
+        Self { fade: Fade { focus, half_size, width, is_round: false }, ..block }
     }
 
     /// One column between two heights, for fog that is the same everywhere along the ground.
     pub(super) fn endless([bottom, top]: [f64; 2], side: u32) -> Self {
-        let cell = DVec3::new(ENDLESS_WIDTH, 1.0 / f64::from(side), ENDLESS_WIDTH) * (top - bottom);
-        let column = Self::round(DVec3::ZERO, cell, side, 1.0, None);
-        Self { corner: DVec3::Y * bottom, size: UVec3::new(1, side, 1), anchor: IVec3::ZERO, ..column }
+        let size = DVec3::new(ENDLESS_WIDTH * f64::from(side), 1.0, ENDLESS_WIDTH * f64::from(side)) * (top - bottom);
+        Self::filling(
+            Kind::Endless,
+            &DAffine3::from_translation(DVec3::Y * bottom),
+            Bounds { low: DVec3::ZERO, high: size },
+            side,
+        )
     }
 
-    pub fn is_endless(&self) -> bool {
-        self.size.x == 1
+    pub fn size(&self) -> UVec3 {
+        if self.kind == Kind::Endless { UVec3::new(1, self.side, 1) } else { UVec3::splat(self.side) }
+    }
+
+    pub fn is_upright(&self) -> bool {
+        is_upright(self.axes)
+    }
+
+    /// From its cells, whose corners are at whole numbers, to the world.
+    pub fn placement(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.axes * DMat3::from_diagonal(self.cell), self.corner)
+    }
+
+    /// The same to positions relative to the eye. An endless block is put round that.
+    pub fn placement_from(&self, eye: DVec3) -> DAffine3 {
+        let corner = match self.kind {
+            Kind::Endless => (-self.cell / 2.0).with_y(self.corner.y - eye.y),
+            _ => self.corner - eye,
+        };
+        DAffine3 { translation: corner, ..self.placement() }
+    }
+
+    fn in_cells(&self) -> Bounds {
+        Bounds { low: DVec3::ZERO, high: DVec3::splat(self.side.into()) }
     }
 
     pub fn bounds(&self) -> Bounds {
-        match self.is_endless() {
-            true => Bounds::round(DVec3::ZERO, DVec3::splat(1e30)),
-            false => Bounds { low: self.corner, high: self.corner + self.cell * self.size.as_dvec3() },
+        match self.kind {
+            Kind::Endless => Bounds::round(DVec3::ZERO, DVec3::splat(1e30)),
+            _ => self.in_cells().transformed(&self.placement()),
         }
     }
 
-    /// The same, with its light fading in from `bounds`, except from below if it stands on the floor.
-    pub(super) fn fading(self, mut bounds: Bounds, width: DVec3, floor: Option<f64>) -> Self {
-        if floor.is_some_and(|floor| bounds.low.y <= floor) {
-            bounds.low.y = -1e30;
-        }
-        Self { fade: (bounds, width), ..self }
+    /// Whether the centres of all the other's cells are in it.
+    pub(super) fn holds(&self, other: &Self) -> bool {
+        let centers = Bounds { low: DVec3::splat(0.5), high: DVec3::splat(f64::from(other.side) - 0.5) };
+        self.kind == Kind::Endless
+            || self.in_cells().holds(&centers.transformed(&(self.placement().inverse() * other.placement())))
     }
 
     /// Of where its cells are.
     pub fn fingerprint(&self) -> u64 {
-        hash_of(([self.corner, self.cell].map(|vector| hash_of_numbers(vector.to_array())), self.has_walls))
+        hash_of((hash_of_numbers(self.placement().to_cols_array()), self.side, self.has_walls))
     }
+}
 
-    pub fn packed(&self, eye: DVec3) -> FogBlock {
-        let corner = if self.is_endless() {
-            DVec3::Y * (self.corner.y - eye.y) - self.cell.with_y(0.0) / 2.0
-        } else {
-            self.corner - eye
-        };
-        FogBlock {
-            corner: corner.as_vec3(),
-            has_walls: self.has_walls.into(),
-            cell: self.cell.as_vec3(),
-            last_cell: (self.size - 1).as_vec3(),
-            fade_low: (self.fade.0.low - eye).as_vec3(),
-            fade_high: (self.fade.0.high - eye).as_vec3(),
-            fade_width: self.fade.1.as_vec3(),
-            ..Default::default()
+pub(super) fn is_upright(axes: DMat3) -> bool {
+    axes.y_axis.y > 0.999_999
+}
+
+/// The blocks as the shaders read them, the mapping from the world to their strips, and the depth of image that they
+/// take if it is `width` wide.
+pub(crate) fn pack_blocks(blocks: &[Block], eye: DVec3, width: u32) -> (Vec<FogBlock>, Vec4, u32) {
+    let bounds = Vec::from_iter(blocks.iter().map(Block::bounds));
+    let of_groups = blocks.iter().zip(&bounds).filter(|(block, _)| matches!(block.kind, Kind::Group(_) | Kind::Nested));
+    let all = of_groups.map(|(_, bounds)| *bounds).reduce(Bounds::with).unwrap_or(Bounds::round(eye, DVec3::ONE));
+    let scale = f64::from(FOG_STRIPS) / (2.0 * all.half_size().xz());
+    // A margin covers what f32 may lose.
+    let strip = |at: DVec3, margin: f64| {
+        ((at - all.low).xz() * scale + margin).min(DVec2::splat(f64::from(FOG_STRIPS - 1))).as_uvec2()
+    };
+
+    let pack = |(block, bounds): (&Block, &Bounds)| {
+        let to_cells = DAffine3::from_translation(DVec3::splat(-0.5)) * block.placement_from(eye).inverse();
+        let mut rows = [0, 1, 2].map(|axis| to_cells.matrix3.row(axis).extend(to_cells.translation[axis]).as_vec4());
+        if block.kind == Kind::Endless {
+            (rows[0], rows[2]) = (Vec4::ZERO, Vec4::ZERO);
         }
+        let Fade { focus, half_size, width, is_round } = block.fade;
+        let reach = if block.fade == Fade::NONE { Bounds::round(eye, half_size) } else { *bounds };
+        let (first, last) = (strip(reach.low, -0.01), strip(reach.high, 0.01));
+        FogBlock {
+            to_x: rows[0],
+            to_y: rows[1],
+            to_z: rows[2],
+            focus: (focus - 0.5).as_vec3(),
+            strength: block.strength,
+            fade: half_size.recip().as_vec3(),
+            is_round: is_round.into(),
+            fade_slope: (half_size / width).as_vec3(),
+            has_walls: block.has_walls.into(),
+            corner: UVec3::ZERO,
+            side: block.side,
+            strips: UVec4::new(first.x, last.x, first.y, last.y),
+        }
+    };
+    let mut packed = Vec::from_iter(blocks.iter().zip(&bounds).map(pack));
+    let (mut order, mut shelves) = (Vec::from_iter(0..blocks.len()), Shelves::new(width));
+    order.sort_by_key(|&index| std::cmp::Reverse(blocks[index].size().element_product()));
+    for index in order {
+        // Filtering reads the texels beside an endless block's column too, but with no weight.
+        packed[index].corner = shelves.place(blocks[index].size());
     }
+    let offset = (eye - all.low).xz() * scale;
+    (packed, Vec4::from((scale.as_vec2(), offset.as_vec2())), shelves.size().z)
 }

@@ -3,28 +3,33 @@
 //! A wall is not a set of cells, since it may be far thinner than one. It is the places where it crosses the ways
 //! between the centres of neighbouring cells.
 
-use super::Block;
+use super::block::{Block, Kind};
 use crate::fog::Solids;
 use crate::gpu::constants::FOG_WALL_STEPS;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
-/// For each column, the first cell above the floor. Then, if the block has walls, each cell's crossings. Both are laid
-/// out for the largest block, which has `side` cells each way.
-pub(crate) fn solids_in(block: &Block, side: u32, solids: Option<&dyn Solids>) -> Vec<u32> {
-    let ground = solids.filter(|solids| solids.floor_heights().is_some());
+/// For each column, the first cell above the floor. Then, if the block has walls, each cell's crossings.
+pub(crate) fn solids_in(block: &Block, solids: Option<&dyn Solids>) -> Vec<u32> {
+    let (side, to_world) = (block.side, block.placement());
+    let ground = solids.filter(|solids| solids.floor_heights().is_some() && block.is_upright());
     let first_open = |column: u32| {
         let center =
-            block.corner.xz() + block.cell.xz() * (DVec2::new((column % side).into(), (column / side).into()) + 0.5);
+            to_world.transform_point3(DVec3::new((column % side).into(), 0.0, (column / side).into()) + 0.5).xz();
         let cells_down = |ground: &dyn Solids| ((ground.floor_at(center) - block.corner.y) / block.cell.y - 0.5).ceil();
-        if block.is_endless() { 0 } else { ground.map_or(-1.0, cells_down).clamp(-1.0, side.into()) as i32 as u32 }
+        if block.kind == Kind::Endless {
+            0
+        } else {
+            ground.map_or(-1.0, cells_down).clamp(-1.0, side.into()) as i32 as u32
+        }
     };
     let mut words = Vec::from_iter((0..side * side).map(first_open));
     if let Some(solids) = solids.filter(|_| block.has_walls) {
+        let to_cells = to_world.inverse();
         let mut walls = Walls { side: side as i32, ways: vec![[None; 3]; side.pow(3) as usize] };
         solids.triangles(&block.bounds(), &mut |triangle| {
             // The nudge keeps walls at round coordinates from lying exactly on a way.
             let in_cells =
-                triangle.map(|corner| (corner - block.corner) / block.cell - 0.5 + DVec3::new(1.3e-6, 0.7e-6, 1.1e-6));
+                triangle.map(|corner| to_cells.transform_point3(corner) - 0.5 + DVec3::new(1.3e-6, 0.7e-6, 1.1e-6));
             (0..3).for_each(|axis| walls.add(in_cells, axis));
         });
         (0..3).for_each(|axis| walls.keep_thin(axis));

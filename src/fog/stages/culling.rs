@@ -1,7 +1,8 @@
-//! Culling: for each region of space, the set of volumes or lamps that may reach it.
+//! Culling: for each region of space, the set of volumes, lamps or blocks that may reach it.
 
 use super::pass::{Pass, fog_program};
 use crate::fog::grid_shape::GridShape;
+use crate::fog::snapshot::Snapshot;
 use crate::gpu::constants::{FOG_SET_WORDS, GROUP_SIDE, LIGHTS_MOST_LAMPS};
 use crate::gpu::descriptors::{Storage, bindings};
 use crate::gpu::program::Program;
@@ -28,15 +29,20 @@ impl Culling {
         Ok(Self { set: DescriptorSet::new(gpu, "fog culling", Bindings { sets: (&sets).into() })?, sets })
     }
 
-    pub fn record(&self, pass: &mut Pass) -> Result<()> {
+    /// Records the upload of `media` and whatever else `upload` writes, and then culls them.
+    pub fn record(&self, pass: &mut Pass, media: &Snapshot, upload: impl FnOnce(&Pass)) -> Result<()> {
         let (commands, lamps) = (pass.commands, pass.lights.packed.block.lamp_count);
         let _scope = commands.scope(c"fog culling");
         let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
-        let words = pass.world.media.frame.volume_count.max(lamps).div_ceil(u32::BITS);
-        commands.barrier(State::ShaderRead, State::TransferWrite);
-        commands.zero_buffer(&self.sets);
+        commands.rewriting(State::ShaderRead, || {
+            pass.shared.upload(&commands, media);
+            commands.zero_buffer(&self.sets);
+            upload(pass);
+        });
+        let members = media.frame.volume_count.max(lamps).max(media.frame.block_count);
+        let words = members.div_ceil(u32::BITS).clamp(1, FOG_SET_WORDS - 1);
         commands.barrier(State::TransferWrite, State::ComputeStorage);
-        bound.dispatch(UVec3::new(pass.world.grid.sets(lamps).div_ceil(GROUP_SIDE * GROUP_SIDE), words.max(1), 1));
+        bound.dispatch(UVec3::new(pass.world.grid.sets(lamps).div_ceil(GROUP_SIDE * GROUP_SIDE), words, 1));
         commands.barrier(State::ComputeStorage, State::ShaderRead);
         Ok(())
     }

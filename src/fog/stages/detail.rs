@@ -1,9 +1,9 @@
-//! Detail: textured volumes and narrow beams, marched along rays far closer together than the froxels' columns.
+//! Detail: textured and dense volumes, and narrow beams, marched along rays far closer together than the froxels' columns.
 
 use super::pass::{Pass, fog_program};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
-use crate::gpu::constants::{FOG_DETAIL_KNOTS, FOG_HAS_SPOTS};
+use crate::gpu::constants::{FOG_DETAIL_KNOTS, FOG_HAS_DENSE, FOG_HAS_SPOTS};
 use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, ImageInfo, Result, State};
@@ -38,8 +38,8 @@ impl Detail {
 
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let (commands, grid) = (pass.commands, pass.world.grid);
-        if pass.world.features & FOG_HAS_SPOTS != 0 {
-            // Made now, so that narrowing a spotlight does not stall a frame.
+        if pass.world.features & (FOG_HAS_SPOTS | FOG_HAS_DENSE) != 0 {
+            // Made now, so that narrowing a spotlight or thickening a volume does not stall a frame.
             pass.pipelines.compute(&PROGRAM, &pass.features())?;
         }
         if grid.has_detail() {

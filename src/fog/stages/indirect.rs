@@ -1,214 +1,343 @@
-//! Indirect light: the sky's light and all the bounces, solved in each block from the coarsest to the finest.
+//! Indirect light: the sky's light and all the bounces. This records what indirect/schedule.rs decides.
 
 use super::pass::{Pass, fog_program, volume_image};
+use crate::fingerprint::hash_of;
 use crate::fog::Solids;
 use crate::fog::grid_shape::GridShape;
-use crate::fog::indirect::{Block, ordinates::ordinates, walls::solids_in};
+use crate::fog::indirect::schedule::{Schedule, Solutions, Solve, Step, pool_sizes};
+use crate::fog::indirect::{Kind, Task, ordinates::ordinates, walls::solids_in};
 use crate::fog::layout::FogOrdinate;
 use crate::fog::world::World;
 use crate::gpu::constants::*;
-use crate::gpu::descriptors::{Rgba16fStorage, Rgba32fStorage, Storage, Uniform, bindings};
+use crate::gpu::descriptors::{Rg32uiStorage, Rgba16fStorage, Rgba32fStorage, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader_struct};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Image, Result, State};
-use ash::vk::{BufferUsageFlags as Usage, Format};
-use glam::{IVec3, UVec2, UVec3};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Result, State, lock};
+use ash::vk::{BufferUsageFlags as Usage, Format, ImageUsageFlags};
+use glam::{DVec3, IVec3, UVec2, UVec3, Vec3};
 use rayon::prelude::*;
+use std::collections::HashMap;
 use std::sync::Mutex;
 
-/// Bounces stop when they have found all but this share of their light.
-const TOLERANCE: f64 = 0.008;
+/// At the most bounces of any quality, with the one that publishes it.
+const MOST_STEPS_OF_A_SOLVE: u32 = 2 * 96 + 5;
+const GROUP: u32 = GROUP_SIDE * GROUP_SIDE;
 
 shader_struct! {
-    struct TransportStep {
-        batch: UVec2, block: u32, other: i32,
-        anchor: IVec3, samples: u32,
-        relaxation: f32, momentum: f32, scatters: u32, ordinates: u32,
-        is_last_bounce: u32,
+    struct FogSolve {
+        corner: Vec3, samples: u32,
+        edge_x: Vec3, has_walls: u32,
+        edge_y: Vec3, spectral_radius: f32,
+        edge_z: Vec3, bounces: u32,
+        size: UVec3, bounce_ordinates: u32,
+        anchor: IVec3, is_smeared: u32,
+        first_scratch: u32, first_radiance: u32, first_result: u32, least_lamp_range: f32,
     }
+}
+
+shader_struct! {
+    struct FogStep { solve: u32, first_group: u32, bounce: u32, next_solve: u32 }
+}
+
+shader_struct! {
+    struct TransportBatch { batch: UVec2, first_step: u32, step_count: u32, first_parent: u32, scatters: u32, blend: f32 }
 }
 
 bindings! {
     struct Bindings {
         ordinates: Uniform<FogOrdinate>,
-        solids: Storage<u32>,
+        solves: Storage<FogSolve>,
+        steps: Storage<FogStep>,
+        links: Storage<u32>,
         cells: Rgba32fStorage,
-        radiances: Rgba16fStorage,
-        inflows: Rgba16fStorage,
+        radiances: Rg32uiStorage,
+        results: Rgba16fStorage,
         indirect: Rgba16fStorage,
     }
 }
 
-pub(super) static MEDIA: Program = fog_program!("fog media", ["fog/media.comp"], Bindings).push::<TransportStep>();
-pub(super) static SWEEP: Program = fog_program!("fog sweep", ["fog/sweep.comp"], Bindings).push::<TransportStep>();
+pub(super) static MEDIA: Program = fog_program!("fog media", ["fog/media.comp"], Bindings).push::<TransportBatch>();
+pub(super) static INFLOW: Program = fog_program!("fog inflow", ["fog/inflow.comp"], Bindings).push::<TransportBatch>();
+pub(super) static SWEEP: Program = fog_program!("fog sweep", ["fog/sweep.comp"], Bindings).push::<TransportBatch>();
 pub(super) static SCATTER: Program =
-    fog_program!("fog scatter", ["fog/scatter.comp"], Bindings).push::<TransportStep>();
-pub(super) static GATHER: Program = fog_program!("fog gather", ["fog/gather.comp"], Bindings).push::<TransportStep>();
-pub(super) static INFLOW: Program = fog_program!("fog inflow", ["fog/inflow.comp"], Bindings).push::<TransportStep>();
+    fog_program!("fog scatter", ["fog/scatter.comp"], Bindings).push::<TransportBatch>();
+pub(super) static GATHER: Program = fog_program!("fog gather", ["fog/gather.comp"], Bindings).push::<TransportBatch>();
+pub(super) static PUBLISH: Program =
+    fog_program!("fog publish", ["fog/publish.comp"], Bindings).push::<TransportBatch>();
+
+/// One dispatch, as a range of the steps.
+#[derive(Clone, Copy)]
+pub(super) struct Launch {
+    first_step: u32,
+    step_count: u32,
+    groups: u32,
+    /// The most samples of the media that any of its cells takes.
+    samples: u32,
+}
+
+/// One frame's dispatches.
+#[derive(Default)]
+pub(super) struct Work<'a> {
+    schedule: Schedule<'a>,
+    steps: Vec<FogStep>,
+    pub solving: Vec<(Step, Launch)>,
+    publishing: Option<Launch>,
+}
+
+struct Held {
+    solutions: Solutions,
+    /// What is solid in each block, by the fingerprint of its cells and of the geometry.
+    solids: HashMap<u64, Vec<u32>>,
+    /// The fingerprint of what `image` shows.
+    published: u64,
+}
 
 pub(crate) struct IndirectLight {
     /// In `State::ShaderRead`.
     pub image: Image,
     ordinates: Buffer,
-    solids: Buffer,
+    solves: Buffer,
+    steps: Buffer,
+    links: Buffer,
+    /// Where the solves' parents start in `links`.
+    first_parent: u32,
     set: DescriptorSet,
-    /// The fingerprint of what was last solved, and of what `solids` holds for each block.
-    held: Mutex<(u64, Vec<u64>)>,
-    _scratch: [Image; 3],
+    held: Mutex<Held>,
+    _pools: [Image; 3],
 }
 
 impl IndirectLight {
     pub fn new(commands: &Commands, grid: &GridShape) -> Result<Self> {
-        let (gpu, side, blocks) = (commands.gpu(), grid.block_side, grid.blocks);
-        let image = |name, format, across, deep| {
-            volume_image(gpu, name, format, UVec3::new(across * side, side, deep) * blocks.min(1))
+        let (gpu, capacity, sizes) = (commands.gpu(), grid.indirect, pool_sizes(&grid.indirect));
+        let pool = |name, format, texels: u32| {
+            let size = UVec2::new(texels.min(FOG_POOL_WIDTH), texels.div_ceil(FOG_POOL_WIDTH)).max(UVec2::ONE);
+            Image::new(gpu, name, ImageInfo::flat(format, size, ImageUsageFlags::STORAGE))
         };
         let half = Format::R16G16B16A16_SFLOAT;
-        let scratch = [
-            image("fog cells", Format::R32G32B32A32_SFLOAT, FOG_CELL_PLANES, side)?,
-            image("fog ordinate radiances", half, 2, FOG_ORDINATES * side)?,
-            image("fog inflows", half, 6, FOG_ORDINATES * blocks)?,
+        let pools = [
+            pool("fog cells", Format::R32G32B32A32_SFLOAT, sizes[0])?,
+            pool("fog ordinate radiances", Format::R32G32_UINT, sizes[1])?,
+            pool("fog light at key times", half, sizes[2] * FOG_WALL_PLANES)?,
         ];
-        let image = image("fog indirect light", half, FOG_INDIRECT_PLANES, blocks * side)?;
+        commands.discard(&pools.each_ref(), State::Undefined, State::ComputeStorage);
+        let size = UVec3::new(FOG_INDIRECT_PLANES * capacity.width, capacity.width, capacity.depth);
+        let image = volume_image(gpu, "fog indirect light", half, size)?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
-        scratch.iter().for_each(|image| commands.clear_image(image, State::Undefined, State::ComputeStorage));
+
+        let storage =
+            |name, count: u32, size: usize| Buffer::new(gpu, name, count.max(1) as usize * size, Usage::STORAGE_BUFFER);
         let ordinates = Buffer::new(
             gpu,
             "fog ordinates",
             size_of::<FogOrdinate>() * FOG_ORDINATES as usize,
             Usage::UNIFORM_BUFFER,
         )?;
-        let solids = Buffer::new(gpu, "fog solids", 4 * blocks as usize * words_of_block(side), Usage::STORAGE_BUFFER)?;
+        let solves = storage("fog solves", capacity.keys * capacity.blocks, size_of::<FogSolve>())?;
+        let steps =
+            storage("fog steps", MOST_STEPS_OF_A_SOLVE * capacity.keys * capacity.blocks, size_of::<FogStep>())?;
+        let links = storage(
+            "fog solids and parents",
+            sizes[2] + capacity.keys * capacity.blocks * FOG_MOST_PARENTS,
+            size_of::<u32>(),
+        )?;
+        let [cells, radiances, results] = pools.each_ref();
         let bindings = Bindings {
             ordinates: (&ordinates).into(),
-            solids: (&solids).into(),
-            cells: (&scratch[0]).into(),
-            radiances: (&scratch[1]).into(),
-            inflows: (&scratch[2]).into(),
+            solves: (&solves).into(),
+            steps: (&steps).into(),
+            links: (&links).into(),
+            cells: cells.into(),
+            radiances: radiances.into(),
+            results: results.into(),
             indirect: (&image).into(),
         };
         let set = DescriptorSet::new(gpu, "fog indirect light", bindings)?;
-        Ok(Self { image, ordinates, solids, set, held: Mutex::new((0, vec![0; blocks as usize])), _scratch: scratch })
+        let held = Mutex::new(Held { solutions: Solutions::new(sizes), solids: HashMap::new(), published: 0 });
+        Ok(Self { image, ordinates, solves, steps, links, first_parent: sizes[2], set, held, _pools: pools })
     }
 
-    /// It is not between key times, nor while all that the light depends on stands still.
-    pub fn is_due(&self, world: &World) -> bool {
-        !world.blocks.is_empty() && world.light_fingerprint != Some(crate::gpu::lock(&self.held).0)
+    pub(super) fn forget(&self) {
+        let held = &mut *lock(&self.held);
+        held.solutions.clear();
+        held.published = 0;
     }
 
-    pub fn record(&self, pass: &mut Pass, solids: Option<&dyn Solids>) -> Result<()> {
-        let (commands, world) = (pass.commands, pass.world);
-        if !self.is_due(world) {
-            return Ok(());
+    /// Lists all that is missing from the keys that the frame shows, and a share of what is missing from the other.
+    pub(super) fn schedule<'a>(&self, world: &'a World, share_ahead: f64) -> Result<Work<'a>> {
+        let (held, keys) = (&mut *lock(&self.held), Vec::from_iter(world.keys.iter().map(|key| &key.tasks)));
+        let schedule = held.solutions.schedule(&keys, world.needed_keys(), share_ahead);
+        let schedule =
+            schedule.ok_or_else(|| Error::Misuse("there is too much fog to light at this quality".into()))?;
+        let mut work = Work { schedule, ..Work::default() };
+        for dispatch in std::mem::take(&mut work.schedule.dispatches) {
+            let steps = dispatch.parts.iter().map(|&(solve, bounce)| FogStep {
+                solve: solve as u32,
+                bounce,
+                ..Default::default()
+            });
+            let launch = work.launch(Some(dispatch.step), steps);
+            work.solving.push((dispatch.step, launch));
         }
-        let (solved, held_solids) = &mut *crate::gpu::lock(&self.held);
-        let _scope = commands.scope(c"fog indirect light");
-        // Fog that is too thin for a second bounce must be able to thicken without a pipeline being compiled.
-        for program in [&SWEEP, &SCATTER].into_iter().filter(|_| world.features & FOG_HAS_BOUNCES != 0) {
-            pass.pipelines.compute(program, &[u32::MAX, u32::MAX, FOG_BOUNCE_SWEEP])?;
+
+        let [current, next] = [0, world.needed_keys() - 1].map(|key| work.schedule.of_keys[key].clone());
+        let of_solves =
+            |solves: &[usize]| Vec::from_iter(solves.iter().map(|solve| work.schedule.solves[*solve].task.fingerprint));
+        let shown = hash_of((of_solves(&current), of_solves(&next), world.key_times.blend.to_bits()));
+        if !current.is_empty() && std::mem::replace(&mut held.published, shown) != shown {
+            let step = |(solve, next): (usize, usize)| FogStep {
+                solve: solve as u32,
+                next_solve: next as u32,
+                ..Default::default()
+            };
+            work.publishing = Some(work.launch(None, current.into_iter().zip(next).map(step)));
         }
-        self.upload(pass, solids, held_solids);
-        commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
-        let solving = (0..world.blocks.len()).try_for_each(|number| self.solve(pass, number));
-        commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
-        *solved = world.light_fingerprint.filter(|_| solving.is_ok()).unwrap_or_default();
-        solving
+        Ok(work)
     }
 
-    fn upload(&self, pass: &Pass, solids: Option<&dyn Solids>, held: &mut [u64]) {
-        let (commands, world) = (pass.commands, pass.world);
-        let revision = solids.map(Solids::revision);
-        let changed = world.blocks.par_iter().zip(held).enumerate().filter_map(|(number, (block, held))| {
-            let fingerprint = crate::fingerprint::hash_of((block.fingerprint(), revision));
-            (std::mem::replace(held, fingerprint) != fingerprint)
-                .then(|| (number, solids_in(block, world.grid.block_side, solids)))
-        });
-        let changed: Vec<_> = changed.collect();
-        commands.rewriting(State::ShaderRead, || {
-            commands.update_buffer(&self.ordinates, &ordinates(pass.lights.sky.as_ref(), pass.lights.radiance_scale));
-            for (number, words) in &changed {
-                commands.update_buffer_at(&self.solids, number * words_of_block(world.grid.block_side), words);
-            }
-        });
-    }
-
-    fn solve(&self, pass: &mut Pass, number: usize) -> Result<()> {
-        let (world, _scope) = (pass.world, pass.commands.scope(c"fog block"));
-        let (block, scatters) = (&world.blocks[number], world.features & FOG_HAS_BOUNCES != 0);
-        let Block { anchor, samples, size, .. } = *block;
-        let step = TransportStep {
-            block: number as u32,
-            other: -1,
-            anchor,
-            samples,
-            scatters: scatters.into(),
-            ..Default::default()
+    /// Records transfers, and no barrier.
+    pub(super) fn upload(&self, pass: &Pass, work: &Work, solids: Option<&dyn Solids>) {
+        if work.steps.is_empty() {
+            return;
+        }
+        let (commands, solves) = (pass.commands, &work.schedule.solves);
+        commands.update_buffer(&self.ordinates, &ordinates(pass.lights.sky.as_ref(), pass.lights.radiance_scale));
+        commands.update_buffer(&self.steps, &work.steps);
+        commands.update_buffer(
+            &self.solves,
+            &Vec::from_iter(solves.iter().map(|solve| packed(solve, pass.world.view.eye))),
+        );
+        let parents_of = |solve: &Solve| -> [u32; FOG_MOST_PARENTS as usize] {
+            std::array::from_fn(|index| solve.parents.get(index).map_or(u32::MAX, |parent| *parent as u32))
         };
-        let lines = |count| UVec3::new(size.y, size.y, count);
-        let faces = UVec2::splat(world.grid.block_side).extend(3 * FOG_ORDINATES);
+        commands.update_buffer_at(
+            &self.links,
+            self.first_parent as usize,
+            &Vec::from_iter(solves.iter().flat_map(parents_of)),
+        );
 
-        if number == 0 {
-            for other in 0..world.blocks.len() as u32 {
-                self.run(pass, &INFLOW, FOG_LAST_SWEEP, TransportStep { block: other, ..step }, faces)?;
-            }
+        // Walls are slow to find, and most blocks stand still from key to key.
+        let (held, revision) = (&mut lock(&self.held).solids, solids.map(Solids::revision));
+        let name_of = |solve: &Solve| hash_of((solve.task.block.fingerprint(), revision));
+        let blocks = HashMap::<_, _>::from_iter(solves.iter().map(|solve| (name_of(solve), &solve.task.block)));
+        held.retain(|name, _| blocks.contains_key(name));
+        let new = HashMap::<_, _>::from_iter(
+            solves.iter().filter(|solve| solve.is_new).map(|solve| (name_of(solve), &solve.task.block)),
+        );
+        let missing = new.into_par_iter().filter(|(name, _)| !held.contains_key(name));
+        let found: Vec<_> = missing.map(|(name, block)| (name, solids_in(block, solids))).collect();
+        held.extend(found);
+        for solve in solves.iter().filter(|solve| solve.is_new) {
+            commands.update_buffer_at(&self.links, solve.solution.starts[2] as usize, &held[&name_of(solve)]);
         }
-        for batch in world.lamp_work.batches(samples.pow(3)).into_iter().take(if scatters { usize::MAX } else { 1 }) {
-            self.run(pass, &MEDIA, FOG_LAST_SWEEP, TransportStep { batch, ..step }, size)?;
-        }
-        // With few ordinates, the glow round a lamp would have rays, and a layer would leak too much from its faces.
-        let few_will_do = pass.lights.packed.lamps.is_empty() && !block.is_endless();
-        let usual = if few_will_do { FOG_FEW_ORDINATES } else { FOG_ORDINATES };
-        let bounces = Vec::from_iter(chebyshev(block.spectral_radius, world.grid.most_bounces).filter(|_| scatters));
-        for (index, &(relaxation, momentum)) in bounces.iter().enumerate() {
-            let is_last_bounce = (index + 1 == bounces.len()).into();
-            let (sweep, count) = if index == 0 { (FOG_FIRST_SWEEP, FOG_ORDINATES) } else { (FOG_BOUNCE_SWEEP, usual) };
-            self.run(pass, &SWEEP, sweep, step, lines(count))?;
-            self.run(
-                pass,
-                &SCATTER,
-                sweep,
-                TransportStep { relaxation, momentum, ordinates: count, is_last_bounce, ..step },
-                size,
-            )?;
-        }
-        self.run(pass, &SWEEP, FOG_LAST_SWEEP, step, lines(FOG_ORDINATES))?;
-        self.run(pass, &GATHER, FOG_LAST_SWEEP, step, size)?;
+    }
 
-        for (finer, other) in world.blocks.iter().enumerate().skip(number + 1) {
-            let is_overridden =
-                world.blocks[number + 1..finer].iter().any(|between| between.bounds().holds(&other.bounds()));
-            if block.bounds().meets(&other.bounds()) && !is_overridden {
-                let step = TransportStep { block: finer as u32, other: number as i32, ..step };
-                self.run(pass, &INFLOW, FOG_LAST_SWEEP, step, faces)?;
-            }
+    /// Fog that is too thin for a second bounce must be able to thicken without a pipeline being compiled.
+    pub(super) fn warm_up(&self, pass: &mut Pass) -> Result<()> {
+        if pass.world.features & FOG_HAS_BOUNCES != 0 && !pass.world.blocks.is_empty() {
+            pass.pipelines.compute(&SWEEP, &[u32::MAX, u32::MAX, FOG_BOUNCE_SWEEP])?;
         }
         Ok(())
     }
 
-    /// Each dispatch reads what the last one wrote.
-    fn run(&self, pass: &mut Pass, program: &Program, sweep: u32, step: TransportStep, threads: UVec3) -> Result<()> {
+    /// Records one dispatch, which reads what those before it wrote. Before one for the media, their key's must have
+    /// been uploaded last.
+    pub(super) fn record(&self, pass: &mut Pass, step: Step, launch: Launch) -> Result<()> {
+        let (world, any) = (pass.world, [u32::MAX; 2]);
         // Only the media depend on what else the frame has.
-        let ([fog, lights], turns) = match std::ptr::eq(program, &MEDIA) {
-            true => (pass.features(), pass.world.lamp_work.turns(step.samples.pow(3))),
-            false => ([u32::MAX; 2], 4 * pass.world.grid.block_side),
+        let (program, [fog, lights], sweep) = match step {
+            Step::Media(_) => (&MEDIA, pass.features(), FOG_LAST_SWEEP),
+            Step::Inflow => (&INFLOW, any, FOG_LAST_SWEEP),
+            Step::FirstSweep => (&SWEEP, any, FOG_FIRST_SWEEP),
+            Step::BounceSweep => (&SWEEP, any, FOG_BOUNCE_SWEEP),
+            Step::Scatter => (&SCATTER, any, FOG_LAST_SWEEP),
+            Step::LastSweep => (&SWEEP, any, FOG_LAST_SWEEP),
+            Step::Gather => (&GATHER, any, FOG_LAST_SWEEP),
         };
-        let bound = pass.bind_with(program, &[fog, lights, sweep], &[&self.set])?;
-        pass.commands.barrier(State::ComputeStorage, State::ComputeStorage);
-        bound.looping(turns).push(&step).dispatch_over(threads);
+        let (constants, points) = (self.constants(world, launch), launch.samples.pow(3));
+        let (batches, turns) = match step {
+            Step::Media(_) if constants.scatters != 0 => {
+                (world.lamp_work.batches(points), world.lamp_work.turns(points))
+            }
+            Step::Media(_) => (vec![UVec2::ZERO], world.lamp_work.turns(points)),
+            _ => (vec![UVec2::ZERO], 4 * world.grid.indirect.width),
+        };
+        let bound = pass.bind_with(program, &[fog, lights, sweep], &[&self.set])?.looping(turns);
+        let faces = if step == Step::Inflow { 3 } else { 1 };
+        for batch in batches {
+            pass.commands.barrier(State::ComputeStorage, State::ComputeStorage);
+            bound.push(&TransportBatch { batch, ..constants }).dispatch(UVec3::new(launch.groups, faces, 1));
+        }
         Ok(())
+    }
+
+    /// Blends the keys into `image`, unless it shows them already.
+    pub(super) fn publish(&self, pass: &mut Pass, work: &Work) -> Result<()> {
+        let (commands, Some(launch)) = (pass.commands, work.publishing) else { return Ok(()) };
+        let _scope = commands.scope(c"fog key blend");
+        let bound = pass.bind_with(&PUBLISH, &[], &[&self.set])?;
+        if !work.solving.is_empty() {
+            commands.barrier(State::ComputeStorage, State::ComputeStorage);
+        }
+        commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
+        bound.push(&self.constants(pass.world, launch)).dispatch(UVec3::new(launch.groups, 1, 1));
+        commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+
+    fn constants(&self, world: &World, launch: Launch) -> TransportBatch {
+        TransportBatch {
+            batch: UVec2::ZERO,
+            first_step: launch.first_step,
+            step_count: launch.step_count,
+            first_parent: self.first_parent,
+            scatters: (world.features & FOG_HAS_BOUNCES != 0).into(),
+            blend: world.key_times.blend,
+        }
     }
 }
 
-fn words_of_block(side: u32) -> usize {
-    (side * side * (side + 1)) as usize
+impl Work<'_> {
+    /// Adds the steps of one dispatch, and gives each its groups.
+    fn launch(&mut self, kind: Option<Step>, steps: impl Iterator<Item = FogStep>) -> Launch {
+        let mut launch = Launch { first_step: self.steps.len() as u32, step_count: 0, groups: 0, samples: 1 };
+        for step in steps {
+            let solve = &self.schedule.solves[step.solve as usize];
+            let block = &solve.task.block;
+            self.steps.push(FogStep { first_group: launch.groups, ..step });
+            launch.step_count += 1;
+            launch.samples = launch.samples.max(solve.solution.effort.samples);
+            launch.groups += match kind {
+                Some(Step::BounceSweep) => block.side.pow(2).div_ceil(GROUP) * solve.bounce_ordinates(),
+                Some(Step::Inflow | Step::FirstSweep | Step::LastSweep) => {
+                    block.side.pow(2).div_ceil(GROUP) * FOG_ORDINATES
+                }
+                _ => block.size().element_product().div_ceil(GROUP),
+            };
+        }
+        launch
+    }
 }
 
-/// The relaxation and the momentum of each step, for an iteration whose eigenvalues are from 0 to `radius`.
-fn chebyshev(radius: f64, most_steps: u32) -> impl Iterator<Item = (f32, f32)> {
-    // Where the steps would be too many, they go for all but the slowest modes, which then come out too dark.
-    let needed = TOLERANCE.recip().acosh();
-    let radius = radius.clamp(1e-6, 2.0 / (1.0 + (needed / f64::from(most_steps)).cosh()));
-    let (relaxation, spread) = (2.0 / (2.0 - radius), radius / (2.0 - radius));
-    let steps = (needed / spread.recip().acosh()).ceil() as usize;
-    let momenta = std::iter::successors(Some(2.0), move |last| Some(1.0 / (1.0 - spread * spread * last / 4.0)));
-    momenta.take(steps).map(move |momentum| (relaxation as f32, momentum as f32))
+fn packed(solve: &Solve, eye: DVec3) -> FogSolve {
+    let (block, effort) = (&solve.task.block, solve.solution.effort);
+    let [edge_x, edge_y, edge_z, corner] =
+        block.placement_from(eye).to_cols_array_2d().map(|column| DVec3::from(column).as_vec3());
+    let [first_scratch, first_radiance, first_result] = solve.solution.starts;
+    FogSolve {
+        corner,
+        samples: effort.samples,
+        edge_x,
+        has_walls: block.has_walls.into(),
+        edge_y,
+        spectral_radius: effort.spectral_radius as f32,
+        edge_z,
+        bounces: effort.bounces,
+        size: block.size(),
+        bounce_ordinates: solve.bounce_ordinates(),
+        anchor: block.anchor,
+        is_smeared: (block.kind == Kind::Outer).into(),
+        first_scratch,
+        first_radiance,
+        first_result,
+        least_lamp_range: Task::least_lamp_range(block) as f32,
+    }
 }

@@ -6,8 +6,7 @@ use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
 use crate::gpu::descriptors::{Rgba16fStorage, Storage, bindings};
 use crate::gpu::program::Program;
-use crate::gpu::{DescriptorSet, Gpu, Image, Result, State};
-use std::sync::Arc;
+use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
 
 /// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
 const MOST_POINTS: u32 = 10;
@@ -27,14 +26,17 @@ pub(super) static PROGRAM: Program =
     fog_program!("fog froxel lighting", ["fog/light.comp"], LightingBindings).push::<LampBatch>();
 
 pub(crate) struct FroxelLighting {
-    /// Light and opacity; in `State::ComputeStorage` once they have been cleared.
+    /// Light and opacity. They are in `State::ShaderRead`, except from the lighting until the integration.
     pub images: [Image; 2],
     set: DescriptorSet,
 }
 
 impl FroxelLighting {
-    pub fn new(gpu: &Arc<Gpu>, grid: &GridShape, paths: &Paths) -> Result<Self> {
+    pub fn new(commands: &Commands, grid: &GridShape, paths: &Paths) -> Result<Self> {
+        let gpu = commands.gpu();
         let images = [froxel_image(gpu, "froxel light", grid)?, froxel_image(gpu, "froxel opacity", grid)?];
+        // The fog's set names them in this state, and may be bound before they have ever been filled.
+        commands.clear_images(&images.each_ref(), State::Undefined, State::ShaderRead);
         let [froxel_light, froxel_opacity] = images.each_ref().map(Into::into);
         let bindings =
             LightingBindings { paths: (&paths.paths).into(), jobs: (&paths.jobs).into(), froxel_light, froxel_opacity };
@@ -50,9 +52,7 @@ impl FroxelLighting {
         let _scope = pass.commands.scope(c"fog froxel lighting");
         let bound = pass.bind(program, &self.set)?;
         // Froxels behind surfaces are never launched, and stay clear.
-        for image in &self.images {
-            pass.commands.clear_image(image, State::ComputeStorage, State::ComputeStorage);
-        }
+        pass.commands.clear_images(&self.images.each_ref(), State::ShaderRead, State::ComputeStorage);
         let turns = pass.world.lamp_work.turns(points.min(USUAL_POINTS));
         pass.for_each_batch(bound, points, |bound| {
             bound.looping(turns).dispatch_indirect(&paths.jobs, paths.most_groups)

@@ -60,14 +60,14 @@ impl Bloom {
         let (_scope, pipeline) = (commands.scope(c"bloom"), pipelines.compute(&PROGRAM, &[])?);
         let Pyramid { levels, steps, .. } =
             made_once(&mut self.0, || Pyramid::new(commands.gpu(), radiance, targets, made_for))?;
-        for &(level, kept, ref set) in &*steps {
+        commands.discard(&Vec::from_iter(&*levels), State::ShaderRead, State::ComputeStorage);
+        for (number, &(level, kept, ref set)) in steps.iter().enumerate() {
             let target = &levels[level];
-            match kept > 0.0 {
-                true => commands.transition(target, State::ShaderRead, State::ComputeStorage),
-                false => commands.discard(&[target], State::ShaderRead, State::ComputeStorage),
-            }
             commands.bind(&pipeline, &[set]).push(&BloomStep { kept }).dispatch_over(target.size().extend(1));
-            commands.transition(target, State::ComputeStorage, State::ShaderRead);
+            // On the way up, the next step adds to a level that has been read.
+            let reopened = steps.get(number + 1).filter(|(_, kept, _)| *kept > 0.0);
+            let reopened = reopened.map(|(next, ..)| (&levels[*next], State::ShaderRead, State::ComputeStorage));
+            commands.transition_each([(target, State::ComputeStorage, State::ShaderRead)].into_iter().chain(reopened));
         }
         Ok(())
     }

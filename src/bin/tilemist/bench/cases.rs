@@ -29,7 +29,7 @@ const INDEX_MAP: &[&str] = &["wang index map"];
 pub const FRAME: &[&str] = &["frame"];
 
 /// The first case of each group is the one that the others are given as ratios of.
-pub const CASES: [Case; 22] = [
+pub const CASES: [Case; 25] = [
     Case { name: "material/wang", scopes: SURFACES, prepare: |_, size| material(Layout::Wang, size) },
     Case { name: "material/hex", scopes: SURFACES, prepare: |_, size| material(Layout::Hex, size) },
     Case { name: "material/repeat", scopes: SURFACES, prepare: |_, size| material(Layout::Repeat, size) },
@@ -46,6 +46,9 @@ pub const CASES: [Case; 22] = [
     Case { name: "fog/particles", scopes: FOG, prepare: |_, size| frames(scenes::fog(FogMethod::Particles)?, size) },
     Case { name: "scale/1x", scopes: FOG, prepare: |_, size| frames(scenes::scale(1)?, size) },
     Case { name: "scale/10x", scopes: FOG, prepare: |_, size| frames(scenes::scale(10)?, size) },
+    Case { name: "clouds/10", scopes: FOG, prepare: |_, size| animated(scenes::clouds(10)?, size, wait) },
+    Case { name: "clouds/100", scopes: FOG, prepare: |_, size| animated(scenes::clouds(100)?, size, wait) },
+    Case { name: "clouds/1000", scopes: FOG, prepare: |_, size| animated(scenes::clouds(1000)?, size, wait) },
     Case { name: "lamps/1x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(1)?, size) },
     Case { name: "lamps/10x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(10)?, size) },
     Case { name: "light/direct", scopes: FRAME, prepare: |_, _| animated(scenes::one_bounce()?, FULL_HD, walk) },
@@ -105,9 +108,14 @@ fn walk(scene: &mut Scene) -> f64 {
     0.0
 }
 
+/// One frame of 60 a second.
+fn wait(_: &mut Scene) -> f64 {
+    1.0 / 60.0
+}
+
 fn walk_as_day_passes(scene: &mut Scene) -> f64 {
     scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.001);
-    walk(scene) + 1.0 / 60.0
+    walk(scene) + wait(scene)
 }
 
 /// A map of a million cells whose seed goes up by `step` each round, while the camera wanders within its region.

@@ -55,3 +55,19 @@ pub fn scale(hectares: u32) -> Result<Scene> {
     }
     Ok(scene)
 }
+
+/// Drifting cumulus with all their bounces, seen from the ground. There is one to every 2 km², so more reach farther.
+pub fn clouds(count: u32) -> Result<Scene> {
+    const GOLDEN_ANGLE: f64 = 2.399_963;
+    let (mut scene, mut random) =
+        (Scene::parse(include_str!("clouds.toml"), "clouds.toml".as_ref())?, Random::new(0, 0));
+    let model = scene.fog.volumes.remove(0);
+    // A spiral spreads them evenly, and the larger skies hold the smaller unchanged.
+    for number in (0..count).map(f64::from) {
+        let along_ground = glam::DVec2::from_angle(number * GOLDEN_ANGLE) * 800.0 * (number + 1.0).sqrt();
+        let center = DVec3::new(along_ground.x, random.between(900.0, 1100.0).into(), along_ground.y);
+        let scale = f64::from(random.between(0.7, 1.2));
+        scene.fog.volumes.push(Volume { center, size: model.size.map(|size| size * scale), ..model.clone() });
+    }
+    Ok(scene)
+}
