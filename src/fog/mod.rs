@@ -20,6 +20,7 @@ mod shelves;
 mod snapshot;
 mod solids;
 pub(crate) mod stages;
+mod sun_cascades;
 mod sun_tiles;
 mod world;
 
@@ -30,6 +31,9 @@ pub(crate) use layout::NESTED_STRUCTS;
 pub(crate) use layout::{FogBindings, LampBatch};
 pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 pub use solids::Solids;
+
+#[cfg(feature = "demo")]
+pub(crate) use world::features_of_sizes;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};
 use crate::lights::{Lights, PreparedLights};
@@ -44,7 +48,7 @@ use world::World;
 pub struct Fog {
     shared: shared::Shared,
     pipelines: Pipelines,
-    sun_slots: sun_tiles::Slots,
+    sun_slots: sun_cascades::Slots,
     images: Option<Attachments>,
     stages: Option<Stages>,
     prepared: Option<(World, Weak<PreparedLights>)>,

@@ -82,7 +82,7 @@ impl Packer<'_> {
     }
 
     fn optics(&self, body: &Body) -> FogOptics {
-        /// A ball's share of its box, and the same for density that falls off.
+        /// A ball's share of its box. Density that falls off toward the rim leaves about that share again.
         const OF_BALL: f64 = 0.52;
         let (is_box, falls_off) =
             (matches!(body.volume.shape, VolumeShape::Box | VolumeShape::Grid), body.volume.core.is_some());

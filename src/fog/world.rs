@@ -10,7 +10,8 @@ use super::key_times::KeyTimes;
 use super::layout::{FogBlock, FogFrame};
 use super::packing::Packer;
 use super::snapshot::Snapshot;
-use super::sun_tiles::{Slots, SunTiles};
+use super::sun_cascades::Slots;
+use super::sun_tiles::SunTiles;
 use super::{Frame, HeightFog, Volume, VolumeMode, VolumeShape};
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::Result;
@@ -71,7 +72,7 @@ impl World {
         plan.capacity.depth = plan.capacity.depth.max(depth);
 
         let (sun_axes, has_sun) = (sun_axes(lights.packed.block.to_sun), lights.packed.features & LIGHTS_SUN != 0);
-        let tiles = SunTiles::new([&at_rest, &now], view.eye, has_sun.then_some(sun_axes), &fineness, slots);
+        let tiles = SunTiles::new([&at_rest, &now], view.eye, sun_axes, has_sun, &fineness, slots);
         let focus = grid_shape::focus(frame, &now, view, lamps, lights.caster_distances);
         let grid = GridShape::of(frame, &now, view, focus, lights, tiles.image_size, plan.capacity);
         let at_all_times = || {
@@ -115,7 +116,7 @@ impl World {
             grid,
             lamp_work: LampWork::new(lamps, media.shown()),
             features: features(frame, &now, lights, &plan)
-                | (u32::from(tiles.may_have_cascades) * FOG_HAS_SUN_CASCADES),
+                | (u32::from(!tiles.cascades.is_empty()) * FOG_HAS_SUN_CASCADES),
             media,
             blocks,
             key_times,
@@ -130,7 +131,7 @@ impl World {
 }
 
 /// Across, up, and toward the sun.
-pub(super) fn sun_axes(to_sun: Vec3) -> DMat3 {
+fn sun_axes(to_sun: Vec3) -> DMat3 {
     let across = Vec3::Y.cross(to_sun).normalize_or(Vec3::X);
     glam::Mat3::from_cols(across, to_sun.cross(across), to_sun).as_dmat3()
 }
@@ -161,6 +162,24 @@ fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan
         (FOG_HAS_WALLS, has_indirect && frame.solids.is_some_and(|solids| solids.wall_bounds().is_some())),
     ];
     present.into_iter().filter(|(_, is_present)| *is_present).map(|(bit, _)| bit).sum()
+}
+
+/// The features that depend on the volumes' sizes and not just on their kinds: whether there are piles, and whether
+/// there are sun cascades at each quality.
+#[cfg(feature = "demo")]
+pub(crate) fn features_of_sizes<'a>(
+    volumes: &[Volume],
+    grids: impl Iterator<Item = &'a super::DensityGrid>,
+) -> Result<(bool, [bool; 4])> {
+    use super::FogQuality::*;
+    let grids = Vec::from_iter(grids.map(HeldGrid::outline_of));
+    let forms = Forms::of(volumes, &grids)?;
+    let bodies = forms.bodies_at(0.0)?;
+    let has_cascades = [Low, Medium, High, Ultra].map(|quality| {
+        let own_tiles = super::sun_tiles::own_tiles(&bodies, true, &quality.fineness());
+        super::sun_cascades::Cascades::wanted(&bodies, &own_tiles, &quality.fineness()).slot_sides().next().is_some()
+    });
+    Ok((bodies.iter().any(|body| body.form.is_member()), has_cascades))
 }
 
 fn sources(frame: &Frame, view: &View, lights: &PreparedLights, most_bounces: u32) -> Sources {

@@ -116,6 +116,16 @@ mod tests {
     }
 
     #[test]
+    fn widening_a_noisy_volume_until_it_needs_other_pipelines_changes_the_outline() {
+        let (queue, narrow) = (open_queue(), Scene::builtin("cumulus").unwrap());
+        let (assets, mut wide) = (Assets::load(&narrow).unwrap(), narrow.clone());
+        wide.fog.volumes[0].size = Some(DVec3::new(1e5, 500.0, 1e5));
+        let outline = |scene| Shot { scene, assets: &assets, time: 0.0, size: UVec2::ONE }.outline();
+        assert_ne!(pipelines_for(&queue, &wide, &assets), pipelines_for(&queue, &narrow, &assets));
+        assert_ne!(outline(&wide), outline(&narrow));
+    }
+
+    #[test]
     fn a_dungeon_needs_the_same_pipelines_where_it_has_no_torches_or_mists() {
         let (queue, mut scene) = (open_queue(), Scene::builtin("dungeon").unwrap());
         let (furnished, path) = (Assets::load(&scene).unwrap(), scene.materials["plan"].tiles.clone().unwrap());

@@ -6,9 +6,15 @@ use serde_json::Value;
 
 impl Shot<'_> {
     /// Shots with the same outline need the same pipelines. It is a hash of the assets and the scene, less the camera,
-    /// and with each real number taken only as zero or not.
+    /// and with each real number taken only as zero or not, unless it changes how the fog is shaded.
     pub fn outline(&self) -> u64 {
-        hash_of((outline_of(&serde_json::to_value(self.scene).unwrap_or_default()), self.assets.identity()))
+        let of_fog =
+            crate::fog::features_of_sizes(&self.scene.fog.volumes, self.assets.density_grids.iter().map(AsRef::as_ref));
+        hash_of((
+            outline_of(&serde_json::to_value(self.scene).unwrap_or_default()),
+            self.assets.identity(),
+            of_fog.ok(),
+        ))
     }
 }
 

@@ -6,7 +6,7 @@
 #define FOG_LAMP_TILES_GLSL
 #include "fog/world.glsl"
 
-// Duff et al., "Building an Orthonormal Basis, Revisited" (2017).
+// Three unit vectors at right angles, of which the axis is the last.
 mat3 fog_basis_round(vec3 axis) {
     float side = axis.z >= 0.0 ? 1.0 : -1.0, a = -1.0 / (side + axis.z), b = axis.x * axis.y * a;
     return mat3(1.0 + side * axis.x * axis.x * a, side * b, -side * axis.x, b, side + axis.y * axis.y * a, -axis.y,

@@ -29,6 +29,14 @@ pub(crate) struct HeldGrid {
     pub hull: Vec<DVec3>,
 }
 
+impl HeldGrid {
+    /// All but its place in the atlas.
+    pub fn outline_of(DensityGrid { source, bricks, summary, .. }: &DensityGrid) -> Self {
+        let (brick_counts, first_voxel, hull) = (bricks.counts, bricks.first_voxel, bricks.hull(summary.size));
+        Self { source: source.clone(), summary: *summary, first_entry: 0, brick_counts, first_voxel, hull }
+    }
+}
+
 impl DensityAtlas {
     pub fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
         let total: usize = grids.iter().map(|grid| grid.bricks.filled.len()).sum();
@@ -52,16 +60,8 @@ impl DensityAtlas {
         }
 
         let (mut table, mut held, mut first_brick) = (Vec::new(), Vec::new(), 0);
-        for DensityGrid { source, bricks, summary, .. } in grids {
-            let (first_entry, brick_counts, first_voxel) = (table.len() as u32, bricks.counts, bricks.first_voxel);
-            held.push(HeldGrid {
-                source: source.clone(),
-                summary: *summary,
-                first_entry,
-                brick_counts,
-                first_voxel,
-                hull: bricks.hull(summary.size),
-            });
+        for grid @ DensityGrid { bricks, .. } in grids {
+            held.push(HeldGrid { first_entry: table.len() as u32, ..HeldGrid::outline_of(grid) });
             let placed =
                 |number| place_of(first_brick + number, counts.as_ivec3()).dot(IVec3::new(1, 1 << 10, 1 << 20));
             table.extend(

@@ -6,8 +6,8 @@
 /// The sides of the levels are the finest side over these.
 const DIVISORS: [u32; 4] = [5, 3, 2, 1];
 const LEAST_SIDE: u32 = 4;
-/// The groups share as many cells as this many of the finest blocks have. Each of the first few adds enough for the next
-/// level, and each of the rest for the coarsest.
+/// The groups share as many cells as this many of the finest blocks have. Each of the first few adds enough for the
+/// next level, and each of the rest for the coarsest.
 const BUDGET: f64 = 3.0;
 const FEW_GROUPS: usize = 64;
 /// A level begins to fade in when more cells are wanted than the last has, and is in when so many times that are.

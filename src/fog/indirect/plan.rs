@@ -42,7 +42,7 @@ impl Capacity {
 }
 
 enum Place {
-    Fixed(Block),
+    Fixed(Box<Block>),
     Outer { side: u32 },
     Lone { side: u32 },
     Group { number: usize, side: u32, strength: f32 },
@@ -110,11 +110,11 @@ impl Plan {
         plan.places.extend(has_outer.then_some(Place::Outer { side: outer_side }));
         if has_nest {
             let nested = nest(frame, plan.bounds_at(frame.time), column.as_ref(), view.eye, surrounding, floor);
-            plan.places.extend(nested.into_iter().map(Place::Fixed));
+            plan.places.extend(nested.into_iter().map(Box::new).map(Place::Fixed));
         }
         let mut places = std::mem::take(&mut plan.places);
         places.sort_by_cached_key(|place| plan.block(place, frame.time).cell.element_product().to_bits());
-        plan.places = places.into_iter().chain(column.map(Place::Fixed)).collect();
+        plan.places = places.into_iter().chain(column.map(Box::new).map(Place::Fixed)).collect();
 
         let (nested, outer_side) = (u32::from(has_nest) * MOST_NESTED as u32, u32::from(has_outer) * outer_side);
         let in_groups = if plan.groups.len() == 1 { finest.pow(3) } else { levels.most_cells(thick.len()) as u32 };
@@ -154,7 +154,7 @@ impl Plan {
 
     fn block(&self, place: &Place, time: f64) -> Block {
         match *place {
-            Place::Fixed(block) => block,
+            Place::Fixed(ref block) => **block,
             Place::Lone { side } => self.groups[0].lone_block(time, side),
             Place::Group { number, side, strength } => {
                 Block { strength, ..self.groups[number].block(number, time, side, self.floor) }

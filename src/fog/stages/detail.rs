@@ -1,4 +1,4 @@
-//! Detail: textured and dense volumes, and narrow beams, marched along rays far closer together than the froxels' columns.
+//! Detail: textured volumes, dense ones and narrow beams, marched along rays far closer together than the columns.
 
 use super::pass::{Pass, fog_program};
 use crate::fog::grid_shape::GridShape;

@@ -1,11 +1,12 @@
 //! Indirect light: the sky's light and all the bounces. This records what indirect/schedule.rs decides.
 
+use super::indirect_work::{FogSolve, FogStep, Launch, Work, packed};
 use super::pass::{Pass, fog_program, volume_image};
 use crate::fingerprint::hash_of;
 use crate::fog::Solids;
 use crate::fog::grid_shape::GridShape;
-use crate::fog::indirect::schedule::{Schedule, Solutions, Solve, Step, pool_sizes};
-use crate::fog::indirect::{Kind, Task, ordinates::ordinates, walls::solids_in};
+use crate::fog::indirect::schedule::{Solutions, Solve, Step, pool_sizes};
+use crate::fog::indirect::{ordinates::ordinates, walls::solids_in};
 use crate::fog::layout::FogOrdinate;
 use crate::fog::world::World;
 use crate::gpu::constants::*;
@@ -13,33 +14,19 @@ use crate::gpu::descriptors::{Rg32uiStorage, Rgba16fStorage, Rgba32fStorage, Sto
 use crate::gpu::program::{Program, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Result, State, lock};
 use ash::vk::{BufferUsageFlags as Usage, Format, ImageUsageFlags};
-use glam::{DVec3, IVec3, UVec2, UVec3, Vec3};
+use glam::{UVec2, UVec3};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::Mutex;
 
 /// At the most bounces of any quality, with the one that publishes it.
 const MOST_STEPS_OF_A_SOLVE: u32 = 2 * 96 + 5;
-const GROUP: u32 = GROUP_SIDE * GROUP_SIDE;
 
 shader_struct! {
-    struct FogSolve {
-        corner: Vec3, samples: u32,
-        edge_x: Vec3, has_walls: u32,
-        edge_y: Vec3, spectral_radius: f32,
-        edge_z: Vec3, bounces: u32,
-        size: UVec3, bounce_ordinates: u32,
-        anchor: IVec3, is_smeared: u32,
-        first_scratch: u32, first_radiance: u32, first_result: u32, least_lamp_range: f32,
+    struct TransportBatch {
+        batch: UVec2, first_step: u32, step_count: u32,
+        first_parent: u32, scatters: u32, blend: f32,
     }
-}
-
-shader_struct! {
-    struct FogStep { solve: u32, first_group: u32, bounce: u32, next_solve: u32 }
-}
-
-shader_struct! {
-    struct TransportBatch { batch: UVec2, first_step: u32, step_count: u32, first_parent: u32, scatters: u32, blend: f32 }
 }
 
 bindings! {
@@ -63,25 +50,6 @@ pub(super) static SCATTER: Program =
 pub(super) static GATHER: Program = fog_program!("fog gather", ["fog/gather.comp"], Bindings).push::<TransportBatch>();
 pub(super) static PUBLISH: Program =
     fog_program!("fog publish", ["fog/publish.comp"], Bindings).push::<TransportBatch>();
-
-/// One dispatch, as a range of the steps.
-#[derive(Clone, Copy)]
-pub(super) struct Launch {
-    first_step: u32,
-    step_count: u32,
-    groups: u32,
-    /// The most samples of the media that any of its cells takes.
-    samples: u32,
-}
-
-/// One frame's dispatches.
-#[derive(Default)]
-pub(super) struct Work<'a> {
-    schedule: Schedule<'a>,
-    steps: Vec<FogStep>,
-    pub solving: Vec<(Step, Launch)>,
-    publishing: Option<Launch>,
-}
 
 struct Held {
     solutions: Solutions,
@@ -292,52 +260,5 @@ impl IndirectLight {
             scatters: (world.features & FOG_HAS_BOUNCES != 0).into(),
             blend: world.key_times.blend,
         }
-    }
-}
-
-impl Work<'_> {
-    /// Adds the steps of one dispatch, and gives each its groups.
-    fn launch(&mut self, kind: Option<Step>, steps: impl Iterator<Item = FogStep>) -> Launch {
-        let mut launch = Launch { first_step: self.steps.len() as u32, step_count: 0, groups: 0, samples: 1 };
-        for step in steps {
-            let solve = &self.schedule.solves[step.solve as usize];
-            let block = &solve.task.block;
-            self.steps.push(FogStep { first_group: launch.groups, ..step });
-            launch.step_count += 1;
-            launch.samples = launch.samples.max(solve.solution.effort.samples);
-            launch.groups += match kind {
-                Some(Step::BounceSweep) => block.side.pow(2).div_ceil(GROUP) * solve.bounce_ordinates(),
-                Some(Step::Inflow | Step::FirstSweep | Step::LastSweep) => {
-                    block.side.pow(2).div_ceil(GROUP) * FOG_ORDINATES
-                }
-                _ => block.size().element_product().div_ceil(GROUP),
-            };
-        }
-        launch
-    }
-}
-
-fn packed(solve: &Solve, eye: DVec3) -> FogSolve {
-    let (block, effort) = (&solve.task.block, solve.solution.effort);
-    let [edge_x, edge_y, edge_z, corner] =
-        block.placement_from(eye).to_cols_array_2d().map(|column| DVec3::from(column).as_vec3());
-    let [first_scratch, first_radiance, first_result] = solve.solution.starts;
-    FogSolve {
-        corner,
-        samples: effort.samples,
-        edge_x,
-        has_walls: block.has_walls.into(),
-        edge_y,
-        spectral_radius: effort.spectral_radius as f32,
-        edge_z,
-        bounces: effort.bounces,
-        size: block.size(),
-        bounce_ordinates: solve.bounce_ordinates(),
-        anchor: block.anchor,
-        is_smeared: (block.kind == Kind::Outer).into(),
-        first_scratch,
-        first_radiance,
-        first_result,
-        least_lamp_range: Task::least_lamp_range(block) as f32,
     }
 }
