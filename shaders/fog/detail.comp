@@ -121,7 +121,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
 
     // `seen` is the share of each tap's light that gets out of the piece, times its amount.
     vec3 seen = vec3(0), direct = vec3(0), with_peak = vec3(0);
-    float amount = 0.0, moment = 0.0, first_bounces = 0.0;
+    float amount = 0.0, moment = 0.0, with_first_bounces = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
         float density = density_at_tap(volume, chord, tap);
@@ -134,7 +134,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
             float shade = amount_to_sun(volume, miss + front * direction, density, blur);
             direct += weight * exp(-shade * extinction);
             with_peak += weight * exp(-shade * peak_extinction);
-            first_bounces += fog_mean(weight) * fog_first_bounces(shade * fog_mean(extinction) + 1e-9);
+            with_first_bounces += fog_mean(weight) * exp(-FOG_FIRST_BOUNCES_FALLOFF * shade * fog_mean(extinction));
         }
         seen += weight;
         moment += fog_mean(weight) * t;
@@ -156,8 +156,10 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
         vec3 share = exp(-others) / max(seen, 1e-30);
         source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
         if (fog_has(FOG_HAS_BOUNCES)) {
-            float own = lit * exp(-fog_mean(others)) * first_bounces / max(fog_mean(seen), 1e-30);
-            source += billow_relief(segment, indirect, own);
+            // This is the mean of fog_first_bounces, behind this volume's shade and the others' together.
+            float own = exp(-FOG_FIRST_BOUNCES_FALLOFF * fog_mean(others)) * with_first_bounces
+                - exp(-fog_mean(others)) * fog_mean(direct);
+            source += billow_relief(segment, indirect, lit * max(own, 0.0) / max(fog_mean(seen), 1e-30));
         }
     }
     FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch);

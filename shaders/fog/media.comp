@@ -7,8 +7,10 @@
 // The ordinates are too few to resolve a sharper phase function.
 const float MOST_ANISOTROPY = 0.7;
 
-// As a share of a sample's width. Blurred billows hold less fog, and would scatter less light than their shade takes.
-const float BLUR = 0.03;
+// How much billows are blurred, as a share of a sample's width: so much for each optical depth across it, to a limit.
+// Sharp ones overstate the light that a thick sample scatters, and blurred ones understate that of a thin one. Both
+// numbers are fitted to path-traced clouds.
+const float BLUR_PER_DEPTH = 0.045, MOST_BLUR = 0.17;
 
 struct Medium {
     vec3 extinction, scattering, bias, emission;
@@ -58,7 +60,8 @@ Medium medium_at(vec3 point, mat3 box, bool is_top) {
         vec3 width = vec3(length(shape.to_x * box), length(shape.to_y * box), length(shape.to_z * box));
         float in_box, density = coverage(shape.kind, in_shape, width, in_box);
         if (in_box <= 0.0) continue;
-        density *= fog_density(volume, in_shape, from_center, BLUR * mean_edge(box));
+        float blur = min(BLUR_PER_DEPTH * mean_edge(box) * fog_mean(fog_optics[volume].extinction), MOST_BLUR);
+        density *= fog_density(volume, in_shape, from_center, blur * mean_edge(box));
 
         // A thin layer keeps its depth when it is spread along one axis, so it is the second widest that counts.
         float lumpiness = smoothstep(0.6, 1.8, 3.0 * fog_mean(width) - fog_largest(width) - fog_least(width));

@@ -13,8 +13,6 @@ const uint SCATTER_TILE_POINTS = 256; // shared
 const uint SCATTER_IMPOSTOR_DRAW = 1; // shared
 const uint SCATTER_MESH_DRAWS = 5; // shared
 const uint SCATTER_MESH_DRAW_WORDS = 5; // shared
-// All are there up to this share of the reach. Beyond, they thin out as the square of the distance.
-const float SCATTER_FULL_SHARE = 0.333; // shared
 const uint HILL_OCTAVES = 5;
 
 struct Species {
@@ -47,6 +45,7 @@ layout(binding = 0) uniform ScatterBlock {
     float side, reach, lean, patch_threshold;
     float largest;       // the farthest that any part of a plant is from its foot
     uint seed, species_count, clearing_count;
+    float full;          // all are there up to this distance; beyond, they thin out as its square
 } scatter;
 layout(binding = 1) uniform usampler2D index_map;
 // The place in the tile, from 0 to 1, and the rank. A tile's points are in order of rank.
@@ -75,7 +74,7 @@ bool may_show(vec3 center, vec3 half_size) {
 
 // The rank below which points are kept at a distance.
 float kept_at(float distance) {
-    float full = SCATTER_FULL_SHARE * scatter.reach;
+    float full = scatter.full;
     return full * full / (distance * distance + 1e-6) * (1.0 - smoothstep(0.75, 1.0, distance / scatter.reach));
 }
 
@@ -155,7 +154,7 @@ void plant(vec2 at, float rank, uint key) {
     float size = mix(scatter.scales.x, scatter.scales.y, luck.y), distance = length(foot - eye);
     // One that is about to go shrinks away, and those that stay widen to cover for it.
     float scale = size * smoothstep(0.0, SHRINKING, kept_at(distance) / rank - 1.0);
-    float width = scale * sqrt(max(distance / (SCATTER_FULL_SHARE * scatter.reach), 1.0));
+    float width = scale * sqrt(max(distance / scatter.full, 1.0));
     vec3 around = vec3(width * (0.5 * own.diameter + scatter.lean * abs(own.middle)));
     if (scale <= 0.0 || !may_show(foot + vec3(0, scale * own.middle, 0), around)) return;
     if (distance - 2.0 * around.x > view_reach || is_cleared(at, size * own.footprint)) return;

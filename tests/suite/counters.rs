@@ -68,7 +68,7 @@ fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_
         for time in [2.0, 2.5] {
             scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.01);
             let fog = draw(&scene, time);
-            assert!(fog.dispatches <= 77, "{fog:?}");
+            assert!(fog.dispatches <= 73, "{fog:?}");
         }
     });
 }

@@ -198,3 +198,21 @@ objects = [{ shape = 'terrain', material = 'm', hills = { height = 30, width = 9
     let [post, oak] = [1, 2].map(|number| shot.placement(&scene.objects[number]).translation.y - ground);
     assert!(ground.abs() > 2.0 && (post - 1.0).abs() < 0.02 && (-0.8..=0.0).contains(&oak), "{ground} {post} {oak}");
 }
+
+#[test]
+fn plants_cast_their_shadows_when_seen_from_afar_through_a_long_lens() {
+    let mut scene = scene(
+        "sun = { direction = [0.9, -0.5, 0.2], irradiance = 6 }\nsky.ambient = 0.1\nmaterials.m.color = 0.9
+objects = [{ shape = 'ground', material = 'm' }]
+scatter = [{ models = ['builtin:models/bush'], spacing = 6, reach = 500, color = [1, 0, 1] }]",
+    );
+    with_gpu(|rig| {
+        let [near, far] = [20.0, 300.0_f64].map(|height| {
+            aim(&mut scene, [0.0, height, 0.0], [0.0; 3]);
+            scene.camera.fov = 2.0 * (8.0 / height).atan().to_degrees();
+            // The plants have no green, so these pixels are of ground in shadow.
+            mean(rig.radiance(&scene).pixels().map(|light| f32::from((0.05..0.3).contains(&light[1]))))
+        });
+        assert!(near > 0.05 && (far / near - 1.0).abs() < 0.25, "{near}, {far}");
+    });
+}

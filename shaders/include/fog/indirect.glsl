@@ -21,9 +21,9 @@ const uint FOG_INDIRECT_PLANES = 14; // shared
 
 // Roughly, the sunlight that has scattered only a few times behind an optical depth. Unlike the rest of the indirect
 // light, it changes from one billow to the next.
+const float FOG_FIRST_BOUNCES_FALLOFF = 0.4;
 float fog_first_bounces(float depth_to_sun) {
-    const float FALLOFF = 0.4;
-    return exp(-FALLOFF * depth_to_sun) - exp(-depth_to_sun);
+    return exp(-FOG_FIRST_BOUNCES_FALLOFF * depth_to_sun) - exp(-depth_to_sun);
 }
 
 // `cell` is in cells, whose centres are at whole numbers.

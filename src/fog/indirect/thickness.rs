@@ -46,6 +46,10 @@ impl Medium {
         }
     }
 
+    fn thickness(&self) -> f64 {
+        f64::from(self.extinction.max_element()) * self.size.min_element()
+    }
+
     /// The most that one more bounce can leave of any pattern of light in it.
     fn spectral_radius(&self) -> f64 {
         let of_channel = |channel: usize| {
@@ -82,8 +86,7 @@ pub(super) fn effort(block: &Block, volumes: &[Medium], height: Option<&HeightFo
         let own = medium.size.min(DVec3::splat(size.max_element()));
         // A volume that is smaller than a cell is spread over all of it.
         let dilution = (own / block.cell).min(DVec3::ONE).element_product() as f32;
-        let is_shown_elsewhere = f64::from(medium.extinction.max_element()) * own.min_element() > THICK_ENOUGH
-            && 3.0 * own.max_element() < size.max_element();
+        let is_shown_elsewhere = medium.thickness() > THICK_ENOUGH && 3.0 * own.max_element() < size.max_element();
         let spread = Medium { extinction: extinction * dilution, size: own.max(block.cell), ..**medium };
         media.push((
             spread,
@@ -117,7 +120,9 @@ pub(super) fn effort(block: &Block, volumes: &[Medium], height: Option<&HeightFo
     let most_radius = 2.0 / (1.0 + (TOLERANCE.recip().acosh() / f64::from(most_bounces.max(1))).cosh());
     let radii = Vec::from_iter(media.iter().map(|(medium, _)| medium.spectral_radius().clamp(1e-6, most_radius)));
     let steps = |(radius, (_, tolerance)): (&f64, &(Medium, f64))| {
-        let to_reach = |tolerance: f64| (tolerance.recip().acosh() / (2.0 / radius - 1.0).acosh()).ceil() as u32;
+        // The bounces are only about `radius` of all the light.
+        let to_reach =
+            |tolerance: f64| ((radius / tolerance).max(1.0).acosh() / (2.0 / radius - 1.0).acosh()).ceil() as u32;
         // All the light between clouds comes from the outer block.
         to_reach(*tolerance).max(to_reach(TOLERANCE).min(if block.kind == Kind::Outer { LEAST_OUTER_STEPS } else { 0 }))
     };

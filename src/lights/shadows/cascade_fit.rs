@@ -12,7 +12,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec2};
 
 /// Every reach is this many metres times a power of the ratio.
 const USUAL_FIRST_REACH: f64 = 6.0;
-const RATIO: f64 = 3.0;
+pub(super) const RATIO: f64 = 3.0;
 /// A cascade's half width over that of what it must hold. The excess is room for it to move in steps.
 const SLACK: f64 = 1.125;
 /// The step, as a share of its half width: 128 texels.
@@ -76,9 +76,12 @@ impl Fit {
 
     /// Those of `casters` that can shade it, at the level of detail for `near`, and itself shrunk to them.
     pub fn with_casters(self, casters: &[Caster], near: f64) -> (Self, Vec<usize>) {
+        /// The least share of its half width that is worth drawing: six texels of a whole cascade.
+        const FINEST: f64 = 6.0 / 1024.0;
+        let suits = |caster: &Caster| caster.detail_for.contains(&near) && caster.grain >= FINEST * self.half_width;
         let (own, to_light) = (Bounds::round(self.center, self.half_width * SHAPE), DAffine3::from_mat3(self.to_light));
         let (mut chosen, mut filled) = (Vec::new(), Bounds::EMPTY);
-        for (index, caster) in casters.iter().enumerate().filter(|(_, caster)| caster.detail_for.contains(&near)) {
+        for (index, caster) in casters.iter().enumerate().filter(|(_, caster)| suits(caster)) {
             let Bounds { low, high } = caster.bounds.transformed(&to_light);
             // Casters nearer the sun than the box are clamped to its end, which is all that a shadow needs.
             if high.cmpge(own.low).all() && low.truncate().cmple(own.high.truncate()).all() {

@@ -1,6 +1,6 @@
 //! The sun's cascaded shadow map.
 
-use super::cascade_fit::{Fit, reaches};
+use super::cascade_fit::{Fit, RATIO, reaches};
 use super::{Casters, Sight};
 use crate::fingerprint::hash_of_numbers;
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
@@ -28,8 +28,8 @@ struct Map {
 
 struct Layer {
     view: Owned<vk::ImageView>,
-    /// What it was last asked for, with the casters' revision then, and the place that plants thinned out from.
-    asked: Option<(Fit, u64, DVec3)>,
+    /// What it was last asked for, with the casters' revision then, and where plants thinned out from, and their detail.
+    asked: Option<(Fit, u64, DVec3, f32)>,
     /// What it holds, with the fingerprint of its casters.
     drawn: Option<(Fit, u64)>,
 }
@@ -68,14 +68,20 @@ impl SunCascades {
         for ((layer, number), &reach) in layers.iter_mut().zip(0..).zip(&reaches) {
             let is_last = number as usize + 1 == reaches.len();
             let eye = Fit::ball(view.eye, -direction.normalize(), reach).center();
-            let asked = (Fit::of_view(view, direction, [near, reach], is_last), casters.revision(), eye);
+            // The width of a pixel where it begins, in octaves so that resizing seldom redraws it.
+            let pixel = ((reach / RATIO) as f32 * view.rays()[2].length()).log2().floor().exp2();
+            let asked = (Fit::of_view(view, direction, [near, reach], is_last), casters.revision(), eye, pixel);
             if layer.asked.replace(asked) != Some(asked) {
                 let (fit, chosen) = asked.0.with_casters(casters.all(), near);
-                let of_plants = if casters.has_scattered(&chosen) { hash_of_numbers(eye.to_array()) } else { 0 };
+                let of_plants = if casters.has_scattered(&chosen) {
+                    hash_of_numbers(eye.extend(pixel.into()).to_array())
+                } else {
+                    0
+                };
                 let contents = Some((fit, casters.fingerprint(&chosen) ^ of_plants));
                 if std::mem::replace(&mut layer.drawn, contents) != contents {
                     let (_scope, to_clip) = (commands.scope(c"sun cascade"), fit.to_clip(casters.anchor()));
-                    casters.lay(commands, &Sight::of_map(to_clip, eye, texels), &chosen);
+                    casters.lay(commands, &Sight::of_map(to_clip, eye, texels).seen_at(pixel), &chosen);
                     draw_layer(commands, image, number, &layer.view, || {
                         casters.draw(commands, &pipelines, to_clip, &chosen)
                     });

@@ -16,6 +16,8 @@ pub(crate) struct Caster {
     pub id: u64,
     /// It is drawn into maps whose nearest use is this far from the eye. Others get another level of detail.
     pub detail_for: Range<f64>,
+    /// The size of each of its parts, if it is many. A map that is too coarse to hold one leaves it out.
+    pub grain: f64,
     pub hides_sky: bool,
     /// It is many plants, which must be laid for each map.
     pub is_scattered: bool,
@@ -24,7 +26,7 @@ pub(crate) struct Caster {
 impl Caster {
     /// At every distance, and for every light.
     pub fn solid(bounds: Bounds, id: u64) -> Self {
-        Self { bounds, id, detail_for: 0.0..f64::INFINITY, hides_sky: true, is_scattered: false }
+        Self { bounds, id, detail_for: 0.0..f64::INFINITY, grain: f64::INFINITY, hides_sky: true, is_scattered: false }
     }
 }
 
@@ -50,6 +52,14 @@ impl Sight {
     pub(super) fn of_map(to_clip: Mat4, eye: DVec3, texels: u32) -> Self {
         let texel = 2.0 / (to_clip.row(0).truncate().length() * texels as f32);
         Self { to_clip, eye, reach: f32::MAX, impostor_size: Vec2::Y * texel * IMPOSTOR_TEXELS as f32 }
+    }
+
+    /// For a map that is never seen from so near that a pixel is narrower than this. What a pixel cannot show need
+    /// not be in the map, however fine its texels are.
+    pub(super) fn seen_at(self, pixel: f32) -> Self {
+        /// Shadows are filtered, so an impostor's texels may be this much wider than the map's, or than a pixel.
+        const STRETCH: f32 = 3.0;
+        Self { impostor_size: STRETCH * self.impostor_size.max(Vec2::Y * pixel * IMPOSTOR_TEXELS as f32), ..self }
     }
 
     /// All round a point, with no impostors.

@@ -160,7 +160,7 @@ impl App<'_> {
     fn advance(&mut self) -> Result<()> {
         if !self.session.has_started {
             // A progress bar needs few frames, and the cores are wanted for the reading.
-            std::thread::sleep(Duration::from_millis(40));
+            std::thread::sleep(Duration::from_millis(120));
         }
         // A long stall, such as compiling a pipeline, must not throw the camera across the world.
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64().min(0.5);

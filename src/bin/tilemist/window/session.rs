@@ -73,8 +73,10 @@ impl Session {
         Shot { scene: &self.scene, assets: &self.assets, time: self.time, size }
     }
 
-    pub fn progress(&self) -> Option<(String, f32)> {
-        self.loading.progress().or(self.is_compiling.then(|| ("compiling shaders".into(), 1.0)))
+    /// What is being waited for, and the share of it that is done if that is known.
+    pub fn progress(&self) -> Option<(String, Option<f32>)> {
+        let of_loading = self.loading.progress().map(|(stage, share)| (stage, Some(share)));
+        of_loading.or(self.is_compiling.then(|| ("compiling shaders".into(), None)))
     }
 
     pub fn has_been_drawn(&self) -> bool {

@@ -1,7 +1,6 @@
 //! One scatter of a scene, as the numbers that scatter.comp reads.
 
 use crate::bounds::Bounds;
-use crate::gpu::constants::SCATTER_FULL_SHARE;
 use crate::gpu::program::shader_struct;
 use crate::lights::shadows::Caster;
 use crate::model::Specimen;
@@ -12,6 +11,11 @@ use glam::{DVec2, DVec3, I64Vec2, IVec2, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::sync::Arc;
 
 const OCTAVES: usize = Hills::OCTAVES.len() + 1;
+/// All plants are there up to this share of the reach.
+const FULL_SHARE: f64 = 0.333;
+/// A lens narrower than this many degrees would show them thinning, and has room for more. The share then grows.
+const LONG_LENS: f64 = 15.0;
+const MOST_FULL_SHARE: f64 = 0.75;
 
 shader_struct! {
     pub(super) struct ScatterBlock {
@@ -24,6 +28,7 @@ shader_struct! {
         anchor_cell: IVec2, anchor_corner: Vec2,
         side: f32, reach: f32, lean: f32, patch_threshold: f32,
         largest: f32, seed: u32, species_count: u32, clearing_count: u32,
+        full: f32, _padding: Vec3,
     }
 }
 
@@ -66,8 +71,7 @@ impl<'a> Wanted<'a> {
     /// Room for the instances of each model, in a view that sees all round.
     pub fn capacity(&self) -> u32 {
         const SPARE: [f64; 2] = [1.2, 512.0];
-        let full = f64::from(SCATTER_FULL_SHARE);
-        let area = std::f64::consts::PI * (full * self.reach).powi(2) * (1.0 - 2.0 * full.ln());
+        let area = std::f64::consts::PI * (FULL_SHARE * self.reach).powi(2) * (1.0 - 2.0 * FULL_SHARE.ln());
         (SPARE[0] * self.scatter.chosen_density() * area / self.specimens.len() as f64 + SPARE[1]) as u32
     }
 
@@ -113,7 +117,9 @@ impl<'a> Wanted<'a> {
             reach: self.reach as f32,
             lean: scatter.lean,
             patch_threshold: scatter.patches.map_or(0.0, threshold),
-            largest: self.diameter as f32 * SCATTER_FULL_SHARE.sqrt().recip(),
+            largest: (self.diameter / FULL_SHARE.sqrt()) as f32,
+            full: (self.reach * (FULL_SHARE * LONG_LENS / self.scene.camera.fov).clamp(FULL_SHARE, MOST_FULL_SHARE))
+                as f32,
             seed: self.seed,
             species_count: self.specimens.len() as u32,
             ..Default::default()
@@ -122,15 +128,20 @@ impl<'a> Wanted<'a> {
 
     /// All of its plants as one caster, whose bounds follow the eye in steps.
     pub fn caster(&self, id: u64) -> Option<Caster> {
-        /// A cascade that begins this many diameters away has under twenty texels for a plant.
-        const FARTHEST: f64 = 16.0;
         /// What is smaller than this many metres makes no canopy.
         const TALL: f64 = 3.0;
         let (step, heights) = (self.reach / 4.0, self.ground_heights());
         let center = ((self.scene.camera.position / step).round() * step).with_y(heights.element_sum() / 2.0);
         let half_size = DVec3::splat(self.reach + step).with_y((heights.y - heights.x) / 2.0) + self.diameter;
-        let (bounds, detail_for) = (Bounds::round(center, half_size), 0.0..self.reach.min(FARTHEST * self.diameter));
-        let caster = Caster { bounds, id, detail_for, hides_sky: self.diameter > TALL, is_scattered: true };
+        let (bounds, detail_for) = (Bounds::round(center, half_size), 0.0..self.reach);
+        let caster = Caster {
+            bounds,
+            id,
+            detail_for,
+            grain: self.diameter,
+            hides_sky: self.diameter > TALL,
+            is_scattered: true,
+        };
         self.scatter.shadows.then_some(caster)
     }
 }

@@ -35,8 +35,12 @@ pub fn notices(context: &Context, session: &Session) {
     let area = Area::new(Id::new("notice")).order(Order::Tooltip).interactable(false);
     let contents = |ui: &mut Ui| {
         ui.set_max_width(0.5 * screen.width());
-        if let Some((text, share)) = progress {
-            ui.add(egui::ProgressBar::new(share).text(text).desired_width(240.0).animate(true));
+        match progress {
+            Some((text, Some(share))) => {
+                drop(ui.add(egui::ProgressBar::new(share).text(text).desired_width(240.0).animate(true)))
+            }
+            Some((text, None)) => drop(ui.horizontal(|ui| (ui.spinner(), ui.label(text)))),
+            None => {}
         }
         if let Some(notice) = notice {
             ui.colored_label(if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GRAY }, &notice.text);
