@@ -1,8 +1,9 @@
 //! Clouds of any number and size, and the caches of light that serve them.
 
 use crate::light_transport::{day, error};
-use crate::support::{Rig, aim, difference, levels, scene, with_gpu};
+use crate::support::{Rig, aim, difference, levels, mean, scene, with_gpu};
 use glam::{DQuat, DVec3, UVec2};
+use tilemist::fog::FogQuality;
 use tilemist::random::Random;
 use tilemist::scene::{Light, Noise, Rgb, Scene, Volume};
 
@@ -64,6 +65,25 @@ fn each_of_the_most_clouds_that_there_can_be_keeps_the_light_of_an_even_sky() {
         let picture = seen(rig, &sky, [0.0, 9000.0, -4000.0], [0.0, 0.0, -4900.0]);
         let worst = picture.pixels().map(|pixel| (pixel[2] / sky.sky.color.0[2] - 1.0).abs()).fold(0.0, f32::max);
         assert!(worst < 0.08, "{worst}");
+    });
+}
+
+#[test]
+fn a_crowd_of_overlapping_clouds_of_all_sizes_keeps_the_light_of_an_even_sky() {
+    let (mut sky, mut random) = (day(""), Random::new(8, 0));
+    let mut any = |low, high| f64::from(random.between(low, high));
+    let one = |_| {
+        let center = DVec3::new(any(-3000.0, 3000.0), any(-200.0, 200.0), any(-3000.0, 3000.0));
+        cloud(center, any(4.5, 7.8).exp2())
+    };
+    sky.fog.volumes = (0..900).map(one).collect();
+    with_gpu(|rig| {
+        for quality in [FogQuality::Low, FogQuality::Medium] {
+            sky.fog.quality = quality;
+            let picture = seen(rig, &sky, [0.0, 300.0, 0.0], [0.0, 0.0, -600.0]);
+            let off = mean(picture.pixels().map(|pixel| (pixel[2] / sky.sky.color.0[2] - 1.0).abs()));
+            assert!(off < 0.05, "{quality:?}: {off}");
+        }
     });
 }
 

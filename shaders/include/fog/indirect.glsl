@@ -94,22 +94,24 @@ struct FogRadiance {
 };
 
 FogRadiance fog_indirect_radiance(vec3 point, vec3 toward) {
-    mat3x4 linear = mat3x4(0);
-    mat2x4 rest = mat2x4(0);
+    // Each block is turned toward the eye as it is read, which takes fewer registers than summing its planes.
+    vec3 mean = vec3(0), slope = vec3(0);
+    float curvature = 0.0, first_bounces = 0.0;
     for (FogBlockWalk blocks = fog_walk_blocks(point); fog_next_block(blocks, point);) {
         FogBlock block = fog_blocks[blocks.block];
-        vec3 cell = fog_beside_walls(block, blocks.cell);
+        vec3 cell = fog_beside_walls(block, blocks.cell), squares = toward * toward;
         for (int color = 0; color < 3; color++) {
-            linear[color] += blocks.weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+            vec4 linear = blocks.weight * fog_indirect_plane(block, FOG_RADIANCE_PLANES + color, cell);
+            mean[color] += linear.x;
+            slope[color] += dot(linear.yzw, toward);
         }
-        for (int part = 0; part < 2; part++) {
-            rest[part] += blocks.weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + part, cell);
-        }
+        vec4 moments = blocks.weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES, cell);
+        vec2 rest = blocks.weight * fog_indirect_plane(block, FOG_CURVATURE_PLANES + 1, cell).xy;
+        curvature += dot(moments, vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz))
+            + 2.0 * rest.x * toward.y * toward.z;
+        first_bounces += rest.y;
     }
-    vec3 mean = vec4(1, 0, 0, 0) * linear, squares = toward * toward;
-    float curvature = dot(rest[0], vec4(squares.xy - squares.z, 2.0 * toward.x * toward.yz))
-        + 2.0 * rest[1].x * toward.y * toward.z;
-    return FogRadiance(mean, vec4(0, toward) * linear, curvature * mean / max(fog_mean(mean), 1e-20), rest[1].y);
+    return FogRadiance(mean, slope, curvature * mean / max(fog_mean(mean), 1e-20), first_bounces);
 }
 
 // For a surface: irradiance / π from the fog, and in alpha the share of the sky's light that the fog lets through.

@@ -6,20 +6,21 @@ use crate::fog::Frame;
 use glam::{DAffine3, DVec3};
 
 pub(super) const MOST_NESTED: i32 = 4;
-/// The finest cell, in metres, where the fog is of a person's size or larger and blocks have 24 a side.
+/// The finest cell, in metres, where the fog is of a person's size or larger and the quality's blocks have 32 a side.
 const FINEST_CELL: f64 = 0.75;
 const RATIO: f64 = 3.0;
 /// The cells that a block moves by, and that its light fades over.
 const STEP: f64 = 2.0;
 const FADE: f64 = 3.0;
 
-/// `volumes` holds all the volumes, and `column` is the height fog's block.
+/// `volumes` holds all the volumes, and `column` is the height fog's block. The blocks have `side` cells each way, whose
+/// size follows from the side that the quality stands for.
 pub(super) fn nest(
     frame: &Frame,
     volumes: Option<Bounds>,
     column: Option<&Block>,
     eye: DVec3,
-    side: u32,
+    [side, of_quality]: [u32; 2],
     floor: Option<f64>,
 ) -> Vec<Block> {
     /// Nine tenths of what shows of height fog is within this many free paths, which the finest block should hold.
@@ -32,7 +33,8 @@ pub(super) fn nest(
     });
     let volumes_size = volumes.map_or(0.0, |bounds| 2.0 * bounds.half_size().max_element());
     let fog_size = volumes_size.max(SEEN_DEPTH * free_path.unwrap_or(0.0));
-    let finest = FINEST_CELL * (fog_size / PERSONS_FOG).log2().floor().exp2().clamp(1e-5, 1.0) * 24.0 / f64::from(side);
+    let finest =
+        FINEST_CELL * (fog_size / PERSONS_FOG).log2().floor().exp2().clamp(1e-5, 1.0) * 32.0 / f64::from(of_quality);
     // Height fog hides the blocks whose cells would be too thick for it.
     let widths = (0..MOST_NESTED).map(|level| (level, finest * RATIO.powi(level)));
     let seen = widths.filter(|(level, width)| *level < 2 || free_path.is_none_or(|free_path| 2.0 * width < free_path));

@@ -17,8 +17,9 @@ pub(super) const THICK_ENOUGH: f64 = 0.3;
 const OUTER_MARGIN: f64 = 0.8;
 /// A group wants all the cells that it can have once it spans this share of the picture's height.
 const FULL_SHARE: f64 = 0.3;
-/// Light in a thin group is smooth. It can use this share of the cells, and one more for each optical depth.
+/// Light in a thin group is smooth. It can use this share of the cells, plus its optical depth over the second.
 const THIN_SHARE: f64 = 0.4;
+const THICK: f64 = 32.0;
 
 /// What the images of indirect light need room for, wherever the eye goes.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -74,8 +75,9 @@ impl Plan {
         let is_hilly = floors.is_some_and(|[lowest, highest]| lowest < highest);
         let has_nest = walls.is_some() || has_lamps || is_hilly || groups.len() > 1;
         // The few blocks of an open sky get the cells that a nest would have had.
-        let (finest, surrounding) =
-            (if has_nest { side } else { side * 3 / 2 }, (side * 3 / 4).next_multiple_of(2).max(12));
+        let finest = if has_nest { side } else { side * 3 / 2 };
+        // The blocks round the groups give up some cells to them, if they are several.
+        let surrounding = if groups.len() > 1 { (side * 3 / 4).next_multiple_of(2).max(12) } else { side };
         let column = frame.height.map(|height| Block::endless(height_range(&height, floor), finest));
         let mut plan = Self { groups, floor, walls, ..Self::default() };
 
@@ -89,17 +91,7 @@ impl Plan {
             });
         } else {
             thick.extend((0..plan.groups.len()).filter(|&number| plan.groups[number].thickness > THICK_ENOUGH));
-            let of_picture = f64::from(view.projection.y_axis.y.abs()) / 2.0 / FULL_SHARE;
-            let wanted = |group: &Group| {
-                [
-                    f64::from(finest) * of_picture * group.angle_from(view.eye, frame.time),
-                    f64::from(finest) * (THIN_SHARE + group.thickness / 32.0),
-                ]
-            };
-            let chosen = levels.choose(&Vec::from_iter(thick.iter().map(|&number| wanted(&plan.groups[number]))));
-            for (&number, blocks) in thick.iter().zip(chosen) {
-                plan.places.extend(blocks.into_iter().map(|(side, strength)| Place::Group { number, side, strength }));
-            }
+            plan.places = plan.levels_of_detail(&thick, &levels, view, frame.time, finest);
         }
         let has_outer = !plan.groups.is_empty() && !matches!(plan.places[..], [Place::Lone { .. }]);
         // Where one group fills much of the outer block, all that is round it is lit by that block's solution of it.
@@ -109,7 +101,7 @@ impl Plan {
             if plan.bounds_at(0.0).is_some_and(|all| 2.0 * longest > length(all)) { finest } else { surrounding };
         plan.places.extend(has_outer.then_some(Place::Outer { side: outer_side }));
         if has_nest {
-            let nested = nest(frame, plan.bounds_at(frame.time), column.as_ref(), view.eye, surrounding, floor);
+            let nested = nest(frame, plan.bounds_at(frame.time), column.as_ref(), view.eye, [surrounding, side], floor);
             plan.places.extend(nested.into_iter().map(Box::new).map(Place::Fixed));
         }
         let mut places = std::mem::take(&mut plan.places);
@@ -133,6 +125,20 @@ impl Plan {
                 + 1,
         };
         plan
+    }
+
+    /// The blocks of the groups that have these numbers.
+    fn levels_of_detail(&self, numbers: &[usize], levels: &Levels, view: &View, time: f64, finest: u32) -> Vec<Place> {
+        let of_picture = f64::from(view.projection.y_axis.y.abs()) / 2.0 / FULL_SHARE;
+        let wanted = |group: &Group| {
+            [of_picture * group.angle_from(view.eye, time), THIN_SHARE + group.thickness / THICK]
+                .map(|share| share * f64::from(finest))
+        };
+        let chosen = levels.choose(&Vec::from_iter(numbers.iter().map(|&number| wanted(&self.groups[number]))));
+        let places = |(&number, blocks): (&usize, Vec<(u32, f32)>)| {
+            blocks.into_iter().map(move |(side, strength)| Place::Group { number, side, strength })
+        };
+        numbers.iter().zip(chosen).flat_map(places).collect()
     }
 
     /// A group has two while it changes level.

@@ -36,7 +36,8 @@ pub(crate) fn pool_sizes(capacity: &Capacity) -> [u32; 3] {
     let scratch = (keys * cells).min(BLOCKS_AT_ONCE * width.powi(3)) * f64::from(FOG_CELL_PLANES);
     let parents = f64::from(capacity.cells_round_groups) + f64::from(PARENT_BLOCKS) * width.powi(3);
     let with_radiances = (keys * cells).min(keys * parents + BLOCKS_AT_ONCE / 2.0 * width.powi(3));
-    let radiances = (SPARE * with_radiances + 3.0 * keys * width * width) * f64::from(FOG_ORDINATES);
+    // Each block has three faces of them besides, and most blocks are smaller than the finest.
+    let radiances = (1.0 + 5.5 / width.max(1.0)) * with_radiances * f64::from(FOG_ORDINATES);
     let results = keys * (SPARE * cells + width * width + 16.0 * f64::from(capacity.blocks));
     let most = FOG_POOL_WIDTH * crate::gpu::Requirements::limits().max_image_dimension2_d;
     [scratch, radiances, results].map(|size| (size as u32).min(most))
@@ -202,7 +203,7 @@ impl Solutions {
         let lengths = lengths_of(&solve.task.block);
         solve.is_new = self.pools.iter().zip(lengths).all(|(pool, length)| pool.has_room(length));
         if solve.is_new {
-            solve.solution.runs = [0, 1, 2].map(|pool| self.pools[pool].take(lengths[pool]));
+            solve.solution.runs = [0, 1, 2].map(|pool| self.pools[pool].take(lengths[pool], solve.is_parent));
             solve.solution.starts = solve.solution.runs.each_ref().map(|run| run.as_ref().map_or(0, |run| run.start));
         }
         solve.is_new
