@@ -58,7 +58,8 @@ impl Cascades {
         let candidates = [large_side, large_side / 2].map(|finer| {
             let gains =
                 |&(index, side): &(usize, u32)| 2 * wanted_side(&bodies[index], fineness).min(finer) >= 3 * side;
-            Vec::from_iter(seen.clone().filter(gains).map(|(index, _)| index))
+            // A few volumes are better off sharing the texels evenly.
+            Vec::from_iter(seen.clone().filter(|_| own_tiles.len() > SLOTS[1]).filter(gains).map(|(index, _)| index))
         });
         Self { windows, candidates, large_side }
     }
