@@ -36,8 +36,10 @@ pub(crate) fn pool_sizes(capacity: &Capacity) -> [u32; 3] {
     let scratch = (keys * cells).min(BLOCKS_AT_ONCE * width.powi(3)) * f64::from(FOG_CELL_PLANES);
     let parents = f64::from(capacity.cells_round_groups) + f64::from(PARENT_BLOCKS) * width.powi(3);
     let with_radiances = (keys * cells).min(keys * parents + BLOCKS_AT_ONCE / 2.0 * width.powi(3));
+    // The endless block has few cells, but faces as large as any.
+    let of_column = keys * 3.0 * width * width;
     // Each block has three faces of them besides, and most blocks are smaller than the finest.
-    let radiances = (1.0 + 5.5 / width.max(1.0)) * with_radiances * f64::from(FOG_ORDINATES);
+    let radiances = ((1.0 + 5.5 / width.max(1.0)) * with_radiances + of_column) * f64::from(FOG_ORDINATES);
     let results = keys * (SPARE * cells + width * width + 16.0 * f64::from(capacity.blocks));
     let most = FOG_POOL_WIDTH * crate::gpu::Requirements::limits().max_image_dimension2_d;
     [scratch, radiances, results].map(|size| (size as u32).min(most))
