@@ -32,7 +32,7 @@ pub(crate) use layout::{FogBindings, LampBatch};
 pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 pub use solids::Solids;
 
-#[cfg(feature = "demo")]
+#[cfg(feature = "renderer")]
 pub(crate) use world::features_of_sizes;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};

@@ -166,7 +166,7 @@ fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan
 
 /// The features that depend on the volumes' sizes and not just on their kinds: whether there are piles, and whether
 /// there are sun cascades at each quality.
-#[cfg(feature = "demo")]
+#[cfg(feature = "renderer")]
 pub(crate) fn features_of_sizes<'a>(
     volumes: &[Volume],
     grids: impl Iterator<Item = &'a super::DensityGrid>,
