@@ -35,6 +35,11 @@ impl Bounds {
         (self.high - self.low) / 2.0
     }
 
+    /// In cubic metres.
+    pub(crate) fn space(&self) -> f64 {
+        (self.high - self.low).element_product()
+    }
+
     /// Whether the two have any point in common.
     pub fn meets(&self, other: &Self) -> bool {
         self.low.cmple(other.high).all() && other.low.cmple(self.high).all()

@@ -96,6 +96,15 @@ impl<'a> Body<'a> {
         (self.volume.extinction.unwrap_or_default().vec() * self.peak()).min(Vec3::splat(1e9))
     }
 
+    pub fn scattering(&self) -> Vec3 {
+        self.extinction() * self.volume.albedo.vec()
+    }
+
+    /// Whether the two keep their places relative to each other.
+    pub fn moves_with(&self, other: &Body) -> bool {
+        self.volume.motion == other.volume.motion && self.volume.motion.spin == 0.0
+    }
+
     /// Roughly its mean density along a line through its middle, as a share of the peak.
     pub fn usual_density(&self) -> f64 {
         if let Form::Pile { usual_density, .. } = self.form {
@@ -124,8 +133,12 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Sorts the `chosen` bodies into clusters that overlap, are of about one size, move as one and `are_alike`. Returns
-/// the indices of each cluster's bodies.
+pub(super) fn bounds_of<'a>(bodies: impl IntoIterator<Item = &'a Body<'a>>) -> Bounds {
+    bodies.into_iter().map(|body| body.bounds).fold(Bounds::EMPTY, Bounds::with)
+}
+
+/// Sorts the `chosen` bodies into clusters that overlap, are of about one size and `are_alike`. Returns the indices of
+/// each cluster's bodies.
 pub(super) fn clusters(
     bodies: &[Body],
     chosen: impl Fn(&Body) -> bool,
@@ -136,11 +149,10 @@ pub(super) fn clusters(
     let length = |bounds: &Bounds| bounds.half_size().max_element();
     let mut clusters: Vec<(Bounds, f64, Vec<usize>)> = Vec::new();
     for (index, body) in bodies.iter().enumerate().filter(|(_, body)| chosen(body)) {
-        let (own, motion) = (body.bounds, body.volume.motion);
+        let own = body.bounds;
         let fits = |(bounds, shortest, members): &&mut (Bounds, f64, Vec<usize>)| {
             bounds.meets(&own)
                 && length(&bounds.with(own)) < MOST_GROWTH * shortest.min(length(&own))
-                && (bodies[members[0]].volume.motion, 0.0) == (motion, motion.spin)
                 && are_alike(&bodies[members[0]], body)
         };
         match clusters.iter_mut().find(fits) {

@@ -15,6 +15,7 @@ mod lamp_tiles;
 mod layout;
 mod media;
 mod packing;
+mod piles;
 mod shared;
 mod shelves;
 mod snapshot;

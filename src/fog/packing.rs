@@ -37,7 +37,10 @@ impl Packer<'_> {
         for (index, body) in bodies.iter().enumerate() {
             if let Form::Pile { members, .. } = body.form {
                 let part = |member: usize| {
-                    let offset = (bodies[member].volume.center - body.volume.center).to_array();
+                    // Exactly the same at all times, for a member that moves with its pile.
+                    let [own, whole] = [bodies[member].volume, body.volume];
+                    let travel = own.motion.offset(self.time) - whole.motion.offset(self.time);
+                    let offset = (own.center - whole.center + travel).to_array();
                     (packed[member].density_fingerprint, hash_of_numbers(offset))
                 };
                 let of_members = hash_of(Vec::from_iter(members.clone().map(part)));
@@ -90,7 +93,7 @@ impl Packer<'_> {
         FogOptics {
             extinction: body.extinction(),
             anisotropy: volume.anisotropy,
-            scattering: seen * body.extinction() * volume.albedo.vec(),
+            scattering: seen * body.scattering(),
             carving: f32::from(volume.mode == VolumeMode::Carve),
             emission: seen * body.peak() * volume.emission.vec() * self.radiance_scale,
             mean_density: (body.usual_density() * OF_BALL.powi(i32::from(!is_box) + i32::from(falls_off))) as f32,

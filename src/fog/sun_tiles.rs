@@ -109,7 +109,7 @@ fn sun_box(bodies: &[Body], index: usize, sun_axes: DMat3) -> FogShade {
     let axes = DMat3 { z_axis: if spins { sun_axes.z_axis } else { sheared }, ..sun_axes };
     let bounds = match body.form {
         _ if spins => Bounds::round(DVec3::ZERO, DVec3::splat(body.reach)),
-        Form::Pile { members, .. } => Body::extent_of(&bodies[members.clone()], body.center(), axes),
+        Form::Pile { members, is_rigid: true, .. } => Body::extent_of(&bodies[members.clone()], body.center(), axes),
         _ => body.extent_along(axes),
     };
     FogShade {

@@ -53,7 +53,7 @@ impl World {
         slots: &mut Slots,
     ) -> Result<Self> {
         let (forms, lamps, fineness) =
-            (Forms::of(frame.volumes, grids)?, &lights.packed.lamps, frame.quality.fineness());
+            (Forms::of(frame.volumes, grids, frame.time)?, &lights.packed.lamps, frame.quality.fineness());
         let (at_rest, now) = (forms.bodies_at(0.0)?, forms.bodies_at(frame.time)?);
         let key_times = KeyTimes::round(frame.time, &now, fineness.coarseness);
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
@@ -146,12 +146,12 @@ fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan
         (FOG_HAS_HEIGHT, frame.height.is_some()),
         (FOG_HAS_VOLUMES, !frame.volumes.is_empty()),
         (FOG_HAS_ROUND_VOLUMES, any(|volume| matches!(volume.shape, VolumeShape::Cylinder | VolumeShape::Cone))),
-        (FOG_HAS_TEXTURED, any(Volume::is_textured)),
+        (FOG_HAS_TEXTURED, has_piles || any(Volume::is_textured)),
         (FOG_HAS_VOXELS, any(|volume| volume.density.is_some() || volume.file.is_some())),
         (FOG_HAS_NOISE, any(|volume| volume.noise.is_some())),
         (FOG_HAS_FINE_NOISE, any(is_fine)),
         // These two take no account of thickness, so that thickening a volume compiles nothing.
-        (FOG_HAS_DENSE, !any(Volume::is_textured) && may_have_dense(frame.volumes)),
+        (FOG_HAS_DENSE, !has_piles && !any(Volume::is_textured) && may_have_dense(frame.volumes)),
         (FOG_HAS_OVER_32, frame.volumes.len().max(lights.packed.lamps.len()).max(most_blocks) > 32),
         (FOG_HAS_PILES, has_piles),
         (FOG_HAS_BOXES, has_piles || any(|volume| matches!(volume.shape, VolumeShape::Box | VolumeShape::Grid))),
@@ -173,7 +173,7 @@ pub(crate) fn features_of_sizes<'a>(
 ) -> Result<(bool, [bool; 4])> {
     use super::FogQuality::*;
     let grids = Vec::from_iter(grids.map(HeldGrid::outline_of));
-    let forms = Forms::of(volumes, &grids)?;
+    let forms = Forms::of(volumes, &grids, 0.0)?;
     let bodies = forms.bodies_at(0.0)?;
     let has_cascades = [Low, Medium, High, Ultra].map(|quality| {
         let own_tiles = super::sun_tiles::own_tiles(&bodies, true, &quality.fineness());

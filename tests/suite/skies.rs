@@ -138,19 +138,54 @@ fn a_long_cloud_is_lit_the_same_when_the_whole_scene_is_turned() {
     });
 }
 
-#[test]
-fn two_hundred_thin_copies_of_a_noisy_cloud_look_like_one_thick_one() {
+/// The mean difference between a cloud and `count` thin copies of it, each of which is then changed.
+fn difference_from_copies(one: &Volume, count: usize, change: impl Fn(f32, &mut Volume)) -> f32 {
     let mut sky = scene(&format!("{SUN}sky = {{ color = 0.3, ambient = 0.2 }}"));
-    let one = Volume { noise: Some(Noise { size: 80.0, ..Noise::default() }), ..cloud(DVec3::ZERO, 100.0) };
-    let part = Volume { extinction: one.extinction.map(|whole| Rgb(whole.0.map(|part| part / 200.0))), ..one.clone() };
+    let copy = |number: usize| {
+        let extinction = one.extinction.map(|whole| Rgb(whole.0.map(|part| part / count as f32)));
+        let mut part = Volume { extinction, ..one.clone() };
+        // From −1 to 1.
+        change((2 * number + 1) as f32 / count as f32 - 1.0, &mut part);
+        part
+    };
+    let mut mean = 0.0;
     with_gpu(|rig| {
-        let pictures = [vec![one], vec![part; 200]].map(|volumes| {
+        let pictures = [vec![one.clone()], (0..count).map(copy).collect()].map(|volumes| {
             sky.fog.volumes = volumes;
             seen(rig, &sky, [0.0, 0.0, 260.0], [0.0; 3])
         });
-        let (mean, _) = difference(&pictures[0], &pictures[1]);
-        assert!(mean < 0.5, "{mean}");
+        mean = difference(&pictures[0], &pictures[1]).0;
     });
+    mean
+}
+
+fn noisy_cloud() -> Volume {
+    let noise = Some(Noise { size: 80.0, ..Noise::default() });
+    Volume { noise, albedo: Rgb([0.8; 3]), ..cloud(DVec3::ZERO, 100.0) }
+}
+
+#[test]
+fn hundreds_of_thin_copies_of_a_noisy_cloud_look_like_one_thick_one() {
+    for count in [200, 1024] {
+        let mean = difference_from_copies(&noisy_cloud(), count, |_, _| {});
+        assert!(mean < 0.5, "{count}: {mean}");
+    }
+}
+
+#[test]
+fn hundreds_of_overlapping_clouds_of_all_colours_and_speeds_look_like_their_mean() {
+    let mean = difference_from_copies(&noisy_cloud(), 300, |place, part| {
+        part.albedo = Rgb([0.8 + 0.2 * place, 0.8 - 0.2 * place, 0.8]);
+        part.motion.velocity.x = place.into();
+    });
+    assert!(mean < 1.0, "{mean}");
+}
+
+#[test]
+fn hundreds_of_dense_plain_clouds_in_one_place_are_lit_as_one() {
+    let one = Volume { extinction: Some(Rgb([30.0; 3])), ..cloud(DVec3::ZERO, 100.0) };
+    let mean = difference_from_copies(&one, 300, |_, _| {});
+    assert!(mean < 1.0, "{mean}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::block::{Block, Kind, is_upright};
 use crate::bounds::Bounds;
 use crate::fog::VolumeMode;
-use crate::fog::bodies::{Body, clusters};
+use crate::fog::bodies::{Body, bounds_of, clusters};
 use crate::values::{Motion, rotation};
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -28,12 +28,11 @@ impl Group {
         let is_medium = |body: &Body| body.volume.mode != VolumeMode::Carve && !body.form.is_member();
         let group =
             |members: Vec<usize>| Self::of(&Vec::from_iter(members.iter().map(|&index| &at_rest[index])), floor_top);
-        clusters(at_rest, is_medium, |_, _| true).into_iter().map(group).collect()
+        clusters(at_rest, is_medium, |a, b| a.moves_with(b)).into_iter().map(group).collect()
     }
 
     fn of(bodies: &[&Body], floor_top: Option<f64>) -> Self {
-        let (first, in_world) =
-            (bodies[0].volume, bodies.iter().map(|body| body.bounds).fold(Bounds::EMPTY, Bounds::with));
+        let (first, in_world) = (bodies[0].volume, bounds_of(bodies.iter().copied()));
         // The floor is a height for each column of cells, so a block that may meet it must be upright.
         let stays_level = first.motion.velocity.y == 0.0 && first.motion.swing.y == 0.0;
         let may_tilt = floor_top.is_none_or(|top| stays_level && in_world.low.y - in_world.half_size().length() > top);
@@ -46,12 +45,10 @@ impl Group {
             }
             (axes, bounds)
         };
-        let space = |(_, bounds): &(DMat3, Bounds)| bounds.half_size().element_product();
+        let space = |(_, bounds): &(DMat3, Bounds)| bounds.space();
         let (turned, straight) = (along(own), along(DMat3::IDENTITY));
         let (axes, bounds) = if space(&turned) < 0.99 * space(&straight) { turned } else { straight };
-        let is_filled = |body: &Body| {
-            (body.size().element_product() / 8.0 / bounds.half_size().element_product() - 1.0).abs() < 0.01
-        };
+        let is_filled = |body: &Body| (body.size().element_product() / bounds.space() - 1.0).abs() < 0.01;
         Self {
             pose: DAffine3::from_mat3_translation(axes, first.center),
             motion: first.motion,
