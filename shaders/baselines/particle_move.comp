@@ -41,7 +41,7 @@ void main() {
     float depth = max(fog_mean(segment.depth), 1e-6);
     uvec2 lamp_sets = uvec2(FOG_SLICE_LAMP_SETS + uint(fog_slice_at(distance)));
     vec3 source = fog_point_source(segment, position / distance, distance,
-                                   FogLights(lamp_sets, uvec2(0, lights.lamp_count)));
+                                   FogLights(lamp_sets, uvec2(0, lights.lamp_count), fog.shadow_taps));
     particles[index] = FogParticle(position, amount > 0.0 ? radius : 0.0, source / depth, depth);
     order[index].distance = distance;
 }

@@ -16,5 +16,5 @@ void main() {
 
     FogLayer layer = FogLayer(vec3(0), vec3(0));
     fog_append_point(layer, direction, middle, end - start, job.tile, job.slice, batch);
-    fog_finish_job(job, layer.light, layer.depth, 1.0);
+    fog_store_froxel(ivec3(job.column, job.slice), layer.light, layer.depth, 1.0);
 }

@@ -51,9 +51,9 @@ Region round_lamp(uint index) {
     return region;
 }
 
-Region slice_shell(uint slice) {
+Region shell_of(uint slice, uint count) {
     Region region = everywhere();
-    region.radii = vec2(fog_slice_start(float(slice)), fog_slice_start(float(slice + 1)));
+    region.radii = vec2(fog_slice_start(float(slice)), fog_slice_start(float(slice + count)));
     return region;
 }
 
@@ -63,11 +63,26 @@ ivec4 pixels_of(int tile) {
     return ivec4(first_column - 1, first_column + int(FOG_TILE_COLUMNS)) * fog.spacing + ivec4(1, 1, -1, -1);
 }
 
+// Whether an ellipsoid lies wholly outside one of a region's planes. A flat one is much smaller than its sphere.
+bool is_ellipsoid_outside(Region region, FogShape shape) {
+    const float ROUNDING = 1e-4;
+    mat3 half_axes = mat3(shape.to_x / dot(shape.to_x, shape.to_x), shape.to_y / dot(shape.to_y, shape.to_y),
+                          shape.to_z / dot(shape.to_z, shape.to_z));
+    float slack = ROUNDING * (length(shape.center) + shape.bound);
+    bool is_outside = false;
+    for (int side = 0; side < 4; side++) {
+        vec4 plane = region.planes[side];
+        is_outside = is_outside || dot(plane, vec4(shape.center, 1)) + length(plane.xyz * half_axes) < -slack;
+    }
+    return is_outside && shape.kind == FOG_SPHERE;
+}
+
 uint volumes_in(Region region, uint word, bool for_the_eye) {
     uint bits = 0;
     for (uint volume = 32 * word; volume < min(32 * word + 32, fog.volume_count); volume++) {
-        bool counts = !for_the_eye || fog_shapes[volume].is_unseen == 0;
-        bits |= uint(counts && touches(region, fog_shapes[volume].center, fog_shapes[volume].bound)) << (volume % 32);
+        FogShape shape = fog_shapes[volume];
+        bool counts = !for_the_eye || shape.is_unseen == 0 && !is_ellipsoid_outside(region, shape);
+        bits |= uint(counts && touches(region, shape.center, shape.bound)) << (volume % 32);
     }
     return bits;
 }
@@ -91,7 +106,7 @@ uint lamps_behind(ivec4 pixels, uint word) {
 }
 
 uint members(uint set, uint word) {
-    Region region = slice_shell(set % FOG_MOST_SLICES);
+    Region region = shell_of(set % FOG_MOST_SLICES, 1);
     bool is_tile = set >= FOG_TILE_SETS && set < fog_first_lamp_set();
     if (is_tile) {
         ivec4 pixels = pixels_of(int(set - FOG_TILE_SETS) / 2);
@@ -103,6 +118,9 @@ uint members(uint set, uint word) {
         return blocks_in_strip(set - FOG_BLOCK_SETS, word);
     } else if (set >= FOG_SUN_SETS) {
         region = sun_strip(set - FOG_SUN_SETS);
+    } else if (set >= FOG_SLAB_SETS) {
+        region = shell_of((set - FOG_SLAB_SETS) / 2 * FOG_SLAB_SLICES, FOG_SLAB_SLICES);
+        if ((set - FOG_SLAB_SETS) % 2 == 1) return lamps_in(region, word);
     } else if (set >= FOG_SLICE_LAMP_SETS) {
         return lamps_in(region, word);
     } else if (set >= FOG_NEARER_SETS) {

@@ -8,7 +8,9 @@
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0) uniform sampler2D scene_depth;
 layout(set = 2, binding = 1, rgba32ui) uniform uimage2DArray knots;
+layout(set = 2, binding = 2) readonly buffer Jobs { uint jobs[]; };
 layout(push_constant) uniform LampBatch { uvec2 batch; };
+#include "fog/work_list.glsl"
 
 #define HAS_MARCHED fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE)
 const int TAPS = 6;
@@ -16,7 +18,7 @@ const int TAPS = 6;
 const float OPAQUE = 0.995;
 
 vec3 direction;
-ivec2 pixel, tile;
+ivec2 ray, pixel, tile;
 uvec2 volume_sets;
 FogWalk ahead;    // through the tile's volumes, less the first few that the ray misses or has passed
 bool meets_beams; // of the piece in hand
@@ -92,8 +94,9 @@ bool holds_density(vec2 piece) {
 float amount_to_sun(uint volume, vec3 from_center, float density, float blur) {
     if (!fog_has(FOG_HAS_TEXTURED)) {
         FogChord chord;
-        FogRay ray = FogRay(fog_shapes[volume].center + from_center, lights.to_sun);
-        return fog_chord(volume, ray, vec2(0, VIEW_FAR), chord) ? fog_closed_form_integral(volume, chord).amount : 0.0;
+        FogRay sunward = FogRay(fog_shapes[volume].center + from_center, lights.to_sun);
+        if (!fog_chord(volume, sunward, vec2(0, VIEW_FAR), chord)) return 0.0;
+        return fog_closed_form_integral(volume, chord).amount;
     }
     float reach = fog_shades[volume].reach;
     float ahead = fog_density_at(volume, from_center + 2.0 / 3.0 * reach * lights.to_sun, blur);
@@ -162,7 +165,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
             source += billow_relief(segment, indirect, lit * max(own, 0.0) / max(fog_mean(seen), 1e-30));
         }
     }
-    FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch);
+    FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch, fog.shadow_taps);
     source += fog_lamps_in_scattering(segment, direction, lit_by);
     if (meets_beams) source += fog_beams_in_scattering(segment, direction, lit_by);
     return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
@@ -171,10 +174,9 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
 // The beams' light that the closed-form fog in a piece sends to the eye.
 vec3 light_beams(vec2 piece) {
     FogSegment segment = fog_gather(direction, piece, volume_sets);
-    vec3 source = fog_beams_in_scattering(segment, direction, FogLights(uvec2(fog_tile_set(tile) + 1), batch));
+    vec3 source = fog_beams_in_scattering(segment, direction, FogLights(volume_sets + 1, batch, fog.shadow_taps));
     if (source == vec3(0)) return source;
-    FogRay ray = FogRay(vec3(0), direction);
-    vec3 in_front = fog_depth(ray, piece.x, volume_sets, FOG_UNMARCHED, FOG_NO_VOLUME).total;
+    vec3 in_front = fog_depth(FogRay(vec3(0), direction), piece.x, volume_sets, FOG_UNMARCHED, FOG_NO_VOLUME).total;
     return source * fog_mean_transmittance(segment.depth) * exp(-in_front);
 }
 
@@ -236,7 +238,7 @@ vec2 find_piece(float done, vec2 ends, inout vec2 beam, out float left) {
 }
 
 void store(int layer, FogKnot knot) {
-    ivec3 texel = ivec3(gl_GlobalInvocationID.xy, layer);
+    ivec3 texel = ivec3(ray, layer);
     if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
     imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.span)));
 }
@@ -256,11 +258,14 @@ bool ends_span(FogKnot open, float gained, vec2 piece, int knots_left) {
 void main() {
     // A piece with beams in it counts for this much opacity.
     const float WORTH_OF_A_BEAM = 0.1, NEXT_TO_NOTHING = 0.05;
-    ivec2 ray = ivec2(gl_GlobalInvocationID.xy);
+    uint job;
+    if (!fog_job_of_group(job)) return;
+    ivec2 group = ivec2(job & 0xffff, job >> 16);
+    ray = group * int(GROUP_SIDE) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(ray, imageSize(knots).xy))) return;
     pixel = ray * fog.detail_spacing;
     direction = normalize(view_ray(vec2(pixel) + 0.5));
-    tile = min(fog_tile_of(ivec2(gl_WorkGroupID.xy * GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
+    tile = fog_tile_of_rays(group);
     volume_sets = uvec2(fog_tile_set(tile));
     ahead = fog_walk(volume_sets);
     vec2 ends = surface_distances(), beam = vec2(0);

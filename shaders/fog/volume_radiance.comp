@@ -34,7 +34,7 @@ void main() {
         FogIntegral along = fog_closed_form_integral(volume, chord);
         FogSegment segment = fog_empty_segment();
         fog_add_volume(segment, ray.direction, volume, along, chord.span);
-        FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(along.middle))), batch);
+        FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(along.middle))), batch, fog.shadow_taps);
         vec3 source = fog_point_source(segment, ray.direction, along.middle, lit_by);
         light += exp(-depth) * source * fog_mean_transmittance(segment.depth);
         depth += segment.depth;

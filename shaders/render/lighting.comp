@@ -9,9 +9,9 @@
 
 #define SKY_SET OWN_SET
 #define SKY_BINDING 6
-#include "gbuffer.glsl"
 #include "group_lamps.glsl"
 #include "shading.glsl"
+#include "bilateral.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = OWN_SET, binding = 0) uniform texture2D depth;
@@ -27,22 +27,16 @@ layout(push_constant) uniform LightingPass {
 };
 
 // From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own and face its way.
-vec3 share_of_sky(Surface surface, ivec2 pixel, float distance) {
-    const float LEAST_WEIGHT = 0.01, ON_PLANE = 0.15; // the latter in texels' widths
+vec3 share_of_sky(Surface surface, ivec2 pixel) {
+    const float LEAST_WEIGHT = 0.01;
     vec2 across = vec2(pixel % spacing) / float(spacing);
     vec4 sum = vec4(0);
     for (int corner = 0; corner < 4; corner++) {
-        ivec2 step = ivec2(corner, corner >> 1) & 1,
-              texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
-        ivec2 other = min(texel * spacing, viewer.size - 1);
-        vec3 ray = view_ray(vec2(other) + 0.5),
-             point = normalize(ray) * view_distance(texelFetch(depth, other, 0).r, ray);
-        float off_plane = dot(point - surface.position, surface.face)
-            / (float(spacing) * viewer.pixel_angle * distance);
-        float facing = max(dot(unpack_normal(texelFetch(normals, other, 0).zw), surface.face), LEAST_WEIGHT);
-        float likeness = facing * facing / (ON_PLANE * ON_PLANE + min(off_plane * off_plane, 1e12));
+        ivec2 step = ivec2(corner, corner >> 1) & 1;
+        ivec2 texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
+        Facet own = Facet(surface.position, surface.face), other = facet_at(depth, normals, texel * spacing);
         vec2 weights = mix(1.0 - across, across, vec2(step)) + LEAST_WEIGHT;
-        sum += weights.x * weights.y * likeness * texelFetch(visible_sky, texel, 0);
+        sum += weights.x * weights.y * likeness(own, other, spacing) * texelFetch(visible_sky, texel, 0);
     }
     return sum.rgb / sum.a;
 }
@@ -68,7 +62,7 @@ void main() {
     } else if (is_sky) {
         light = sky_radiance(sky, direction) + sky_sun_disc(sky, direction);
     } else if (is_lit) {
-        light = from_all_round(surface, sky, sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel, distance) : vec3(1));
+        light = from_all_round(surface, sky, sky_has(SKY_OCCLUDED) ? share_of_sky(surface, pixel) : vec3(1));
         if (lights_have(LIGHTS_SUN)) light += from_sun(surface, distance);
     }
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface, tile, batch);

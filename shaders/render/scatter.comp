@@ -46,6 +46,7 @@ layout(binding = 0) uniform ScatterBlock {
     float largest;       // the farthest that any part of a plant is from its foot
     uint seed, species_count, clearing_count;
     float full;          // all are there up to this distance; beyond, they thin out as its square
+    uint hill_octaves;   // 0 where the ground is flat
 } scatter;
 layout(binding = 1) uniform usampler2D index_map;
 // The place in the tile, from 0 to 1, and the rank. A tile's points are in order of rank.
@@ -96,9 +97,8 @@ vec3 noise_of(uint octave, vec2 at) {
 // Its height in the world, and its rise along x and z.
 vec3 ground_at(vec2 at) {
     const float STEP = 0.25;
-    if (scatter.hill_height == 0.0) return vec3(0);
     vec3 sum = vec3(0);
-    for (uint octave = 0; octave < HILL_OCTAVES; octave++) sum += noise_of(octave, at);
+    for (uint octave = 0; octave < scatter.hill_octaves; octave++) sum += noise_of(octave, at);
     vec2 from_origin = at + scatter.anchor.xz;
     vec3 heights = vec3(hills_profile(sum.x, from_origin, scatter.hill_clearing),
                         hills_profile(sum.x + STEP * sum.y, from_origin + vec2(STEP, 0), scatter.hill_clearing),

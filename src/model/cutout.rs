@@ -47,16 +47,17 @@ pub(super) fn chain(picture: &RgbaImage, encoding: Encoding, cutoff: Option<f32>
 fn keep_coverage(level: &mut Field<Vec4>, coverage: f32, cutoff: f32) {
     /// An even weave has one alpha all over its coarse levels, of which no cutoff could keep a share.
     const JITTER: f32 = 0.3;
-    const SAMPLES: u32 = 1 << 14;
+    const SAMPLES: [u32; 2] = [1 << 9, 1 << 14];
     const PLACES_IN_TEXEL: u32 = 16;
     let mut random = Random::new(0, level.size.x.into());
     level.values.iter_mut().for_each(|texel| texel.w *= 1.0 + JITTER * (1.0 - texel.w) * random.between(-1.0, 1.0));
     // Between texels, where the sampler will read it.
     let (alphas, fine) = (level.map(|texel| texel.w), PLACES_IN_TEXEL * level.size);
+    let count = level.size.element_product().saturating_mul(2).clamp(SAMPLES[0], SAMPLES[1]);
     let mut samples = Vec::from_iter(
-        (0..SAMPLES).map(|_| alphas.stretched(fine.map(|side| random.below(side as usize) as u32), fine)),
+        (0..count).map(|_| alphas.stretched(fine.map(|side| random.below(side as usize) as u32), fine)),
     );
-    let rank = (((1.0 - coverage) * SAMPLES as f32) as usize).min(samples.len() - 1);
+    let rank = (((1.0 - coverage) * count as f32) as usize).min(samples.len() - 1);
     let threshold = *samples.select_nth_unstable_by(rank, f32::total_cmp).1;
     if [coverage, cutoff, threshold].iter().all(|share| *share > 0.0 && *share < 1.0) {
         // The steepest line that takes the threshold to the cutoff and clips nothing, so that it holds between texels too.

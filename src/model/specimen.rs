@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MOST_TRIANGLES: usize = 1 << 20;
-/// A model of no more triangles is as cheap to draw as its impostor.
+/// A solid model of no more triangles is as cheap to draw as its impostor. Leaves overlap, and so cost more.
 const FEW_TRIANGLES: usize = 64;
+const FEW_WITH_LEAVES: usize = 4;
 
 /// An upright one round the Y axis.
 #[derive(Clone, Copy)]
@@ -53,18 +54,21 @@ impl Specimen {
         });
         let cylinder =
             Cylinder { radius, middle: low.midpoint(high), half_height: (high - low).max(0.02 * radius) / 2.0 };
-        let impostor = (count > FEW_TRIANGLES).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
+        let few = if has_leaves(&model) { FEW_WITH_LEAVES } else { FEW_TRIANGLES };
+ let impostor = (count > few).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
         Ok(Self { model, meshes, cylinder, impostor })
     }
 
-    /// How large it may be on the screen and be an impostor, as a share of that picture's size. Leaves hide the change.
-    /// A solid outline would show it, so that waits until a triangle is about a pixel.
+    /// How large it may be on the screen and be an impostor, as a share of that picture's size. Many leaves hide the
+    /// change. A solid outline would show it, so that waits until a triangle is about a pixel.
     pub fn impostor_share(&self) -> f32 {
-        let has_leaves = self.model.materials.iter().any(|material| material.alpha != Alpha::Opaque);
-        match self.impostor {
-            None => 0.0,
-            Some(_) if has_leaves => 1.0,
-            Some(_) => ((self.model.triangle_count() as f32).sqrt() / IMPOSTOR_TEXELS as f32).min(1.0),
-        }
+        const PIXELS_OF_A_CARD: f32 = 12.0;
+        let pixels = if has_leaves(&self.model) { PIXELS_OF_A_CARD } else { 1.0 };
+        let share = pixels * (self.model.triangle_count() as f32).sqrt() / IMPOSTOR_TEXELS as f32;
+        if self.impostor.is_some() { share.min(1.0) } else { 0.0 }
     }
+}
+
+fn has_leaves(model: &Model) -> bool {
+    model.materials.iter().any(|material| material.alpha != Alpha::Opaque)
 }

@@ -3,6 +3,11 @@
 #define FOG_BEAMS_GLSL
 #include "fog/in_scattering.glsl"
 
+// The screen tile that a group of the stage's rays lies in.
+ivec2 fog_tile_of_rays(ivec2 group) {
+    return min(fog_tile_of(group * int(GROUP_SIDE) * fog.detail_spacing), fog.tiles - 1);
+}
+
 // Where a beam is thinner than the rays are apart, it is widened to that, and dimmed so as to carry the same light.
 Lamp fog_beam_for(uint index, vec3 direction) {
     const float WIDEST_SINE = 0.7;

@@ -11,6 +11,7 @@ const float FOG_WIDEST_BEAM = 0.9659; // shared
 struct FogLights {
     uvec2 lamp_sets;
     uvec2 batch;
+    int taps; // of the sun's shadow map, along a segment; a lamp gets at least half as many
 };
 
 // The share of a straight piece of fog that the sun's shadow map leaves lit. `reach` is how far it is from the
@@ -88,10 +89,11 @@ float fog_mean_seen_place(float x) {
 }
 
 // Up to `open_until`, no surface lies near the ray.
-vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, float seen_at, float open_until) {
+vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, float seen_at, float open_until,
+                           int taps) {
     float middle = segment.moments.y / segment.moments.x, pixels = window.y < open_until ? float(fog.spacing) : 0.0;
     // Far slices are long.
-    int taps = middle > FOG_FAR_SLICES_START * fog.focus ? 2 * fog.shadow_taps : fog.shadow_taps;
+    if (middle > FOG_FAR_SLICES_START * fog.focus) taps *= 2;
     float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, taps, pixels);
     if (lit <= 0.0) return vec3(0);
     vec3 depth = fog_depth_to_sun(seen_at * direction);
@@ -122,7 +124,7 @@ vec3 fog_lamps_in_scattering(FogSegment segment, vec3 direction, FogLights lit_b
         Lamp lamp = lights.lamps[walk.member];
         // A peak narrower than the grid would flash as columns cross it.
         lamp.radius = max(lamp.radius, 0.5 * fog_column_width(dot(lamp.position, direction)));
-        source += fog_lamp_in_scattering(segment, lamp, walk.member, direction, window, fog.shadow_taps / 2);
+        source += fog_lamp_in_scattering(segment, lamp, walk.member, direction, window, lit_by.taps / 2);
     }
     return source;
 }
@@ -138,7 +140,9 @@ vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, flo
     vec3 source = vec3(0);
     if (lit_by.batch.x == 0) {
         source = fog_unshadowed_source(segment, fog_indirect_for(segment, direction, seen_at));
-        if (lights_have(LIGHTS_SUN)) source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until);
+        if (lights_have(LIGHTS_SUN)) {
+            source += fog_sun_in_scattering(segment, direction, window, seen_at, open_until, lit_by.taps);
+        }
     }
     source += fog_lamps_in_scattering(segment, direction, lit_by);
     return max(source, 0.0) * fog_mean_transmittance(segment.depth);

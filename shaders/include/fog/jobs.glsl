@@ -1,4 +1,4 @@
-// For a pass that lights the froxels which paths.comp has listed: a group takes one slice of one tile.
+// For a pass that lights the froxels which paths.comp has listed: a group takes one or more slices of one tile.
 #include "common.glsl"
 #include "fog/paths.glsl"
 
@@ -9,12 +9,13 @@ layout(set = 2, binding = 1) readonly buffer Jobs { uint jobs[]; };
 layout(set = 2, binding = 2, rgba16f) uniform image3D froxel_light;
 layout(set = 2, binding = 3, rgba16f) uniform writeonly image3D froxel_opacity;
 layout(push_constant) uniform LampBatch { uvec2 batch; };
+#include "fog/work_list.glsl"
 
 struct FogJob {
     ivec2 tile, column;
-    int slice;
+    int slice;      // the first
     float reach;    // how far its column's path goes
-    float coverage; // how much of the slice that passes through
+    float coverage; // how many slices that passes through, from the first on
 };
 
 FogPath fog_path_of(FogJob job) {
@@ -23,9 +24,8 @@ FogPath fog_path_of(FogJob job) {
 
 // Whether this invocation has a froxel that can be seen.
 bool fog_take_job(out FogJob job) {
-    uint number = gl_WorkGroupID.y * FOG_JOBS_ACROSS + gl_WorkGroupID.x;
-    if (number >= jobs[FOG_JOB_COUNT]) return false;
-    uint bits = jobs[FOG_FIRST_JOB + number];
+    uint bits;
+    if (!fog_job_of_group(bits)) return false;
     job.slice = int(bits >> 24);
     job.tile = ivec2(bits, bits >> 12) & 4095;
     job.column = job.tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
@@ -35,8 +35,7 @@ bool fog_take_job(out FogJob job) {
     return job.coverage >= -FOG_SLICE_ROUNDING;
 }
 
-void fog_finish_job(FogJob job, vec3 light, vec3 optical_depth, float coverage) {
-    ivec3 froxel = ivec3(job.column, job.slice);
+void fog_store_froxel(ivec3 froxel, vec3 light, vec3 optical_depth, float coverage) {
     if (batch.x > 0) light += imageLoad(froxel_light, froxel).rgb;
     imageStore(froxel_light, froxel, vec4(nearest_half(light), clamp(coverage, 1e-4, 1.0)));
     imageStore(froxel_opacity, froxel, vec4(fog_opacity(optical_depth), 0));

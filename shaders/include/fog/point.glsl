@@ -62,7 +62,7 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
 void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice,
                       uvec2 batch) {
     FogSegment segment = fog_sample_point(direction, distance, step, fog_volumes_in(tile, slice));
-    vec3 source = fog_point_source(segment, direction, distance, FogLights(fog_lamps_in(tile, slice), batch));
+    vec3 source = fog_point_source(segment, direction, distance, FogLights(fog_lamps_in(tile, slice), batch, fog.shadow_taps));
     fog_append(layer, segment, source * fog_mean_transmittance(segment.depth));
 }
 

@@ -7,17 +7,22 @@
 // A word whose bits say which of the other 32 are not zero, and those 32.
 const uint FOG_SET_WORDS = 33; // shared
 const uint FOG_MOST_SLICES = 256; // shared
+const uint FOG_SLAB_SLICES = 4; // shared: the froxels are lit in slabs of this many slices
 const uint FOG_STRIPS = 64; // shared
 const uint FOG_LAMP_SECTORS = 16; // shared
 const uint FOG_LAMP_SHELLS = 8; // shared
 
-// The sets in order: volumes in a slice; volumes in it or nearer; lamps in a slice; volumes in each strip of the sun's
-// view, across and then up; the same for strips that are widened by `fog.smear`; blocks in each strip along x and z,
-// for the first 1,024 blocks and then for the rest; volumes and lamps of each screen tile; and for each lamp, volumes
-// in each sector of the compass round it and within each of several distances.
+// The sets, in order:
+// - for each slice: volumes in it; volumes in it or nearer; lamps in it
+// - for each slab: volumes in it, and lamps in it
+// - volumes in each strip of the sun's view, across and then up; then in those strips widened by `fog.smear`
+// - blocks in each strip along x and z: the first 1,024 blocks, and then the rest
+// - for each screen tile: its volumes, and its lamps
+// - for each lamp: volumes in each sector of the compass round it, and within each of several distances
 const uint FOG_NEARER_SETS = FOG_MOST_SLICES;
 const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MOST_SLICES;
-const uint FOG_SUN_SETS = 3 * FOG_MOST_SLICES; // shared
+const uint FOG_SLAB_SETS = 3 * FOG_MOST_SLICES; // shared
+const uint FOG_SUN_SETS = FOG_SLAB_SETS + 2 * FOG_MOST_SLICES / FOG_SLAB_SLICES; // shared
 const uint FOG_BLOCK_SETS = FOG_SUN_SETS + 4 * FOG_STRIPS; // shared
 const uint FOG_TILE_SETS = FOG_BLOCK_SETS + 4 * FOG_STRIPS; // shared
 const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS; // shared
@@ -40,6 +45,11 @@ uvec2 fog_volumes_up_to(ivec2 tile, int slice) {
 
 uvec2 fog_lamps_in(ivec2 tile, int slice) {
     return uvec2(fog_tile_set(tile) + 1, FOG_SLICE_LAMP_SETS + slice);
+}
+
+// The sets that hold its volumes. The next two hold its lamps.
+uvec2 fog_sets_of_slab(ivec2 tile, int first_slice) {
+    return uvec2(fog_tile_set(tile), FOG_SLAB_SETS + 2 * (uint(first_slice) / FOG_SLAB_SLICES));
 }
 
 uvec2 fog_strips_at(vec2 place) {

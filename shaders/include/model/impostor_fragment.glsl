@@ -18,7 +18,8 @@ vec3 sample_impostor(out vec3 normal) {
     float threshold = presence_threshold(gl_FragCoord.xy);
     vec2 view = round(view_and_change.xy + BLEND * (vec2(presence_threshold(gl_FragCoord.yx), threshold) - 0.5));
     vec3 place = vec3(uv, uint(view.x) % IMPOSTOR_BEARINGS + uint(view.y) * IMPOSTOR_BEARINGS);
-    float level = textureQueryLod(color_map, uv).y;
+    // A low plant's views are squeezed from top to bottom. Blurring them to match would lose its upright blades.
+    float level = textureQueryLod(color_map, uv * vec2(1, 0.5)).y;
     vec4 color = textureLod(color_map, place, level);
     if (color.a < model.cutoff || threshold < tint_and_presence.a) discard;
 

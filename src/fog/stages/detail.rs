@@ -1,10 +1,12 @@
 //! Detail: textured volumes, dense ones and narrow beams, marched along rays far closer together than the columns.
 
 use super::pass::{Pass, fog_program};
+use super::paths::{FogPath, Paths};
+use super::work_list::WorkList;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
-use crate::gpu::constants::{FOG_DETAIL_KNOTS, FOG_HAS_DENSE, FOG_HAS_SPOTS};
-use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, bindings};
+use crate::gpu::constants::{FOG_DETAIL_KNOTS, FOG_HAS_DENSE, FOG_HAS_SPOTS, GROUP_SIDE};
+use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, Storage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, ImageInfo, Result, State};
 use ash::vk::{Format, ImageUsageFlags as Usage};
@@ -14,41 +16,54 @@ use glam::UVec2;
 const USUAL_POINTS: u32 = 24;
 
 bindings! {
-    struct Bindings { scene_depth: Sampled, knots: Rgba32uiStorage }
+    struct Bindings { scene_depth: Sampled, knots: Rgba32uiStorage, jobs: Storage<u32>, paths: Storage<FogPath> }
 }
 
+pub(super) static TILES: Program = fog_program!("fog detail tiles", ["fog/detail_tiles.comp"], Bindings);
 pub(super) static PROGRAM: Program = fog_program!("fog detail", ["fog/detail.comp"], Bindings).push::<LampBatch>();
 
 pub(crate) struct Detail {
     /// In `State::ShaderRead`.
     pub image: Image,
+    jobs: WorkList,
     set: DescriptorSet,
 }
 
 impl Detail {
-    pub fn new(commands: &Commands, grid: &GridShape, scene_depth: Sampled) -> Result<Self> {
+    pub fn new(commands: &Commands, grid: &GridShape, scene_depth: Sampled, paths: &Paths) -> Result<Self> {
         // An array and not a 3D image, which on many devices can be only 2,048 wide.
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST;
         let info = ImageInfo::flat(Format::R32G32B32A32_UINT, grid.detail_rays.max(UVec2::ONE), usage);
         let image = Image::new(commands.gpu(), "fog detail", info.array(FOG_DETAIL_KNOTS))?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
-        let set = DescriptorSet::new(commands.gpu(), "fog detail", Bindings { scene_depth, knots: (&image).into() })?;
-        Ok(Self { image, set })
+        let jobs = WorkList::new(commands.gpu(), "fog detail tiles", tiles_of(grid))?;
+        let bindings =
+            Bindings { scene_depth, knots: (&image).into(), jobs: (&jobs.buffer).into(), paths: (&paths.paths).into() };
+        Ok(Self { set: DescriptorSet::new(commands.gpu(), "fog detail", bindings)?, image, jobs })
     }
 
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let (commands, grid) = (pass.commands, pass.world.grid);
         if pass.world.features & (FOG_HAS_SPOTS | FOG_HAS_DENSE) != 0 {
             // Made now, so that narrowing a spotlight or thickening a volume does not stall a frame.
-            pass.pipelines.compute(&PROGRAM, &pass.features())?;
+            [&TILES, &PROGRAM].iter().try_for_each(|own| pass.pipelines.compute(own, &pass.features()).map(drop))?;
         }
         if grid.has_detail() {
             let _scope = commands.scope(c"fog detail");
-            let bound = pass.bind(&PROGRAM, &self.set)?;
+            // Nothing may fail between the two transitions.
+            pass.pipelines.compute(&PROGRAM, &pass.features())?;
+            let bound = pass.bind(&TILES, &self.set)?.looping(pass.world.lamp_work.turns(1));
             commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
-            pass.for_each_batch(bound, USUAL_POINTS, |bound| bound.dispatch_over(grid.detail_rays.extend(1)));
+            self.jobs.fill(&commands, || bound.dispatch_over(grid.detail_rays.extend(1)));
+            let bound = pass.bind(&PROGRAM, &self.set)?;
+            pass.for_each_batch(bound, USUAL_POINTS, |bound| self.jobs.run(bound, tiles_of(&grid)));
             commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
         }
         Ok(())
     }
+}
+
+/// Rays are listed, and marched, in squares of one workgroup.
+fn tiles_of(grid: &GridShape) -> u32 {
+    ((grid.detail_rays + GROUP_SIDE - 1) / GROUP_SIDE).element_product()
 }

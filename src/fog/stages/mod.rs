@@ -13,6 +13,7 @@ mod paths;
 mod resolve;
 mod sun_depth;
 mod volume_radiance;
+mod work_list;
 
 pub(crate) use lighting::LightingBindings;
 pub(crate) use pass::{Pass, fog_program};
@@ -57,7 +58,7 @@ impl Stages {
         let paths = paths::Paths::new(gpu, grid, scene_depth)?;
         let lighting = lighting::FroxelLighting::new(commands, grid, &paths)?;
         let integration = integration::Integration::new(gpu, &lighting)?;
-        let detail = detail::Detail::new(commands, grid, scene_depth)?;
+        let detail = detail::Detail::new(commands, grid, scene_depth, &paths)?;
         let resolve = images.color.map(|color| resolve::Resolve::new(gpu, scene_depth, color)).transpose()?;
 
         let [fog_grid_light, fog_grid_opacity] = lighting.images.each_ref().map(Into::into);
@@ -112,7 +113,6 @@ impl Stages {
     /// The stages that need the depth buffer, up to the grid that fog.glsl reads.
     pub(super) fn fill_grid(&self, pass: &mut Pass) -> Result<()> {
         self.volume_radiance.record(pass)?;
-        self.paths.record(pass)?;
         self.lighting.record(pass, &self.paths)?;
         self.integration.record(pass, &self.lighting)?;
         self.detail.record(pass)
@@ -134,7 +134,8 @@ pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
     &indirect::SCATTER,
     &indirect::GATHER,
     &indirect::INFLOW,
-    &detail::PROGRAM,
+    &detail::TILES,
+&detail::PROGRAM,
     &volume_radiance::PROGRAM,
     &paths::PROGRAM,
     &lighting::PROGRAM,

@@ -1,4 +1,4 @@
-//! What covers the ground. Each has so few triangles that it needs no impostor.
+//! What covers the ground.
 
 use super::{assembled, bearing, in_ball, leaves, ramp};
 use crate::model::{Model, Triangles, Vertex};

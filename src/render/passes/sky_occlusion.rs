@@ -1,11 +1,11 @@
 //! The share of the sky's light that reaches each surface, at a fraction of the picture's resolution.
 
 use super::targets::Targets;
-use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS};
-use crate::gpu::descriptors::{Rgba16fStorage, Sampled, Uniform, bindings};
+use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_INTERLEAVING};
+use crate::gpu::descriptors::{Fetched, Rgba16fStorage, Sampled, Uniform, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{
-    Buffer, Commands, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once,
+    Buffer, Commands, DescriptorSet, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once,
 };
 use crate::lights::shadows::{Canopy, Casters, SkyMaps, spiral};
 use crate::lights::{LightBindings, Lights, SkyLight};
@@ -30,19 +30,30 @@ shader_struct! {
 }
 
 shader_struct! {
-    struct OcclusionPass { to_canopy: Mat4, reaches: Vec3, spacing: u32 }
+    struct OcclusionPass { to_canopy: Mat4, reaches: Vec3, spacing: u32, brightest: f32, _padding: Vec3 }
+}
+
+shader_struct! {
+    struct SkyFilter { spacing: u32 }
+}
+
+bindings! {
+    struct FilterBindings { depth: Fetched, normals: Fetched, interleaved: Fetched, visible: Rgba16fStorage }
 }
 
 bindings! {
     struct Bindings {
-        maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled, visible: Rgba16fStorage,
-        canopy: Sampled,
+        maps: Uniform<SkyMap>, sky_shadows: Sampled, depth: Sampled, normals: Sampled,
+        interleaved: Rgba16fStorage, canopy: Sampled,
     }
 }
 
 pub(super) static PROGRAM: Program =
     Program::new("sky occlusion", &[shader!("render/sky_occlusion.comp")], &[LightBindings::LAYOUT, Bindings::LAYOUT])
         .push::<OcclusionPass>();
+pub(super) static FILTER: Program =
+    Program::new("sky filter", &[shader!("render/sky_filter.comp")], &[LightBindings::LAYOUT, FilterBindings::LAYOUT])
+        .push::<SkyFilter>();
 
 /// It holds nothing unless the sky lights the scene and something can hide it.
 #[derive(Default)]
@@ -55,8 +66,9 @@ struct Resources {
     compare: Sampler,
     /// Each direction's light, and the fingerprint of the sky that it is of.
     light: Option<(u64, Vec<Vec3>)>,
-    visible: Option<Image>,
-    set: KeptSet,
+    /// Before and after the filter.
+    images: Option<[Image; 2]>,
+    sets: [KeptSet; 2],
 }
 
 /// Pixels between those that it is worked out for.
@@ -67,7 +79,7 @@ pub(super) fn spacing(size: UVec2) -> u32 {
 impl SkyOcclusion {
     /// In `State::ShaderRead`.
     pub fn image(&self) -> Option<&Image> {
-        self.0.as_ref()?.visible.as_ref()
+        self.0.as_ref()?.images.as_ref().map(|[_, visible]| visible)
     }
 
     pub fn record(
@@ -96,44 +108,61 @@ impl SkyOcclusion {
             own.upload(commands, sky, &directions);
         }
 
-        let spacing = spacing(shot.size);
-        let size = (shot.size + spacing - 2) / spacing + 1;
-        let info = ImageInfo::flat(
-            vk::Format::R16G16B16A16_SFLOAT,
-            size,
-            vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED,
-        );
-        own.visible.take_if(|image| image.size() != size);
-        let visible = &*made_once(&mut own.visible, || Image::new(commands.gpu(), "visible sky", info))?;
-        // Either map may stand in for the other, where that is never read.
-        let (of_objects, of_plants) = (own.maps.image(), own.canopy.image());
-        let Some((shadows, treetops)) = of_objects.or(of_plants).zip(of_plants.or(of_objects)) else { return Ok(()) };
-        let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
-        let [sky_shadows, canopy] = [shadows, treetops].map(|image| Sampled::new(image, &own.compare));
-        let bindings =
-            Bindings { maps: (&own.table).into(), sky_shadows, depth, normals, visible: visible.into(), canopy };
-        let set = own.set.get(
-            commands.gpu(),
-            "sky occlusion",
-            &[shadows, treetops, visible, &targets.depth].map(Image::serial),
-            bindings,
-        )?;
-
-        let reaches =
-            [0, 1, 2].map(|cascade| own.maps.reaches.iter().take(cascade + 1).next_back().map_or(0.0, |reach| *reach));
-        let constants = [of_objects, of_plants].map(|map| u32::from(map.is_some()));
-        let bound = commands.bind(&*pipelines.compute(&PROGRAM, &constants)?, &[lights.set(), set]);
-        commands.discard(&[visible], State::ShaderRead, State::ComputeStorage);
-        bound
-            .looping(4 * SKY_DIRECTIONS)
-            .push(&OcclusionPass { to_canopy: own.canopy.to_clip, reaches: reaches.into(), spacing })
-            .dispatch_over(size.extend(1));
-        commands.transition(visible, State::ComputeStorage, State::ShaderRead);
-        Ok(())
+        own.sample_and_filter(commands, pipelines, targets, lights.set())
     }
 }
 
 impl Resources {
+    fn sample_and_filter(
+        &mut self,
+        commands: &Commands,
+        pipelines: &mut Pipelines,
+        targets: &Targets,
+        lights: &DescriptorSet,
+    ) -> Result<()> {
+        let (gpu, spacing) = (commands.gpu(), spacing(targets.depth.size()));
+        let size = (targets.depth.size() + spacing - 2) / spacing + 1;
+        let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED;
+        let image = |name| Image::new(gpu, name, ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size, usage));
+        self.images.take_if(|[image, _]| image.size() != size);
+        let [interleaved, visible] =
+            &*made_once(&mut self.images, || Ok([image("interleaved sky visibility")?, image("sky visibility")?]))?;
+        // Either map may stand in for the other, where that is never read.
+        let (of_objects, of_plants) = (self.maps.image(), self.canopy.image());
+        let Some((shadows, treetops)) = of_objects.or(of_plants).zip(of_plants.or(of_objects)) else { return Ok(()) };
+        let serials = [shadows, treetops, visible, &targets.depth].map(Image::serial);
+        let [sampling_set, filter_set] = &mut self.sets;
+
+        let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
+        let [sky_shadows, canopy] = [shadows, treetops].map(|image| Sampled::new(image, &self.compare));
+        let maps = (&self.table).into();
+        let bindings = Bindings { maps, sky_shadows, depth, normals, interleaved: interleaved.into(), canopy };
+        let sampling_set = sampling_set.get(gpu, "sky occlusion", &serials, bindings)?;
+        let [depth, normals] = [&targets.depth, &targets.normals].map(Into::into);
+        let bindings = FilterBindings { depth, normals, interleaved: interleaved.into(), visible: visible.into() };
+        let filter_set = filter_set.get(gpu, "sky filter", &serials, bindings)?;
+
+        let reaches = [1, 2, 3].map(|count| self.maps.reaches.iter().take(count).next_back().copied().unwrap_or(0.0));
+        let lights_of_maps = self.light.iter().flat_map(|(_, light)| light);
+        let push = OcclusionPass {
+            to_canopy: self.canopy.to_clip,
+            reaches: reaches.into(),
+            spacing,
+            brightest: lights_of_maps.map(|light| light.max_element()).fold(1e-20, f32::max),
+            ..Default::default()
+        };
+        let sampling = pipelines.compute(&PROGRAM, &[of_objects, of_plants].map(|map| u32::from(map.is_some())))?;
+        let filter = pipelines.compute(&FILTER, &[])?;
+
+        commands.discard(&[interleaved, visible], State::ShaderRead, State::ComputeStorage);
+        let bound = commands.bind(&sampling, &[lights, sampling_set]).looping(SKY_DIRECTIONS).push(&push);
+        bound.dispatch_over(((size + 1) / 2).extend(SKY_INTERLEAVING));
+        commands.transition(interleaved, State::ComputeStorage, State::ShaderRead);
+        commands.bind(&filter, &[lights, filter_set]).push(&SkyFilter { spacing }).dispatch_over(size.extend(1));
+        commands.transition(visible, State::ComputeStorage, State::ShaderRead);
+        Ok(())
+    }
+
     fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let compare = SamplerInfo { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..SamplerInfo::LINEAR };
         Ok(Self {
@@ -147,8 +176,8 @@ impl Resources {
             )?,
             compare: Sampler::with(gpu, "sky shadow sampler", compare)?,
             light: None,
-            visible: None,
-            set: KeptSet::default(),
+            images: None,
+            sets: Default::default(),
         })
     }
 

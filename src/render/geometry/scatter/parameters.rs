@@ -28,7 +28,7 @@ shader_struct! {
         anchor_cell: IVec2, anchor_corner: Vec2,
         side: f32, reach: f32, lean: f32, patch_threshold: f32,
         largest: f32, seed: u32, species_count: u32, clearing_count: u32,
-        full: f32, _padding: Vec3,
+        full: f32, hill_octaves: u32, _padding: Vec2,
     }
 }
 
@@ -107,6 +107,7 @@ impl<'a> Wanted<'a> {
             hill_height: hills.height as f32,
             color: scatter.color.vec(),
             hill_clearing: hills.clearing as f32,
+hill_octaves: if hills.height == 0.0 { 0 } else { Hills::OCTAVES.len() as u32 },
             scales: scatter.scale.into(),
             slopes: scatter.slope.unwrap_or([0.0, 90.0]).into(),
             heights: scatter.height.unwrap_or([f32::MIN, f32::MAX]).into(),
