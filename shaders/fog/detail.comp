@@ -15,7 +15,7 @@ layout(push_constant) uniform LampBatch { uvec2 batch; };
 #define HAS_MARCHED fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE)
 const int TAPS = 6;
 // Behind this much opacity nothing more is marched, and nothing shows.
-const float OPAQUE = 0.995;
+const float OPAQUE = 0.995, OPAQUE_DEPTH = 5.5;
 
 vec3 direction;
 ivec2 ray, pixel, tile;
@@ -72,11 +72,11 @@ vec2 next_piece(float start, float end) {
 }
 
 // The density at one of a chord's taps.
-float density_at_tap(uint volume, FogChord chord, int tap) {
+float density_at_tap(uint volume, FogChord chord, int tap, out float clearance) {
     float t = mix(chord.span.x, chord.span.y, (float(tap) + 0.5) / float(TAPS));
     vec3 from_center = (chord.closest + t) * direction - fog_shapes[volume].center;
     float blur = 0.5 * ray_width(chord.closest + chord.span.x);
-    return fog_density(volume, chord.nearest + t * chord.direction, from_center, blur);
+    return fog_density(volume, chord.nearest + t * chord.direction, from_center, blur, clearance);
 }
 
 bool holds_density(vec2 piece) {
@@ -84,7 +84,10 @@ bool holds_density(vec2 piece) {
     for (FogWalk walk = volumes_ahead(); !holds && next_before(walk, piece.y);) {
         FogChord chord;
         if (!meets_marched(walk.member, piece, chord)) continue;
-        for (int tap = 0; tap < TAPS && !holds; tap++) holds = density_at_tap(walk.member, chord, tap) > 0.0;
+        float step = (chord.span.y - chord.span.x) / float(TAPS), clearance;
+        for (int tap = 0; tap < TAPS && !holds; tap += 1 + int(min(clearance / step, float(TAPS)))) {
+            holds = density_at_tap(walk.member, chord, tap, clearance) > 0.0;
+        }
     }
     return holds;
 }
@@ -125,9 +128,9 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     // `seen` is the share of each tap's light that gets out of the piece, times its amount.
     vec3 seen = vec3(0), direct = vec3(0), with_peak = vec3(0);
     float amount = 0.0, moment = 0.0, with_first_bounces = 0.0;
-    for (int tap = 0; tap < TAPS; tap++) {
+    for (int tap = 0; tap < TAPS && amount * fog_least(extinction) < OPAQUE_DEPTH; tap++) {
         float t = chord.span.x + (float(tap) + 0.5) * step;
-        float density = density_at_tap(volume, chord, tap);
+        float clearance, density = density_at_tap(volume, chord, tap, clearance);
         if (density <= 0.0) continue;
         float part = left * density * step;
         vec3 weight = part * exp(-amount * extinction) * fog_mean_transmittance(part * extinction);

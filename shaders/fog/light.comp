@@ -10,7 +10,7 @@ const float STEP_DEPTH = 0.4;
 // By the last of these, 96% of what lies behind is hidden.
 const float MOST_STEPS = 8.0;
 // A run of several froxels holds at most this share of its column's optical depth, and at most this depth.
-const float RUN_SHARE = 0.1, RUN_DEPTH = 0.1;
+const float RUN_SHARE = 1.0 / 16.0, RUN_DEPTH = 0.1;
 // A run gets one froxel's shadow taps for each such share, up to those of all its froxels.
 const float TAPS_SHARE = 1.0 / 64.0;
 
@@ -86,7 +86,9 @@ ivec2 runs_of_slab(FogJob job) {
     uvec2 sets = fog_sets_of_slab(job.tile, job.slice);
     float depth = fog_mean(fog_depth(ray, slab.y - slab.x, sets, FOG_UNMARCHED, FOG_NO_VOLUME).total);
     float whole = (is_in_front ? path.depths.x : path.depths.y) + 1e-30;
-    float runs = is_in_front || is_behind ? depth / min(RUN_SHARE * whole, RUN_DEPTH) : float(FOG_SLAB_SLICES);
+    // Far slices are already as long as the shade of clouds allows, unless they hold next to nothing.
+    float most_share = slab.y > FOG_FAR_SLICES_START * fog.focus ? 0.25 * TAPS_SHARE : RUN_SHARE;
+    float runs = is_in_front || is_behind ? depth / min(most_share * whole, RUN_DEPTH) : float(FOG_SLAB_SLICES);
     int slices = int(FOG_SLAB_SLICES) >> (int(runs > 1.0) + int(runs > 2.0));
     float share = depth / min(whole, 1.0) * float(slices) / float(FOG_SLAB_SLICES);
     return ivec2(slices, fog.shadow_taps * int(clamp(ceil(share / TAPS_SHARE), 1.0, float(slices))));

@@ -66,11 +66,19 @@ struct WangLayout {
     uint filtering;
 };
 
+bool wang_is_beyond_map(WangLayout tiling, ivec2 cell) {
+    return any(greaterThanEqual(uvec2(cell - tiling.map_corner), uvec2(tiling.map_size)));
+}
+
+// Beyond its map, an incomplete set shows that map again. Tiles there are about a pixel wide.
+uint wang_read_map(WangLayout tiling, usampler2D index_map, ivec2 cell) {
+    uint tile = texelFetch(index_map, cell & int(tiling.map_size - 1), 0).r;
+    return tiling.rule.kind == WANG_FINITE && wang_is_beyond_map(tiling, cell) ? WANG_NO_TILE : tile;
+}
+
 uint wang_lookup(WangLayout tiling, usampler2D index_map, ivec2 cell) {
-    // Beyond its map, an incomplete set shows that map again. Tiles there are about a pixel wide.
-    bool is_beyond = any(greaterThanEqual(uvec2(cell - tiling.map_corner), uvec2(tiling.map_size)));
-    if (is_beyond && tiling.rule.kind != WANG_MAPPED) return wang_tile(tiling.rule, tiling.seed, cell);
-    return texelFetch(index_map, cell & int(tiling.map_size - 1), 0).r;
+    bool is_hashed = tiling.rule.kind < WANG_MAPPED && wang_is_beyond_map(tiling, cell);
+    return is_hashed ? wang_tile(tiling.rule, tiling.seed, cell) : wang_read_map(tiling, index_map, cell);
 }
 
 // Where a pixel lies on the lattice, in tiles, and how that changes from pixel to pixel.
@@ -139,17 +147,35 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     }
 
     WangTaps taps = wang_taps(at, tiling.tile_texels, tiling.anisotropy);
-    // Half a texel of the coarser level.
+    // A tap within half a texel of a border needs the tile beyond it too, but not along an axis on which the taps are
+    // spread more widely than that. They then blend the two tiles themselves.
     vec2 reach = min(0.5 * exp2(ceil(taps.level)) / tiling.tile_texels, 0.5);
+    reach *= step(abs(taps.stride) * (taps.count - 1.0), reach);
+
+    // Hashing costs too much to do for each tap, so beyond the map the taps share the four cells round the pixel.
+    vec2 square = floor(at.position - 0.5);
+    ivec2 first_cell = at.origin + ivec2(square);
+    bool is_hashed = tiling.rule.kind < WANG_MAPPED
+        && (wang_is_beyond_map(tiling, first_cell - 1) || wang_is_beyond_map(tiling, first_cell + 2));
+    uvec4 hashed = uvec4(0);
+    for (int corner = is_hashed ? 0 : 4; corner < 4; corner++) {
+        hashed = uvec4(hashed.yzw, wang_tile(tiling.rule, tiling.seed, first_cell + ivec2(corner & 1, corner >> 1)));
+    }
+
     WangPoint tap = WangPoint(at.origin, taps.first, taps.stride, at.dx + at.dy - taps.count * taps.stride);
     // A bit for x and one for y: the step to the next of the cells that this tap touches.
     uint corner = 0;
+    float missing = 0.0;
     for (float left = taps.count; left > 0.0;) {
         vec2 position = tiling.filtering == WANG_CRISP ? wang_sharpen(tap, tiling.tile_texels) : tap.position;
         vec2 first = floor(position - reach), cell = first + vec2(corner & 1, corner >> 1);
-        uint tile = wang_lookup(tiling, index_map, at.origin + ivec2(cell));
+        uvec2 row = cell.y > square.y ? hashed.zw : hashed.xy;
+        uint tile = cell.x > square.x ? row.y : row.x;
+        if (!is_hashed) tile = wang_read_map(tiling, index_map, at.origin + ivec2(cell));
+        vec4 texel = textureLod(colors, vec3(position - cell, tile), taps.level);
         float weight = float(tile != WANG_NO_TILE);
-        color += weight * textureLod(colors, vec3(position - cell, tile), taps.level);
+        color += weight * texel;
+        missing += (1.0 - weight) * texel.a;
         if (with_details) detail += weight * textureLod(details, vec3(position - cell, tile), taps.level);
 
         uint crossed = uint(position.x + reach.x > first.x + 1.0) | uint(position.y + reach.y > first.y + 1.0) << 1;
@@ -162,7 +188,7 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
     float found = max(color.a, 1e-3);
     color /= found;
     detail /= found;
-    return presence * min(found / taps.count, 1.0);
+    return presence * found / (found + missing);
 }
 
 // One coarse tile of the broad variation spans 2 to this power of the fine ones. They are laid twice, at two sizes.

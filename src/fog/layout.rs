@@ -28,7 +28,7 @@ shader_struct! {
         falloff_axes: Vec3, sharpness: f32,
         noise_origin: Vec3, noise_frequency: f32,
         noise_amount: f32, octaves: f32, erosion: f32, base: f32,
-        first_member: u32, member_count: u32, pile_share: f32, _padding: u32,
+        first_member: u32, member_count: u32, pile_share: f32, shape_slope: f32,
     }
 }
 

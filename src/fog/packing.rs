@@ -117,7 +117,7 @@ impl Packer<'_> {
             octaves: noise.octaves as f32,
             erosion: noise.erosion,
             base: noise.base,
-            ..Default::default()
+            shape_slope: (2.0 / body.size().min_element()) as f32,
         }
     }
 

@@ -54,9 +54,8 @@ fn keep_coverage(level: &mut Field<Vec4>, coverage: f32, cutoff: f32) {
     // Between texels, where the sampler will read it.
     let (alphas, fine) = (level.map(|texel| texel.w), PLACES_IN_TEXEL * level.size);
     let count = level.size.element_product().saturating_mul(2).clamp(SAMPLES[0], SAMPLES[1]);
-    let mut samples = Vec::from_iter(
-        (0..count).map(|_| alphas.stretched(fine.map(|side| random.below(side as usize) as u32), fine)),
-    );
+    let mut samples =
+        Vec::from_iter((0..count).map(|_| alphas.stretched(fine.map(|side| random.below(side as usize) as u32), fine)));
     let rank = (((1.0 - coverage) * count as f32) as usize).min(samples.len() - 1);
     let threshold = *samples.select_nth_unstable_by(rank, f32::total_cmp).1;
     if [coverage, cutoff, threshold].iter().all(|share| *share > 0.0 && *share < 1.0) {

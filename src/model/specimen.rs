@@ -55,14 +55,14 @@ impl Specimen {
         let cylinder =
             Cylinder { radius, middle: low.midpoint(high), half_height: (high - low).max(0.02 * radius) / 2.0 };
         let few = if has_leaves(&model) { FEW_WITH_LEAVES } else { FEW_TRIANGLES };
- let impostor = (count > few).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
+        let impostor = (count > few).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
         Ok(Self { model, meshes, cylinder, impostor })
     }
 
     /// How large it may be on the screen and be an impostor, as a share of that picture's size. Many leaves hide the
     /// change. A solid outline would show it, so that waits until a triangle is about a pixel.
     pub fn impostor_share(&self) -> f32 {
-        const PIXELS_OF_A_CARD: f32 = 12.0;
+        const PIXELS_OF_A_CARD: f32 = 10.0;
         let pixels = if has_leaves(&self.model) { PIXELS_OF_A_CARD } else { 1.0 };
         let share = pixels * (self.model.triangle_count() as f32).sqrt() / IMPOSTOR_TEXELS as f32;
         if self.impostor.is_some() { share.min(1.0) } else { 0.0 }

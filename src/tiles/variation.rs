@@ -119,19 +119,17 @@ fn window(tile: u32, node: UVec2, last: u32) -> Vec2 {
 
 /// `place` is in nodes, which are `stride` texels of the sample apart.
 fn blended(sample: &Field<Vec4>, windows: &Field<Vec2>, place: Vec2, stride: f32) -> Vec4 {
+    /// The sample and its mirror images repeat after this many texels.
+    const PERIOD: u32 = 2 * SIDE;
     let corners = |place: Vec2| {
-        let steps = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| place.floor() + step);
-        steps.map(|corner| (corner, (1.0 - (place - corner).abs()).element_product()))
+        let (low, Vec2 { x, y }) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
+        let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
+        [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| low + step).into_iter().zip(weights)
     };
-    let bilinear = |at: Vec2| {
-        corners(at)
-            .iter()
-            .map(|(texel, weight)| sample[mirrored(texel.as_ivec2(), sample.size)] * *weight)
-            .sum::<Vec4>()
-    };
-    let sum = corners(place)
-        .iter()
-        .map(|(node, weight)| bilinear(windows[node.as_uvec2()] + (place - node) * stride) * *weight)
-        .sum::<Vec4>();
-    sum / corners(place).iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt()
+    let texel = |at: UVec2| sample[(at % PERIOD).min(PERIOD - 1 - at % PERIOD)];
+    let bilinear =
+        |at: Vec2| corners(at + PERIOD as f32).fold(Vec4::ZERO, |sum, (at, weight)| sum + texel(at) * weight);
+    let of_window = |node: UVec2| bilinear(windows[node] + (place - node.as_vec2()) * stride);
+    let sum = corners(place).fold(Vec4::ZERO, |sum, (node, weight)| sum + of_window(node) * weight);
+    sum / corners(place).map(|(_, weight)| weight * weight).sum::<f32>().sqrt()
 }

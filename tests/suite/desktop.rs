@@ -74,7 +74,7 @@ impl Demo {
 
 pub struct Desktop {
     _server: Running,
-    display: String,
+    pub display: String,
     pub folder: tempfile::TempDir,
 }
 

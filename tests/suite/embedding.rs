@@ -1,26 +1,28 @@
 //! The two examples that use the library from a plain ash program.
 
 use crate::support::{VALIDATION_LAYER, example, mean, validates};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
-/// Runs an example, which `cargo test` has built, with the validation layer forced on.
-fn picture_of(name: &str) -> image::RgbImage {
-    let folder = tempfile::tempdir().unwrap();
-    let output = Command::new(example(&format!("{name}{}", std::env::consts::EXE_SUFFIX)))
-        .arg("picture.png")
-        .current_dir(folder.path())
+/// An example, which `cargo test` has built, with the validation layer forced on.
+pub fn validated(name: &str) -> Command {
+    let mut command = Command::new(example(&format!("{name}{}", std::env::consts::EXE_SUFFIX)));
+    command
         .envs(validates().then_some(("VK_INSTANCE_LAYERS", VALIDATION_LAYER)))
-        .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
-        .output()
-        .unwrap();
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
+    command
+}
+
+pub fn assert_clean(status: ExitStatus, said: &str) {
     assert!(
-        output.status.success()
-            && !said.contains("VUID")
-            && !said.contains("SYNC-")
-            && !said.contains("Validation Error"),
+        status.success() && !["VUID", "SYNC-", "Validation Error"].iter().any(|word| said.contains(word)),
         "{said}"
     );
+}
+
+pub fn picture_of(name: &str) -> image::RgbImage {
+    let folder = tempfile::tempdir().unwrap();
+    let output = validated(name).arg("picture.png").current_dir(folder.path()).output().unwrap();
+    assert_clean(output.status, &String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
     image::open(folder.path().join("picture.png")).unwrap().into_rgb8()
 }
 

@@ -4,6 +4,7 @@
 mod bake;
 mod commands;
 mod counters;
+mod course;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod downloads;
@@ -42,8 +43,8 @@ mod scatter;
 mod scene_edits;
 mod scene_files;
 mod shadows;
-#[cfg(target_os = "linux")]
 mod skies;
+#[cfg(target_os = "linux")]
 mod soak;
 mod support;
 mod tiled_forms;

@@ -6,8 +6,9 @@ use tilemist::scene::Scene;
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths = std::fs::read_dir(root.join("docs"))
-        .unwrap()
+    let paths = ["docs", "docs/learn"]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(root.join(folder)).unwrap())
         .map(|entry| entry.unwrap().path())
         .chain([root.join("README.md")]);
     paths.filter(|path| path.is_file()).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
@@ -38,6 +39,26 @@ fn every_link_in_the_manual_leads_to_a_file() {
             .filter(|link| !link.starts_with("http"))
         {
             assert!(path.parent().unwrap().join(link).exists(), "{}: {link}", path.display());
+        }
+    }
+}
+
+#[test]
+fn every_listing_in_the_course_is_in_the_file_that_is_linked_before_it() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/learn");
+    let unindented = |text: &str| Vec::from_iter(text.lines().map(str::trim)).join("\n");
+    for page in ["mips.md", "wang.md", "froxels.md"] {
+        let text = std::fs::read_to_string(folder.join(page)).unwrap();
+        let parts = Vec::from_iter(text.split("```"));
+        let listings = Vec::from_iter(parts.as_chunks().0.iter().filter(|[_, code]| !code.starts_with("sh\n")));
+        assert!(listings.len() >= 3, "{page}");
+        for [prose, code] in listings {
+            let link = prose.rsplit_once("](").unwrap().1.split(')').next().unwrap();
+            let source = unindented(&std::fs::read_to_string(folder.join(link)).unwrap());
+            assert!(
+                source.contains(&unindented(code.split_once('\n').unwrap().1)),
+                "{page} differs from {link}:\n{code}"
+            );
         }
     }
 }

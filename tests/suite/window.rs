@@ -231,3 +231,23 @@ fn it_runs_on_wayland_at_a_scale_factor_of_two() {
         demo.says("reloaded");
     }
 }
+
+#[test]
+fn a_lesson_opens_a_window_that_moves_and_can_be_resized() {
+    let desktop = Desktop::new();
+    let mut command = crate::embedding::validated("froxels");
+    command.env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY");
+    let log = desktop.folder.path().join("log");
+    let file = std::fs::File::create(&log).unwrap();
+    let mut lesson = Running(command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap());
+    let is_lit = |at: usize| desktop.screen()[4 * at..][..3] != [0; 3];
+    wait_until("the first frame", || is_lit(300 * 640 + 600));
+    let first = desktop.screen();
+    wait_until("another frame", || desktop.screen() != first);
+    desktop.xdotool("windowsize %1 320 200 windowfocus --sync %1");
+    let small = desktop.screen();
+    wait_until("a smaller frame", || !is_lit(300 * 640 + 600) && is_lit(100 * 640 + 100) && desktop.screen() != small);
+    desktop.input("key Escape");
+    wait_until("it to end", || lesson.0.try_wait().unwrap().is_some());
+    crate::embedding::assert_clean(lesson.0.wait().unwrap(), &std::fs::read_to_string(log).unwrap());
+}

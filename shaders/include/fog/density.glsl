@@ -70,8 +70,10 @@ FogIntegral fog_closed_form_integral(uint volume, FogChord chord) {
     return FogIntegral(amount / speed, chord.closest + shift + balance / speed);
 }
 
-// Density at a point inside the shape, given both in the unit shape and in metres from the centre.
-float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
+// Density at a point inside the shape, given both in the unit shape and in metres from the centre. Where it
+// is zero, `clearance` may say how many metres round the point it stays so.
+float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur, out float clearance) {
+    clearance = 0.0;
 #ifndef FOG_FILLS_PILES
     if (fog_is_pile(volume)) return fog_pile_density(volume, from_center);
 #endif
@@ -80,12 +82,17 @@ float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
     float r2 = k == 0.0 ? 0.0 : dot(radial, radial), density = fog_falloff(r2, k);
     if (fog_has_voxels(volume)) density *= fog_voxel_density(volume, in_shape);
     if (fog_has(FOG_HAS_NOISE) && fog_profiles[volume].noise_amount > 0.0 && density > 0.0) {
-        density *= fog_billows(volume, from_center, in_shape.y, r2, blur);
+        density *= fog_billows(volume, from_center, in_shape.y, r2, blur, clearance);
     }
     return density;
 }
 
-// The same anywhere.
+float fog_density(uint volume, vec3 in_shape, vec3 from_center, float blur) {
+    float clearance;
+    return fog_density(volume, in_shape, from_center, blur, clearance);
+}
+
+// Density at any point, inside the shape or not.
 float fog_density_at(uint volume, vec3 from_center, float blur) {
     vec3 in_shape = fog_to_shape(volume, from_center);
     return fog_shape_contains(fog_shapes[volume].kind, in_shape) ? fog_density(volume, in_shape, from_center, blur)

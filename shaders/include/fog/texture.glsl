@@ -71,7 +71,8 @@ float fog_voxel_gap(uint volume, vec3 in_shape, vec3 direction) {
 
 // The share of a volume's density that noise leaves, from 0 to 2. `rim` goes from 0 in its middle to 1 at its reach.
 // A billow's edge is kept at least `blur` metres wide, so that whatever samples it that far apart does not show.
-float fog_billows(uint volume, vec3 from_center, float height, float rim, float blur) {
+// `clearance` is how far it is at least to the nearest billow, in metres.
+float fog_billows(uint volume, vec3 from_center, float height, float rim, float blur, out float clearance) {
     const vec3 FIRST_OCTAVES = vec3(0.6, 0.27, 0.13);
     // With more octaves, each is about 0.6 of the last, so that small billows stand out on the large.
     const vec3 FIRST_OF_MANY = vec3(0.4, 0.28, 0.19), NEXT_OCTAVES = vec3(0.115, 0.06, 0.03);
@@ -84,12 +85,13 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
     vec3 weights = profile.octaves > 3.0 ? FIRST_OF_MANY : FIRST_OCTAVES * step(vec3(1, 2, 3), vec3(profile.octaves));
     float excess = MEAN + dot(coarse, weights);
     excess -= profile.sharpness == 0.0 ? 0.4 : 0.24 + 0.5 * rim;
-    float least_softness = 0.1;
+    float least_softness = 0.1, steepest = SLOPE * profile.noise_frequency;
 
     if (fog_has(FOG_HAS_FINE_NOISE)) {
         // The same texture again, eight times as fine, and bent by the coarse so that its repeats do not show.
         vec3 fine = textureLod(fog_noise, 8.0 * at.yzx + 0.35 * coarse, 0.0).rgb - MEAN;
         excess += dot(fine, NEXT_OCTAVES * step(vec3(4, 5, 6), vec3(profile.octaves)));
+        steepest *= profile.octaves > 3.0 || profile.erosion > 0.0 ? 2.0 : 1.0;
         least_softness *= exp2(-0.6 * max(profile.octaves - 3.0, 0.0));
         // Billows turned inside out are wisps. They are torn from the hollows and from below, and leave the crowns
         // firm.
@@ -101,7 +103,8 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
         if (profile.base > 0.0) excess = min(excess, 0.05 + 0.25 * excess - under_base);
     }
     float softness = min(least_softness + 2.0 * SLOPE * blur * profile.noise_frequency, 0.6);
-    float kept = smoothstep(0.05 - 0.3 * softness, 0.05 + 0.7 * softness, excess);
+    float edge = 0.05 - 0.3 * softness, kept = smoothstep(edge, edge + softness, excess);
+    clearance = profile.noise_amount < 1.0 ? 0.0 : max(edge - excess, 0.0) / (steepest + profile.shape_slope);
     return mix(1.0, 2.0 * kept * kept, profile.noise_amount);
 }
 

@@ -87,6 +87,7 @@ struct FogProfile {
     uint first_member; // of a pile, among the volumes past `volume_count`
     uint member_count;
     float pile_share;  // of a member, in its pile's extinction
+    float shape_slope; // 1 / its least half size
 };
 
 struct FogTexture {

@@ -39,8 +39,12 @@ impl FroxelLighting {
         // The fog's set names them in this state, and may be bound before they have ever been filled.
         commands.clear_images(&images.each_ref(), State::Undefined, State::ShaderRead);
         let [froxel_light, froxel_opacity] = images.each_ref().map(Into::into);
-        let bindings =
-            LightingBindings { paths: (&paths.paths).into(), jobs: (&paths.jobs.buffer).into(), froxel_light, froxel_opacity };
+        let bindings = LightingBindings {
+            paths: (&paths.paths).into(),
+            jobs: (&paths.jobs.buffer).into(),
+            froxel_light,
+            froxel_opacity,
+        };
         Ok(Self { set: DescriptorSet::new(gpu, "fog froxel lighting", bindings)?, images })
     }
 
@@ -50,7 +54,14 @@ impl FroxelLighting {
 
     /// By any program that includes fog/jobs.glsl, takes so many slices in a job, and lights up to so many points in
     /// them. It records the paths too.
-    pub fn record_with(&self, pass: &mut Pass, paths: &Paths, program: &Program, slices: u32, points: u32) -> Result<()> {
+    pub fn record_with(
+        &self,
+        pass: &mut Pass,
+        paths: &Paths,
+        program: &Program,
+        slices: u32,
+        points: u32,
+    ) -> Result<()> {
         paths.record(pass, slices)?;
         let _scope = pass.commands.scope(c"fog froxel lighting");
         let bound = pass.bind(program, &self.set)?;

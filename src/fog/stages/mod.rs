@@ -135,7 +135,7 @@ pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
     &indirect::GATHER,
     &indirect::INFLOW,
     &detail::TILES,
-&detail::PROGRAM,
+    &detail::PROGRAM,
     &volume_radiance::PROGRAM,
     &paths::PROGRAM,
     &lighting::PROGRAM,

@@ -1,7 +1,6 @@
 //! What the shadow maps need to know of the things that are drawn into them.
 
 use crate::bounds::Bounds;
-use crate::fingerprint::hash_of_numbers;
 use crate::gpu::constants::IMPOSTOR_TEXELS;
 use crate::gpu::{Commands, Depth, Pipelines, Result};
 use crate::view::View;
@@ -88,8 +87,6 @@ pub(crate) trait Casters {
 
     /// Tells one choice of casters from any other.
     fn fingerprint(&self, chosen: &[usize]) -> u64 {
-        chosen
-            .iter()
-            .fold(hash_of_numbers(self.anchor().to_array()), |sum, index| sum.wrapping_add(self.all()[*index].id))
+        chosen.iter().fold(0, |sum, index| sum.wrapping_add(self.all()[*index].id))
     }
 }

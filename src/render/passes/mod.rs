@@ -18,7 +18,7 @@ pub(super) fn programs() -> Vec<&'static crate::gpu::program::Program> {
         &lighting::IN_CLEAR_AIR,
         &lighting::IN_FOG,
         &sky_occlusion::PROGRAM,
-&sky_occlusion::FILTER,
+        &sky_occlusion::FILTER,
         &forward::IN_CLEAR_AIR,
         &forward::IN_FOG,
         &bloom::PROGRAM,

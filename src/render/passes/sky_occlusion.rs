@@ -5,7 +5,8 @@ use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_INTERLEAVING};
 use crate::gpu::descriptors::{Fetched, Rgba16fStorage, Sampled, Uniform, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{
-    Buffer, Commands, DescriptorSet, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State, made_once,
+    Buffer, Commands, DescriptorSet, Gpu, Image, ImageInfo, KeptSet, Pipelines, Result, Sampler, SamplerInfo, State,
+    made_once,
 };
 use crate::lights::shadows::{Canopy, Casters, SkyMaps, spiral};
 use crate::lights::{LightBindings, Lights, SkyLight};

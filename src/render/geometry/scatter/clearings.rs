@@ -1,6 +1,7 @@
 //! The ground on which nothing is scattered: ways, and what is under objects.
 
 use crate::bounds::Bounds;
+use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::constants::WAY_SEGMENTS;
 use crate::gpu::program::shader_struct;
 use crate::render::Shot;
@@ -15,41 +16,65 @@ shader_struct! {
     pub(super) struct Clearing { center: Vec2, axis: Vec2, half_size: Vec2, rounding: f32, _padding: f32 }
 }
 
-/// Relative to the anchor.
-pub(super) struct Clearings {
-    ways: Vec<Clearing>,
-    objects: Vec<Clearing>,
+/// A rectangle with rounded corners, in the world.
+#[derive(Clone, Copy)]
+struct Patch {
+    center: DVec2,
+    axis: DVec2,
+    half_size: DVec2,
+    rounding: f64,
 }
 
-fn rectangle(center: DVec2, axis: DVec2, half_size: DVec2, rounding: f64) -> Clearing {
-    let [center, axis, half_size] = [center, axis.normalize_or(DVec2::X), half_size].map(|vector| vector.as_vec2());
-    Clearing { center, axis, half_size, rounding: rounding as f32, _padding: 0.0 }
+pub(super) struct Clearings {
+    ways: Vec<Patch>,
+    objects: Vec<Patch>,
+    /// A hash of them all.
+    pub id: u64,
 }
 
 impl Clearings {
-    pub fn of(shot: &Shot, anchor: DVec3) -> Self {
-        let ways = shot.scene.layers().iter().flat_map(|layer| &layer.way).flat_map(|way| {
-            let along = |[a, b]: [DVec2; 2]| {
-                rectangle(a.midpoint(b) - anchor.xz(), b - a, DVec2::X * a.distance(b) / 2.0, way.width / 2.0)
-            };
-            way.segments().into_iter().map(along)
-        });
-        let mut objects = Vec::from_iter(shot.scene.objects.iter().filter_map(|object| under(shot, object, anchor)));
+    pub fn of(shot: &Shot) -> Self {
+        let ways = Vec::from_iter(shot.scene.layers().iter().flat_map(|layer| &layer.way).flat_map(|way| {
+            way.segments().into_iter().map(|[a, b]| Patch {
+                center: a.midpoint(b),
+                axis: b - a,
+                half_size: DVec2::X * a.distance(b) / 2.0,
+                rounding: way.width / 2.0,
+            })
+        }));
+        let mut objects = Vec::from_iter(shot.scene.objects.iter().filter_map(|object| under(shot, object)));
         objects.sort_by(|a, b| b.half_size.element_product().total_cmp(&a.half_size.element_product()));
         objects.truncate(MOST_OBJECTS);
-        Self { ways: ways.collect(), objects }
+        let hash = |&Patch { center, axis, half_size, rounding }: &Patch| {
+            hash_of_numbers([center.x, center.y, axis.x, axis.y, half_size.x, half_size.y, rounding])
+        };
+        Self { id: hash_of(Vec::from_iter(ways.iter().chain(&objects).map(hash))), ways, objects }
     }
 
+    /// Relative to the anchor.
     pub fn for_scatter(&self, scatter: &Scatter, anchor: DVec3) -> Vec<Clearing> {
         let round_origin =
-            (scatter.clearing > 0.0).then(|| rectangle(-anchor.xz(), DVec2::X, DVec2::ZERO, scatter.clearing));
+            Patch { center: DVec2::ZERO, axis: DVec2::X, half_size: DVec2::ZERO, rounding: scatter.clearing };
         let objects = self.objects.iter().filter(|_| scatter.avoids_objects);
-        round_origin.iter().chain(&self.ways).chain(objects).copied().collect()
+        let packed = |&Patch { center, axis, half_size, rounding }: &Patch| Clearing {
+            center: (center - anchor.xz()).as_vec2(),
+            axis: axis.normalize_or(DVec2::X).as_vec2(),
+            half_size: half_size.as_vec2(),
+            rounding: rounding as f32,
+            _padding: 0.0,
+        };
+        (scatter.clearing > 0.0)
+            .then_some(&round_origin)
+            .into_iter()
+            .chain(&self.ways)
+            .chain(objects)
+            .map(packed)
+            .collect()
     }
 }
 
 /// Nothing, for an object that is endless, or well clear of the ground.
-fn under(shot: &Shot, object: &Object, anchor: DVec3) -> Option<Clearing> {
+fn under(shot: &Shot, object: &Object) -> Option<Patch> {
     const HEADROOM: f64 = 2.0;
     let (own, placement) = (shot.footing(object)?, shot.placement(object));
     let Bounds { low, high } = own.transformed(&placement);
@@ -57,5 +82,5 @@ fn under(shot: &Shot, object: &Object, anchor: DVec3) -> Option<Clearing> {
     let extent =
         |way: DVec2| (placement.matrix3.transpose() * DVec3::new(way.x, 0.0, way.y)).abs().dot(own.half_size());
     let is_grounded = low.y < shot.scene.ground_height(center) + HEADROOM;
-    is_grounded.then(|| rectangle(center - anchor.xz(), axis, DVec2::new(extent(axis), extent(axis.perp())), 0.0))
+    is_grounded.then(|| Patch { center, axis, half_size: DVec2::new(extent(axis), extent(axis.perp())), rounding: 0.0 })
 }

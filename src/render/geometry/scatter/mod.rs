@@ -60,9 +60,8 @@ impl Scatters {
                 let stand = Stand::new(commands, pipelines, meshes, &wanted)?;
                 self.stands.splice(number..self.stands.len().min(number + 1), [stand]);
             }
-            let clearings =
-                self.clearings.get_or_insert_with(|| Clearings::of(shot, anchor)).for_scatter(scatter, anchor);
-            has_changed |= self.stands[number].follow(commands, &wanted, &clearings, anchor);
+            let clearings = self.clearings.get_or_insert_with(|| Clearings::of(shot));
+            has_changed |= self.stands[number].follow(commands, &wanted, clearings, anchor);
         }
         Ok(has_changed)
     }

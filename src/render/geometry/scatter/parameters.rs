@@ -2,12 +2,12 @@
 
 use crate::bounds::Bounds;
 use crate::gpu::program::shader_struct;
-use crate::lights::shadows::Caster;
+use crate::lights::shadows::{Caster, Sight};
 use crate::model::Specimen;
 use crate::random::Random;
 use crate::scene::{Hills, ObjectShape, Patches, Scatter, Scene};
-use crate::tiles::points;
-use glam::{DVec2, DVec3, I64Vec2, IVec2, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use crate::tiles::{Grid, points};
+use glam::{DVec2, DVec3, I64Vec2, IVec2, UVec2, UVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::sync::Arc;
 
 const OCTAVES: usize = Hills::OCTAVES.len() + 1;
@@ -43,6 +43,37 @@ pub(super) struct Wanted<'a> {
     pub seed: u32,
     /// Of its largest plant.
     diameter: f64,
+}
+
+/// Where a scatter's plants can be.
+#[derive(Default)]
+pub(super) struct Extent {
+    pub anchor: DVec3,
+    side: f64,
+    reach: f64,
+    /// The farthest that any part of a plant is from its foot.
+    largest: f64,
+    ground_heights: DVec2,
+}
+
+impl Extent {
+    /// The first and last cells of a rectangle round all those that may have a plant in sight.
+    pub fn cells_in(&self, sight: &Sight) -> Option<[I64Vec2; 2]> {
+        /// The reach is tested in this many squares each way.
+        const SQUARES: u32 = 12;
+        let reach = self.reach.min(f64::from(sight.reach) + self.largest);
+        let heights = self.ground_heights.clamp(DVec2::splat(sight.eye.y - reach), DVec2::splat(sight.eye.y + reach));
+        let (corner, side) = (sight.eye.xz() - reach, 2.0 * reach / f64::from(SQUARES));
+        let square = |place: UVec2| {
+            let [low, high] = [place, place + 1].map(|place| corner + place.as_dvec2() * side);
+            Bounds { low: DVec3::new(low.x, heights.x, low.y), high: DVec3::new(high.x, heights.y, high.y) }
+        };
+        let may_show = |square: &Bounds| {
+            Bounds::round(square.center(), square.half_size() + self.largest).may_show(&sight.to_clip, self.anchor)
+        };
+        let seen = Grid::cells(UVec2::splat(SQUARES)).map(square).filter(may_show).reduce(Bounds::with)?;
+        Some([seen.low, seen.high].map(|corner| (corner.xz() / self.side).floor().as_i64vec2()))
+    }
 }
 
 impl<'a> Wanted<'a> {
@@ -85,6 +116,11 @@ impl<'a> Wanted<'a> {
         if self.scene.object_of(ObjectShape::Ground).is_some() { heights.with_x(0.0) } else { heights }
     }
 
+    pub fn extent(&self, anchor: DVec3) -> Extent {
+        let (largest, ground_heights) = (self.diameter / FULL_SHARE.sqrt(), self.ground_heights());
+        Extent { anchor, side: self.side, reach: self.reach, largest, ground_heights }
+    }
+
     pub fn block(&self, anchor: DVec3) -> ScatterBlock {
         let (scatter, hills) = (self.scatter, self.scene.hills().unwrap_or(Hills { height: 0.0, ..Hills::default() }));
         let of_hills = Hills::OCTAVES
@@ -107,7 +143,7 @@ impl<'a> Wanted<'a> {
             hill_height: hills.height as f32,
             color: scatter.color.vec(),
             hill_clearing: hills.clearing as f32,
-hill_octaves: if hills.height == 0.0 { 0 } else { Hills::OCTAVES.len() as u32 },
+            hill_octaves: if hills.height == 0.0 { 0 } else { Hills::OCTAVES.len() as u32 },
             scales: scatter.scale.into(),
             slopes: scatter.slope.unwrap_or([0.0, 90.0]).into(),
             heights: scatter.height.unwrap_or([f32::MIN, f32::MAX]).into(),
@@ -118,7 +154,7 @@ hill_octaves: if hills.height == 0.0 { 0 } else { Hills::OCTAVES.len() as u32 },
             reach: self.reach as f32,
             lean: scatter.lean,
             patch_threshold: scatter.patches.map_or(0.0, threshold),
-            largest: (self.diameter / FULL_SHARE.sqrt()) as f32,
+            largest: self.extent(anchor).largest as f32,
             full: (self.reach * (FULL_SHARE * LONG_LENS / self.scene.camera.fov).clamp(FULL_SHARE, MOST_FULL_SHARE))
                 as f32,
             seed: self.seed,

@@ -1,7 +1,7 @@
 //! One scatter on the GPU: its tiles of points, its index map, its models, and the buffers that it is laid into.
 
-use super::clearings::{Clearing, MOST_CLEARINGS};
-use super::parameters::{ScatterBlock, Wanted};
+use super::clearings::{Clearing, Clearings, MOST_CLEARINGS};
+use super::parameters::{Extent, ScatterBlock, Wanted};
 use crate::fingerprint::hash_of;
 use crate::gpu::constants::{SCATTER_IMPOSTOR_DRAW, SCATTER_MESH_DRAW_WORDS, SCATTER_MESH_DRAWS};
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
@@ -59,8 +59,8 @@ pub(super) struct Stand {
     made_for: (Vec<Arc<Specimen>>, f32, u32),
     /// A hash of what `block` and `clearings` hold.
     contents: Option<u64>,
-    /// The anchor, a tile's side and the reach, as it was last told them.
-    frame: (DVec3, f64, f64),
+    /// As it was last told it.
+    extent: Extent,
     index_map: IndexMap,
     block: Buffer,
     clearings: Buffer,
@@ -124,7 +124,7 @@ impl Stand {
             draws,
             caster: None,
             contents: None,
-            frame: Default::default(),
+            extent: Default::default(),
             index_map,
             block,
             clearings,
@@ -141,15 +141,17 @@ impl Stand {
     }
 
     /// Moves the index map with the eye, uploads what has changed, and says whether its caster has.
-    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, clearings: &[Clearing], anchor: DVec3) -> bool {
+    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, clearings: &Clearings, anchor: DVec3) -> bool {
+        let (clearings_id, clearings) = (clearings.id, &clearings.for_scatter(wanted.scatter, anchor));
         self.index_map.follow(commands, wanted.cell_at(wanted.scene.camera.position.xz()), wanted.seed);
-        self.frame = (anchor, wanted.side, wanted.reach);
+        self.extent = wanted.extent(anchor);
         let block =
             ScatterBlock { rule: self.index_map.rule, clearing_count: clearings.len() as u32, ..wanted.block(anchor) };
-        // Its colour is in no shadow.
-        let [contents, id] = [block, ScatterBlock { color: Vec3::ZERO, ..block }].map(|block| {
-            hash_of((bytemuck::bytes_of(&block), bytemuck::cast_slice::<_, u8>(clearings), self.set.serial()))
-        });
+        let contents = hash_of((bytemuck::bytes_of(&block), bytemuck::cast_slice::<_, u8>(clearings)));
+        // Neither the anchor nor the colour shows in a shadow.
+        let in_world = ScatterBlock { color: Vec3::ZERO, ..wanted.block(DVec3::ZERO) };
+        let own = (wanted.scatter.clearing.to_bits(), wanted.scatter.avoids_objects);
+        let id = hash_of((bytemuck::bytes_of(&in_world), clearings_id, own, self.set.serial()));
         let is_new = self.contents.is_none();
         if self.contents.replace(contents) != Some(contents) {
             commands.rewriting(State::ShaderRead, || {
@@ -167,11 +169,10 @@ impl Stand {
     }
 
     pub fn lay(&self, commands: &Commands, sight: &Sight) {
-        let (anchor, side, reach) = self.frame;
-        let [first, last] = [-1.0, 1.0].map(|way| ((sight.eye.xz() + way * reach) / side).floor().as_i64vec2());
+        let Some([first, last]) = self.extent.cells_in(sight) else { return };
         let view = ScatterView {
             to_clip: sight.to_clip,
-            eye: (sight.eye - anchor).as_vec3(),
+            eye: (sight.eye - self.extent.anchor).as_vec3(),
             view_reach: sight.reach,
             first_cell: first.as_ivec2(),
             map_corner: self.index_map.corner().as_ivec2(),
