@@ -9,12 +9,13 @@
 void main() {
     FogJob job;
     if (!fog_take_job(job)) return;
+    int slice = job.run.slice;
     vec3 direction = normalize(view_ray(vec2(job.column * fog.spacing) + 0.5));
-    float start = fog_slice_start(float(job.slice)), middle = fog_slice_start(float(job.slice) + 0.5);
+    float start = fog_slice_start(float(slice)), middle = fog_slice_start(float(slice) + 0.5);
     // The last slice has no end, so it is cut off as far beyond its middle as that is from its start.
-    float end = job.slice + 1 < fog.slices ? fog_slice_start(float(job.slice + 1)) : 2.0 * middle - start;
+    float end = slice + 1 < fog.slices ? fog_slice_start(float(slice + 1)) : 2.0 * middle - start;
 
     FogLayer layer = FogLayer(vec3(0), vec3(0));
-    fog_append_point(layer, direction, middle, end - start, job.tile, job.slice, batch);
-    fog_store_froxel(ivec3(job.column, job.slice), layer.light, layer.depth, 1.0);
+    fog_append_point(layer, direction, middle, end - start, job.run.tile, slice, batch);
+    fog_store_froxel(ivec3(job.column, slice), layer.light, layer.depth, 1.0);
 }

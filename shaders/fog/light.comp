@@ -1,6 +1,6 @@
 #version 450
-// Stage: froxel lighting. For each froxel of one slab of a column: the closed-form fog's opacity across it, and the
-// light that leaves its near face. Froxels that hold little of the column's fog are lit together, as one run.
+// Stage: froxel lighting. For one froxel, or a run of thin ones: the closed-form fog's opacity across it, and the light
+// that leaves its near face.
 #include "fog/pass.glsl"
 #include "fog/in_scattering.glsl"
 #include "fog/jobs.glsl"
@@ -9,13 +9,6 @@
 const float STEP_DEPTH = 0.4;
 // By the last of these, 96% of what lies behind is hidden.
 const float MOST_STEPS = 8.0;
-// A run of several froxels holds at most this share of its column's optical depth, and at most this depth.
-const float RUN_SHARE = 1.0 / 16.0, RUN_DEPTH = 0.1;
-// A run gets one froxel's shadow taps for each such share, up to those of all its froxels.
-const float TAPS_SHARE = 1.0 / 64.0;
-
-// The least optical depth of what this invocation has lit so far.
-float hidden = 0.0;
 
 // Where height fog has hidden all that lies beyond. Stopping there keeps the last, endless slice in hand.
 float height_horizon(vec3 direction, float start) {
@@ -38,9 +31,7 @@ void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets
     if (stretch.y > FOG_FAR_SLICES_START * fog.focus) stretch.y = min(stretch.y, height_horizon(direction, stretch.x));
     // Only its depth and span are kept. Holding all of it through the loop would take 16 more registers.
     FogSegment whole = fog_gather(direction, stretch, volume_sets);
-    float most_steps = hidden < STEP_DEPTH * MOST_STEPS ? MOST_STEPS : 1.0;
-    int left = int(clamp(ceil(fog_largest(whole.depth) / STEP_DEPTH), 1.0, most_steps));
-    hidden += fog_least(whole.depth);
+    int left = int(clamp(ceil(fog_largest(whole.depth) / STEP_DEPTH), 1.0, MOST_STEPS));
     vec2 rest = whole.span;
     float rest_depth = fog_mean(whole.depth);
     do {
@@ -58,56 +49,32 @@ vec3 leg_direction(ivec2 column, FogPath path, int leg) {
     return normalize(view_ray(vec2(fog_column_pixel(column) + offset) + 0.5));
 }
 
-FogLayer light_run(FogJob job, vec2 run, int taps) {
-    FogLayer layer = FogLayer(vec3(0), vec3(0));
-    uvec2 sets = fog_sets_of_slab(job.tile, job.slice);
-    // What lies just outside the picture is unknown.
-    bool is_inner = all(greaterThan(job.column, ivec2(0))) && view_contains((job.column + 1) * fog.spacing - 1);
-    // A run is nearly always on one leg of the path, so that is read for each, and not held in registers.
-    while (run.x < run.y) {
-        FogPath path = fog_path_of(job);
-        int leg = int(run.x >= path.ends.x) + int(run.x >= path.ends.y);
-        float leg_end = leg == 2 ? run.y : min(run.y, leg == 0 ? path.ends.x : path.ends.y);
-        march(layer, leg_direction(job.column, path, leg), vec2(run.x, leg_end), sets, FogLights(sets + 1, batch, taps),
-              is_inner ? path.solids.x : 0.0);
-        run.x = leg_end;
-    }
-    return layer;
-}
-
-// How many slices each of the slab's runs has, and how many shadow taps. Where any pixel's surface lies in the slab,
-// that pixel needs each slice's own light.
-ivec2 runs_of_slab(FogJob job) {
-    FogPath path = fog_path_of(job);
-    vec2 slab = vec2(fog_slice_start(float(job.slice)), fog_slice_start(float(job.slice) + float(FOG_SLAB_SLICES)));
-    bool is_in_front = slab.y <= path.solids.x, is_behind = slab.x >= path.solids.y;
-    vec3 direction = leg_direction(job.column, path, is_in_front ? 0 : 2);
-    FogRay ray = FogRay(slab.x * direction, direction);
-    uvec2 sets = fog_sets_of_slab(job.tile, job.slice);
-    float depth = fog_mean(fog_depth(ray, slab.y - slab.x, sets, FOG_UNMARCHED, FOG_NO_VOLUME).total);
-    float whole = (is_in_front ? path.depths.x : path.depths.y) + 1e-30;
-    // Far slices are already as long as the shade of clouds allows, unless they hold next to nothing.
-    float most_share = slab.y > FOG_FAR_SLICES_START * fog.focus ? 0.25 * TAPS_SHARE : RUN_SHARE;
-    float runs = is_in_front || is_behind ? depth / min(most_share * whole, RUN_DEPTH) : float(FOG_SLAB_SLICES);
-    int slices = int(FOG_SLAB_SLICES) >> (int(runs > 1.0) + int(runs > 2.0));
-    float share = depth / min(whole, 1.0) * float(slices) / float(FOG_SLAB_SLICES);
-    return ivec2(slices, fog.shadow_taps * int(clamp(ceil(share / TAPS_SHARE), 1.0, float(slices))));
-}
-
 void main() {
     FogJob job;
     if (!fog_take_job(job)) return;
-    ivec2 runs = runs_of_slab(job);
-    int count = min(int(job.coverage + FOG_SLICE_ROUNDING) + 1, int(FOG_SLAB_SLICES));
-    for (int done = 0; done < count;) {
-        float first = float(job.slice + done), slices = float(runs.x);
-        vec2 run = vec2(fog_slice_start(first), min(fog_slice_start(first + slices), job.reach));
-        FogLayer layer = light_run(job, run, runs.y);
-        // Shared out evenly, in such a way that the integration puts the same run together again.
-        vec3 depth = layer.depth / slices;
-        vec3 light = layer.light * fog_mean_transmittance(depth) / (slices * fog_mean_transmittance(layer.depth));
-        for (int end = done + runs.x; done < end; done++) {
-            fog_store_froxel(ivec3(job.column, job.slice + done), light, depth, job.coverage - float(done));
-        }
+    FogRun run = job.run;
+    bool is_single = run.slices == 1;
+    uvec2 of_slab = fog_sets_of_slab(run.tile, run.slice);
+    uvec2 volume_sets = is_single ? fog_volumes_in(run.tile, run.slice) : of_slab;
+    uvec2 lamp_sets = is_single ? fog_lamps_in(run.tile, run.slice) : of_slab + 1;
+    FogLights lit_by = FogLights(lamp_sets, batch, run.taps * fog.shadow_taps);
+
+    FogLayer layer = FogLayer(vec3(0), vec3(0));
+    float start = fog_slice_start(float(run.slice));
+    float end = min(fog_slice_start(float(run.slice + run.slices)), job.reach);
+    // A run is nearly always on one leg of the path, so that is read for each, and not held in registers.
+    while (start < end) {
+        FogPath path = fog_path_of(job);
+        int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
+        float leg_end = leg == 2 ? end : min(end, leg == 0 ? path.ends.x : path.ends.y);
+        march(layer, leg_direction(job.column, path, leg), vec2(start, leg_end), volume_sets, lit_by, path.nearest);
+        start = leg_end;
+    }
+
+    // Shared out evenly, in such a way that the integration puts the same run together again.
+    vec3 depth = layer.depth / float(run.slices);
+    vec3 share = fog_mean_transmittance(depth) / (float(run.slices) * fog_mean_transmittance(layer.depth));
+    for (int step = 0; step < run.slices; step++) {
+        fog_store_froxel(ivec3(job.column, run.slice + step), share * layer.light, depth, job.coverage - float(step));
     }
 }

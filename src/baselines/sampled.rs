@@ -14,7 +14,8 @@ pub(super) static RAY_MARCH: Program =
 
 pub(super) fn point_sampled(pass: &mut Pass, stages: &Stages) -> Result<()> {
     let (commands, world) = (pass.commands, pass.world);
-    stages.lighting.record_with(pass, &stages.paths, &POINT_LIGHT, 1, 1)?;
+    stages.paths.record(pass, false)?;
+    stages.lighting.record_with(pass, &stages.paths, &POINT_LIGHT, 1)?;
     stages.integration.record(pass, &stages.lighting)?;
     let _scope = commands.scope(c"fog resolve");
     pass.bind(&POINT_APPLY, &stages.resolve()?.set)?.dispatch_over(world.view.size.extend(1));

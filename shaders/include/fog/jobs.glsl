@@ -1,4 +1,4 @@
-// For a pass that lights the froxels which paths.comp has listed: a group takes one or more slices of one tile.
+// For a pass that lights the froxels which paths.comp has listed: a group takes one run of slices in one tile.
 #include "common.glsl"
 #include "fog/paths.glsl"
 
@@ -12,8 +12,8 @@ layout(push_constant) uniform LampBatch { uvec2 batch; };
 #include "fog/work_list.glsl"
 
 struct FogJob {
-    ivec2 tile, column;
-    int slice;      // the first
+    FogRun run;
+    ivec2 column;
     float reach;    // how far its column's path goes
     float coverage; // how many slices that passes through, from the first on
 };
@@ -26,12 +26,11 @@ FogPath fog_path_of(FogJob job) {
 bool fog_take_job(out FogJob job) {
     uint bits;
     if (!fog_job_of_group(bits)) return false;
-    job.slice = int(bits >> 24);
-    job.tile = ivec2(bits, bits >> 12) & 4095;
-    job.column = job.tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
+    job.run = fog_unpack_run(bits);
+    job.column = job.run.tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(job.column, fog.columns))) return false;
     job.reach = fog_path_of(job).ends.z;
-    job.coverage = fog_slice_at(job.reach) - float(job.slice);
+    job.coverage = fog_slice_at(job.reach) - float(job.run.slice);
     return job.coverage >= -FOG_SLICE_ROUNDING;
 }
 

@@ -7,7 +7,7 @@
 // A word whose bits say which of the other 32 are not zero, and those 32.
 const uint FOG_SET_WORDS = 33; // shared
 const uint FOG_MOST_SLICES = 256; // shared
-const uint FOG_SLAB_SLICES = 4; // shared: the froxels are lit in slabs of this many slices
+const uint FOG_SLAB_SLICES = 4; // shared: the most slices that are lit as one
 const uint FOG_STRIPS = 64; // shared
 const uint FOG_LAMP_SECTORS = 16; // shared
 const uint FOG_LAMP_SHELLS = 8; // shared

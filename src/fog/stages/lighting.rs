@@ -4,13 +4,12 @@ use super::pass::{Pass, fog_program, froxel_image};
 use super::paths::{FogPath, Paths};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
-use crate::gpu::constants::FOG_SLAB_SLICES;
 use crate::gpu::descriptors::{Rgba16fStorage, Storage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
 
-/// Two froxels of a slab may be lit in eight steps before the rest are hidden. A change of legs adds a few.
-const MOST_POINTS: u32 = 20;
+/// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
+const MOST_POINTS: u32 = 10;
 /// Few froxels of a column can be dense and still be seen.
 const USUAL_POINTS: u32 = 2;
 
@@ -49,26 +48,17 @@ impl FroxelLighting {
     }
 
     pub fn record(&self, pass: &mut Pass, paths: &Paths) -> Result<()> {
-        self.record_with(pass, paths, &PROGRAM, FOG_SLAB_SLICES, MOST_POINTS)
+        self.record_with(pass, paths, &PROGRAM, MOST_POINTS)
     }
 
-    /// By any program that includes fog/jobs.glsl, takes so many slices in a job, and lights up to so many points in
-    /// them. It records the paths too.
-    pub fn record_with(
-        &self,
-        pass: &mut Pass,
-        paths: &Paths,
-        program: &Program,
-        slices: u32,
-        points: u32,
-    ) -> Result<()> {
-        paths.record(pass, slices)?;
+    /// By any program that includes fog/jobs.glsl, and lights up to so many points in a job.
+    pub fn record_with(&self, pass: &mut Pass, paths: &Paths, program: &Program, points: u32) -> Result<()> {
         let _scope = pass.commands.scope(c"fog froxel lighting");
         let bound = pass.bind(program, &self.set)?;
         // Froxels behind surfaces are never launched, and stay clear.
         pass.commands.clear_images(&self.images.each_ref(), State::ShaderRead, State::ComputeStorage);
-        let turns = pass.world.lamp_work.turns(points.min(USUAL_POINTS * slices));
-        let most_jobs = pass.world.grid.tiles().element_product() * pass.world.grid.slices / slices;
+        let turns = pass.world.lamp_work.turns(points.min(USUAL_POINTS));
+        let most_jobs = pass.world.grid.tiles().element_product() * pass.world.grid.slices;
         pass.for_each_batch(bound, points, |bound| paths.jobs.run(bound.looping(turns), most_jobs));
         Ok(())
     }

@@ -113,6 +113,7 @@ impl Stages {
     /// The stages that need the depth buffer, up to the grid that fog.glsl reads.
     pub(super) fn fill_grid(&self, pass: &mut Pass) -> Result<()> {
         self.volume_radiance.record(pass)?;
+        self.paths.record(pass, true)?;
         self.lighting.record(pass, &self.paths)?;
         self.integration.record(pass, &self.lighting)?;
         self.detail.record(pass)

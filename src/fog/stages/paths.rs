@@ -7,11 +7,11 @@ use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::{Program, shader_struct};
 use crate::gpu::{Buffer, DescriptorSet, Gpu, Result};
 use ash::vk::BufferUsageFlags as Usage;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use std::sync::Arc;
 
 shader_struct! {
-    pub(crate) struct FogPath { ends: Vec3, pixels: u32, solids: Vec2, depths: Vec2 }
+    pub(crate) struct FogPath { ends: Vec3, pixels: u32, nearest: f32, _padding: Vec3 }
 }
 
 bindings! {
@@ -35,12 +35,12 @@ impl Paths {
         Ok(Self { set: DescriptorSet::new(gpu, "fog paths", bindings)?, paths, jobs })
     }
 
-    /// Leaves both buffers in `State::Indirect`.
-    pub fn record(&self, pass: &mut Pass, slices_per_job: u32) -> Result<()> {
+    /// Leaves both buffers in `State::Indirect`. With `joins_slices`, thin slices are listed in runs.
+    pub fn record(&self, pass: &mut Pass, joins_slices: bool) -> Result<()> {
         let (commands, world) = (pass.commands, pass.world);
         let _scope = commands.scope(c"fog paths");
-        let bound = pass.bind_with(&PROGRAM, &[world.features, slices_per_job], &[&self.set])?;
-        let turns = 4 * world.grid.spacing.pow(2) + 2 * world.lamp_work.turns_of_a_ray();
+        let bound = pass.bind_with(&PROGRAM, &[world.features, joins_slices.into()], &[&self.set])?;
+        let turns = 4 * world.grid.spacing.pow(2) + 4 * (world.grid.slices + world.lamp_work.turns_of_a_ray());
         self.jobs.fill(&commands, || bound.looping(turns).dispatch_over(world.grid.columns.extend(1)));
         Ok(())
     }
