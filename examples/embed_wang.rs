@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         let tiles = TileSet::from_atlas(image::load_from_memory(include_bytes!("../assets/files/garden.png"))?, None)?;
         let mut tiling = Tiling::new(&commands, &tiles, Sampling::default())?;
         // Every frame, with the cell that the camera is over and a seed:
-        tiling.follow(&commands, glam::I64Vec2::new(6, 26), 7);
+        tiling.follow(&commands, glam::I64Vec2::new(6, 26), 7)?;
 
         let (color, set) = (engine.target(COLOR, vk::ImageViewType::TYPE_2D)?, tiling.descriptor_set());
         engine.render(Some(color), None, vk::AttachmentLoadOp::CLEAR, || {

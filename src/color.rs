@@ -45,3 +45,12 @@ pub fn to_srgb8(picture: DynamicImage) -> RgbaImage {
         [red, green, blue, (alpha * 255.0).round() as u8].into()
     })
 }
+
+/// What the bytes of a texture mean, which decides how they are averaged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Colour: decoded to linear light before any filtering.
+    Srgb,
+    /// Data, such as normals and roughness: filtered as it is.
+    Linear,
+}

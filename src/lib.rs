@@ -21,6 +21,7 @@ pub mod bounds;
 #[cfg(feature = "formats")]
 pub mod builtin;
 pub mod color;
+mod description;
 #[cfg(feature = "formats")]
 pub mod files;
 mod fingerprint;
@@ -45,6 +46,12 @@ pub mod voxels;
 pub mod wang;
 
 pub use {ash, glam, image};
+
+/// The constants that the shaders declare, copied by build.rs.
+#[allow(clippy::all)]
+mod constants {
+    include!(concat!(env!("OUT_DIR"), "/shader_constants.rs"));
+}
 
 /// The known word that was most likely meant, if any is close.
 #[cfg(feature = "formats")]

@@ -7,11 +7,11 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 /// How far from the origin anything may be, in metres.
-pub const MOST_DISTANCE: f64 = 1e9;
+pub const MAX_DISTANCE: f64 = 1e9;
 pub(crate) const LENGTHS: RangeInclusive<f64> = 1e-4..=1e7;
 pub(crate) const AMOUNTS: RangeInclusive<f64> = 0.0..=1e9;
 pub(crate) const SHARES: RangeInclusive<f64> = 0.0..=1.0;
-pub(crate) const PLACES: RangeInclusive<f64> = -MOST_DISTANCE..=MOST_DISTANCE;
+pub(crate) const PLACES: RangeInclusive<f64> = -MAX_DISTANCE..=MAX_DISTANCE;
 
 pub(crate) type Checked = Result<(), Fault>;
 
@@ -28,7 +28,7 @@ impl Fault {
         Self { keys: vec![key.to_owned()], message: message.into() }
     }
 
-    /// The same fault, seen from the table or array that holds it under `key`.
+    /// Returns this fault as seen from the table or array that holds it under `key`.
     pub fn under(mut self, key: impl ToString) -> Self {
         self.keys.insert(0, key.to_string());
         self

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 /// A block is this many voxels each way.
 pub const BLOCK_SIDE: i32 = 8;
 /// The most blocks that hold anything: a little more than a full 512³.
-pub const MOST_BLOCKS: usize = 300_000;
+pub const MAX_BLOCKS: usize = 300_000;
 
 /// The values of 8³ voxels.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +87,7 @@ impl Voxels {
                 Bounds::round((key * BLOCK_SIDE).as_dvec3() + 3.5, DVec3::splat(4.5 - 1e-6)).transformed(&to_sum);
             let [low, high] = [reach.low.ceil(), reach.high.floor()].map(|corner| corner.as_ivec3() >> 3_i32);
             let counts = high - low + 1;
-            if counts.as_dvec3().element_product() + keys.len() as f64 > 8.0 * MOST_BLOCKS as f64 {
+            if counts.as_dvec3().element_product() + keys.len() as f64 > 8.0 * MAX_BLOCKS as f64 {
                 return Err(past_the_limit());
             }
             let place = |index: i32| IVec3::new(index, index / counts.x, index / counts.x / counts.y) % counts;
@@ -101,12 +101,12 @@ impl Voxels {
             }
             values.iter().any(|value| *value > 0.0).then_some((key, Block::Varied(values)))
         };
-        let added: Vec<_> = keys.into_par_iter().filter_map(added).take_any(MOST_BLOCKS + 1).collect();
+        let added: Vec<_> = keys.into_par_iter().filter_map(added).take_any(MAX_BLOCKS + 1).collect();
         sum.blocks.extend(added);
-        if sum.blocks.len() <= MOST_BLOCKS { Ok(sum) } else { Err(past_the_limit()) }
+        if sum.blocks.len() <= MAX_BLOCKS { Ok(sum) } else { Err(past_the_limit()) }
     }
 }
 
 pub(crate) fn past_the_limit() -> String {
-    format!("has more than {MOST_BLOCKS} blocks of 8³ voxels, which is the limit: resample it to 512³ or less")
+    format!("has more than {MAX_BLOCKS} blocks of 8³ voxels, which is the limit: resample it to 512³ or less")
 }

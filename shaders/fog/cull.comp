@@ -1,8 +1,8 @@
 #version 450
-// Stage: culling. Builds the sets of fog/sets.glsl, one word of one set to an invocation.
+// Stage: culling. Builds the sets of fog/bitmasks.glsl, one word of one set to an invocation.
 #include "fog/pass.glsl"
 #include "common.glsl"
-#include "fog/sets.glsl"
+#include "fog/bitmasks.glsl"
 #include "culling.glsl"
 #include "lights.glsl"
 
@@ -106,7 +106,7 @@ uint lamps_behind(ivec4 pixels, uint word) {
 }
 
 uint members(uint set, uint word) {
-    Region region = shell_of(set % FOG_MOST_SLICES, 1);
+    Region region = shell_of(set % FOG_MAX_SLICES, 1);
     bool is_tile = set >= FOG_TILE_SETS && set < fog_first_lamp_set();
     if (is_tile) {
         ivec4 pixels = pixels_of(int(set - FOG_TILE_SETS) / 2);

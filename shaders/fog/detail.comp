@@ -7,7 +7,7 @@
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0) uniform sampler2D scene_depth;
-layout(set = 2, binding = 1, rgba32ui) uniform uimage2DArray knots;
+layout(set = 2, binding = 1, rgba32ui) uniform uimage2DArray depth_samples;
 layout(set = 2, binding = 2) readonly buffer Jobs { uint jobs[]; };
 layout(push_constant) uniform LampBatch { uvec2 batch; };
 #include "fog/work_list.glsl"
@@ -183,8 +183,8 @@ vec3 light_beams(vec2 piece) {
     return source * fog_mean_transmittance(segment.depth) * exp(-in_front);
 }
 
-// Adds a piece to the back of `knot`. `beams` is the light that it sends besides that of its marched volumes.
-void march(inout FogKnot knot, vec2 piece, float left, vec3 beams) {
+// Adds a piece to the back of `sums`. `beams` is the light that it sends besides that of its marched volumes.
+void march(inout FogDepthSample sums, vec2 piece, float left, vec3 beams) {
     vec3 source = vec3(0), depth = vec3(0);
     for (FogWalk walk = volumes_ahead(); next_before(walk, piece.y);) {
         FogChord chord;
@@ -203,8 +203,8 @@ void march(inout FogKnot knot, vec2 piece, float left, vec3 beams) {
     vec3 in_front = batch.x == 0 ? begun * fog_filtered(fog_grid_light, at).rgb : vec3(0);
     vec3 clear = 1.0 - begun * fog_filtered(fog_grid_opacity, at).rgb;
 
-    knot.light += (1.0 - knot.opacity) * fog_mean_transmittance(depth) * (beams + clear * source + in_front * depth);
-    knot.opacity += (1.0 - knot.opacity) * fog_opacity(depth);
+    sums.light += (1.0 - sums.opacity) * fog_mean_transmittance(depth) * (beams + clear * source + in_front * depth);
+    sums.opacity += (1.0 - sums.opacity) * fog_opacity(depth);
 }
 
 // How far the nearest and the farthest surfaces are, among the pixels that will use this ray.
@@ -240,22 +240,24 @@ vec2 find_piece(float done, vec2 ends, inout vec2 beam, out float left) {
     return piece;
 }
 
-void store(int layer, FogKnot knot) {
+void store(int layer, FogDepthSample sums) {
     ivec3 texel = ivec3(ray, layer);
-    if (batch.x > 0) knot.light += OPAQUE * fog_unpack_knot(imageLoad(knots, texel)).light;
-    imageStore(knots, texel, fog_pack_knot(FogKnot(knot.light / OPAQUE, min(knot.opacity / OPAQUE, 1.0), knot.span)));
+    if (batch.x > 0) sums.light += OPAQUE * fog_unpack_depth_sample(imageLoad(depth_samples, texel)).light;
+    FogDepthSample stored = FogDepthSample(sums.light / OPAQUE, min(sums.opacity / OPAQUE, 1.0), sums.span);
+    imageStore(depth_samples, texel, fog_pack_depth_sample(stored));
 }
 
 bool is_gap_between(vec2 span, vec2 piece) {
     return piece.x - span.y > max(0.5 * (span.y - span.x), 0.1 * piece.x);
 }
 
-// Whether to end the open span, which has gained so much opacity, before a piece is added. The knots that are left
+// Whether to end the open span, which has gained so much opacity, before a piece is added. The samples that are left
 // share out what can still be seen, and a gap ends a span far sooner. Light has no say, so that all batches agree.
-bool ends_span(FogKnot open, float gained, vec2 piece, int knots_left) {
+bool ends_span(FogDepthSample open, float gained, vec2 piece, int samples_left) {
     const int KEPT_FOR_GAPS = 2;
-    float knots = is_gap_between(open.span, piece) ? 30.0 * float(knots_left) : 1.5 * float(knots_left - KEPT_FOR_GAPS);
-    return gained * knots > 1.0 - fog_mean(open.opacity) + gained;
+    float left = float(samples_left);
+    float scarcity = is_gap_between(open.span, piece) ? 30.0 * left : 1.5 * (left - float(KEPT_FOR_GAPS));
+    return gained * scarcity > 1.0 - fog_mean(open.opacity) + gained;
 }
 
 void main() {
@@ -265,7 +267,7 @@ void main() {
     if (!fog_job_of_group(job)) return;
     ivec2 group = ivec2(job & 0xffff, job >> 16);
     ray = group * int(GROUP_SIDE) + ivec2(gl_LocalInvocationID.xy);
-    if (any(greaterThanEqual(ray, imageSize(knots).xy))) return;
+    if (any(greaterThanEqual(ray, imageSize(depth_samples).xy))) return;
     pixel = ray * fog.detail_spacing;
     direction = normalize(view_ray(vec2(pixel) + 0.5));
     tile = fog_tile_of_rays(group);
@@ -273,17 +275,17 @@ void main() {
     ahead = fog_walk(volume_sets);
     vec2 ends = surface_distances(), beam = vec2(0);
 
-    FogKnot open = FogKnot(vec3(0), vec3(0), vec2(0));
-    int layer = FOG_FIRST_KNOT;
+    FogDepthSample open = FogDepthSample(vec3(0), vec3(0), vec2(0));
+    int layer = FOG_FIRST_SAMPLE;
     float gained = 0.0, left;
     while (any(lessThan(open.opacity, vec3(OPAQUE)))) {
         vec2 piece = find_piece(open.span.y, ends, beam, left);
         if (piece.x >= ends.y) break;
         bool is_first = open.span.y == 0.0, is_before_surfaces = piece.x < ends.x;
-        // One knot is kept for the nearest surface, which must have nothing from behind it.
+        // One sample is kept for the nearest surface, which must have nothing from behind it.
         bool passes_surface = !is_before_surfaces && open.span.x < ends.x;
-        int knots_left = int(FOG_DETAIL_KNOTS) - layer - int(is_before_surfaces);
-        if (!is_first && (passes_surface || ends_span(open, gained, piece, knots_left))) {
+        int samples_left = int(FOG_DEPTH_SAMPLES) - layer - int(is_before_surfaces);
+        if (!is_first && (passes_surface || ends_span(open, gained, piece, samples_left))) {
             store(layer++, open);
             open.span.x = piece.x;
             gained = 0.0;
@@ -296,7 +298,7 @@ void main() {
         march(open, piece, left, meets_beams ? light_beams(piece) : vec3(0));
         gained += fog_mean(open.opacity);
     }
-    store(FOG_LAST_KNOT, open);
-    uvec4 before_last = layer > FOG_FIRST_KNOT ? imageLoad(knots, ivec3(ray, layer - 1)) : uvec4(0);
-    imageStore(knots, ivec3(ray, FOG_KNOT_BEFORE_LAST), before_last);
+    store(FOG_LAST_SAMPLE, open);
+    uvec4 before_last = layer > FOG_FIRST_SAMPLE ? imageLoad(depth_samples, ivec3(ray, layer - 1)) : uvec4(0);
+    imageStore(depth_samples, ivec3(ray, FOG_SAMPLE_BEFORE_LAST), before_last);
 }

@@ -6,7 +6,7 @@
 #include "fog/paths.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
-layout(set = 2, binding = 1, rgba32ui) uniform writeonly uimage2DArray knots;
+layout(set = 2, binding = 1, rgba32ui) uniform writeonly uimage2DArray depth_samples;
 layout(set = 2, binding = 2) buffer Jobs { uint jobs[]; };
 layout(set = 2, binding = 3) readonly buffer Paths { FogPath paths[]; };
 #define FOG_APPENDS_JOBS
@@ -29,9 +29,9 @@ bool meets_anything(ivec2 pixel) {
 }
 
 void main() {
-    ivec2 ray = min(ivec2(gl_GlobalInvocationID.xy), imageSize(knots).xy - 1);
-    for (int layer = 0; layer < FOG_FIRST_KNOT && ray == ivec2(gl_GlobalInvocationID.xy); layer++) {
-        imageStore(knots, ivec3(ray, layer), uvec4(0));
+    ivec2 ray = min(ivec2(gl_GlobalInvocationID.xy), imageSize(depth_samples).xy - 1);
+    for (int layer = 0; layer < FOG_FIRST_SAMPLE && ray == ivec2(gl_GlobalInvocationID.xy); layer++) {
+        imageStore(depth_samples, ivec3(ray, layer), uvec4(0));
     }
     if (gl_LocalInvocationIndex == 0) hits = 0;
     barrier();

@@ -9,8 +9,8 @@ vec3 place_in(FogSolve solve, vec3 point) {
 }
 
 int parent_at(vec3 point) {
-    for (int index = 0; index < int(FOG_MOST_PARENTS); index++) {
-        int parent = links[transport.first_parent + own_step.solve * int(FOG_MOST_PARENTS) + index];
+    for (int index = 0; index < int(FOG_MAX_PARENTS); index++) {
+        int parent = links[transport.first_parent + own_step.solve * int(FOG_MAX_PARENTS) + index];
         if (parent < 0) break;
         FogSolve solve = solves[parent];
         vec3 half_size = 0.5 * vec3(solve.size);

@@ -2,7 +2,7 @@
 // Stage: integration. Walks each column away from the eye, and sums the froxels up to each one's far face.
 #include "fog/pass.glsl"
 #include "common.glsl"
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 // In place: each froxel's own light and opacity are replaced by the sums.

@@ -8,7 +8,7 @@
 // Within this optical depth, light changes nearly in a straight line, and so may be taken at one place.
 const float STEP_DEPTH = 0.4;
 // By the last of these, 96% of what lies behind is hidden.
-const float MOST_STEPS = 8.0;
+const float MAX_STEPS = 8.0;
 
 // Where height fog has hidden all that lies beyond. Stopping there keeps the last, endless slice in hand.
 float height_horizon(vec3 direction, float start) {
@@ -31,7 +31,7 @@ void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets
     if (stretch.y > FOG_FAR_SLICES_START * fog.focus) stretch.y = min(stretch.y, height_horizon(direction, stretch.x));
     // Only its depth and span are kept. Holding all of it through the loop would take 16 more registers.
     FogSegment whole = fog_gather(direction, stretch, volume_sets);
-    int left = int(clamp(ceil(fog_largest(whole.depth) / STEP_DEPTH), 1.0, MOST_STEPS));
+    int left = int(clamp(ceil(fog_largest(whole.depth) / STEP_DEPTH), 1.0, MAX_STEPS));
     vec2 rest = whole.span;
     float rest_depth = fog_mean(whole.depth);
     do {
@@ -54,7 +54,7 @@ void main() {
     if (!fog_take_job(job)) return;
     FogRun run = job.run;
     bool is_single = run.slices == 1;
-    uvec2 of_slab = fog_sets_of_slab(run.tile, run.slice);
+    uvec2 of_slab = fog_bitmasks_of_slab(run.tile, run.slice);
     uvec2 volume_sets = is_single ? fog_volumes_in(run.tile, run.slice) : of_slab;
     uvec2 lamp_sets = is_single ? fog_lamps_in(run.tile, run.slice) : of_slab + 1;
     FogLights lit_by = FogLights(lamp_sets, batch, run.taps * fog.shadow_taps);

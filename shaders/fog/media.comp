@@ -5,12 +5,12 @@
 #include "fog/in_scattering.glsl"
 
 // The ordinates are too few to resolve a sharper phase function.
-const float MOST_ANISOTROPY = 0.7;
+const float MAX_ANISOTROPY = 0.7;
 
 // How much billows are blurred, as a share of a sample's width: so much for each optical depth across it, to a limit.
 // Sharp ones overstate the light that a thick sample scatters, and blurred ones understate that of a thin one. Both
 // numbers are fitted to path-traced clouds.
-const float BLUR_PER_DEPTH = 0.045, MOST_BLUR = 0.17;
+const float BLUR_PER_DEPTH = 0.045, MAX_BLUR = 0.17;
 
 struct Medium {
     vec3 extinction, scattering, bias, emission;
@@ -60,7 +60,7 @@ Medium medium_at(vec3 point, mat3 box, bool is_top) {
         vec3 width = vec3(length(shape.to_x * box), length(shape.to_y * box), length(shape.to_z * box));
         float in_box, density = coverage(shape.kind, in_shape, width, in_box);
         if (in_box <= 0.0) continue;
-        float blur = min(BLUR_PER_DEPTH * mean_edge(box) * fog_mean(fog_optics[volume].extinction), MOST_BLUR);
+        float blur = min(BLUR_PER_DEPTH * mean_edge(box) * fog_mean(fog_optics[volume].extinction), MAX_BLUR);
         density *= fog_density(volume, in_shape, from_center, blur * mean_edge(box));
 
         // A thin layer keeps its depth when it is spread along one axis, so it is the second widest that counts.
@@ -140,7 +140,7 @@ uint closed_neighbours(ivec3 cell) {
 // Fits the sun's source to the ordinates: it is scaled so that they sum to all of it, and a slope makes up for
 // whatever they miss of its forward flow.
 vec4 fit_to_ordinates(vec3 source, float anisotropy, inout mat3 slopes) {
-    float g = clamp(anisotropy, -MOST_ANISOTROPY, MOST_ANISOTROPY);
+    float g = clamp(anisotropy, -MAX_ANISOTROPY, MAX_ANISOTROPY);
     vec4 sums = vec4(0);
     for (uint ordinate = 0; ordinate < FOG_ORDINATES; ordinate++) {
         vec3 direction = ordinates[ordinate].direction;

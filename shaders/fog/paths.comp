@@ -20,10 +20,10 @@ const float NEARLY_AS_FAR = 0.8;
 const float RUN_SHARE = 1.0 / 16.0, RUN_DEPTH = 0.1;
 // A run gets one slice's shadow taps for each such share, up to those of all its slices.
 const float TAPS_SHARE = 1.0 / 64.0;
-const uint MOST_SLABS = FOG_MOST_SLICES / FOG_SLAB_SLICES;
+const uint MAX_SLABS = FOG_MAX_SLICES / FOG_SLAB_SLICES;
 
 // For each slab of the tile: how many runs it is lit in, and how many slices' shadow taps they share.
-shared uint runs_of_slabs[MOST_SLABS], taps_of_slabs[MOST_SLABS];
+shared uint runs_of_slabs[MAX_SLABS], taps_of_slabs[MAX_SLABS];
 shared uint slices_needed;
 
 float scene_distance(ivec2 pixel) {
@@ -101,7 +101,7 @@ void vote_on_slabs(ivec2 column, float reach, vec2 solids, uint slices) {
     for (uint first = 0; first < slices; first += FOG_SLAB_SLICES) {
         vec2 slab = vec2(fog_slice_start(float(first)), fog_slice_start(float(first + FOG_SLAB_SLICES)));
         bool is_in_front = slab.y <= solids.x, is_behind = slab.x >= solids.y && reach == VIEW_FAR;
-        float depth = optical_depth(direction, slab, fog_sets_of_slab(tile, int(first)));
+        float depth = optical_depth(direction, slab, fog_bitmasks_of_slab(tile, int(first)));
         float whole = (is_in_front ? to_nearest : to_end) + 1e-30;
         // Far slices are already as long as the shade of clouds allows, unless they hold next to nothing.
         float most_share = slab.y > FOG_FAR_SLICES_START * fog.focus ? 0.25 * TAPS_SHARE : RUN_SHARE;

@@ -23,7 +23,7 @@ layout(push_constant) uniform SunBatch {
     uint channel; // that of the key time
 };
 
-const float MOST_TAPS = 3.0; // from one texel to the next
+const float MAX_TAPS = 3.0; // from one texel to the next
 
 float density_at(uint volume, vec3 from_center, float texel) {
     if (!fog_is_pile(volume)) return fog_density_at(volume, from_center, 0.0);
@@ -52,7 +52,7 @@ void main() {
 
     bool is_pile = fog_is_pile(band.volume);
     float texel = 2.0 * shade.half_size.z / float(band.side), amount = 0.0, last_density = 0.0;
-    float taps = is_pile ? 1.0 : clamp(ceil(0.4 * texel / fog_textures[band.volume].step), 1.0, MOST_TAPS);
+    float taps = is_pile ? 1.0 : clamp(ceil(0.4 * texel / fog_textures[band.volume].step), 1.0, MAX_TAPS);
     for (int z = band.side - 1; z >= 0; z--) {
         // Taps lie between this texel's centre and the last one's, but a pile needs its density at the centres.
         float density = 0.0;

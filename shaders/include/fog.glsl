@@ -28,7 +28,7 @@ struct FogNeighbours {
     vec3 least_light, most_light, least_opacity, most_opacity;
 };
 
-void fog_meet(inout FogNeighbours sums, float weight, vec3 light, vec3 opacity) {
+void fog_accumulate(inout FogNeighbours sums, float weight, vec3 light, vec3 opacity) {
     sums.light += weight * light;
     sums.opacity += weight * opacity;
     sums.opacity_squared += weight * opacity * opacity;
@@ -39,15 +39,15 @@ void fog_meet(inout FogNeighbours sums, float weight, vec3 light, vec3 opacity) 
     sums.most_opacity = max(sums.most_opacity, opacity);
 }
 
-void fog_meet_column(inout FogNeighbours sums, ivec2 column, float weight, float slice, vec3 own_opacity) {
+void fog_accumulate_column(inout FogNeighbours sums, ivec2 column, float weight, float slice, vec3 own_opacity) {
     ivec3 far = ivec3(min(column, fog.columns - 1), slice), near = ivec3(far.xy, max(far.z - 1, 0));
     float not_first = float(far.z > 0);
     vec4 far_light = texelFetch(fog_grid_light, far, 0);
     // A column ends at the last surface that needs it, so its last slice holds nothing from behind a wall.
     float along = min(fract(slice) / far_light.a, 1.0);
-    fog_meet(sums, weight * (1.0 - along), not_first * texelFetch(fog_grid_light, near, 0).rgb,
+    fog_accumulate(sums, weight * (1.0 - along), not_first * texelFetch(fog_grid_light, near, 0).rgb,
              not_first * texelFetch(fog_grid_opacity, near, 0).rgb - own_opacity);
-    fog_meet(sums, weight * along, far_light.rgb, texelFetch(fog_grid_opacity, far, 0).rgb - own_opacity);
+    fog_accumulate(sums, weight * along, far_light.rgb, texelFetch(fog_grid_opacity, far, 0).rgb - own_opacity);
 }
 
 // As fog_at, for callers that know the pixel's tile, and can show the compiler that a whole group shares it.
@@ -67,10 +67,10 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     // A pixel on a column takes nothing from the next one, which may not reach as far as it.
     ivec2 next = column + ivec2(greaterThan(across, vec2(0)));
     FogNeighbours sums = FogNeighbours(none, none, none, none, huge, none, huge, -huge);
-    fog_meet_column(sums, column, (1.0 - across.x) * (1.0 - across.y), slice, opacity);
-    fog_meet_column(sums, ivec2(next.x, column.y), across.x * (1.0 - across.y), slice, opacity);
-    fog_meet_column(sums, ivec2(column.x, next.y), (1.0 - across.x) * across.y, slice, opacity);
-    fog_meet_column(sums, next, across.x * across.y, slice, opacity);
+    fog_accumulate_column(sums, column, (1.0 - across.x) * (1.0 - across.y), slice, opacity);
+    fog_accumulate_column(sums, ivec2(next.x, column.y), across.x * (1.0 - across.y), slice, opacity);
+    fog_accumulate_column(sums, ivec2(column.x, next.y), (1.0 - across.x) * across.y, slice, opacity);
+    fog_accumulate_column(sums, next, across.x * across.y, slice, opacity);
 
     // Light comes from the grid. A line fitted to light against opacity among the neighbours, and read at
     // the pixel's own opacity, gives it the sharp edges that the grid is too coarse to hold.
@@ -87,7 +87,7 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     }
     bool has_detail = fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE | FOG_HAS_SPOTS) && fog.has_detail != 0;
     if (!has_detail) return FogSample(light, exp(-depth.total));
-    FogKnot detail = fog_detail_at(pixel, distance);
+    FogDepthSample detail = fog_detail_at(pixel, distance);
     return FogSample(light * (1.0 - detail.opacity) + detail.light, exp(-depth.total) * (1.0 - detail.opacity));
 }
 

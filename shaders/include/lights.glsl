@@ -21,11 +21,11 @@ const uint LIGHTS_SPOTS = 4; // shared
 layout(constant_id = LIGHTS_FEATURES_ID) const uint LIGHTS_FEATURES = 0xffffffff;
 #define lights_have(feature) ((LIGHTS_FEATURES & (feature)) != 0)
 
-const uint LIGHTS_MOST_CASCADES = 12; // shared
-const uint LIGHTS_MOST_LAMPS = 512; // shared
+const uint LIGHTS_MAX_CASCADES = 12; // shared
+const uint LIGHTS_MAX_LAMPS = 512; // shared
 // Each square of this many pixels has a set of the lamps that may reach what it shows, one bit for each.
 const uint LIGHTS_TILE_PIXELS = 32; // shared
-const uint LIGHTS_TILE_WORDS = LIGHTS_MOST_LAMPS / 32; // shared
+const uint LIGHTS_TILE_WORDS = LIGHTS_MAX_LAMPS / 32; // shared
 
 struct Lamp {
     vec3 position;
@@ -49,15 +49,15 @@ struct LampFace {
 };
 
 layout(set = LIGHTS_SET, binding = 1) uniform Lights {
-    mat4 to_cascade[LIGHTS_MOST_CASCADES];
-    vec4 cascades[LIGHTS_MOST_CASCADES]; // how far from the eye each serves, and its texel in metres and in uv
+    mat4 to_cascade[LIGHTS_MAX_CASCADES];
+    vec4 cascades[LIGHTS_MAX_CASCADES]; // how far from the eye each serves, and its texel in metres and in uv
     vec3 ambient;
     int cascade_count;
     vec3 to_sun;
     uint lamp_count;
     vec3 sunlight;
     int tiles_across;
-    Lamp lamps[LIGHTS_MOST_LAMPS];
+    Lamp lamps[LIGHTS_MAX_LAMPS];
 } lights;
 layout(set = LIGHTS_SET, binding = 2) readonly buffer LampFaces { LampFace lamp_faces[]; };
 layout(set = LIGHTS_SET, binding = 3) readonly buffer LampSets { uint lamp_sets[]; };
@@ -78,7 +78,7 @@ uint lamps_in_batch(uvec2 batch, uint word) {
 // The first cascade that serves points this far from the eye, or the count of them if none does.
 int sun_cascade_at(float distance) {
     int cascade = 0;
-    for (int i = 0; i < int(LIGHTS_MOST_CASCADES); i++) cascade += int(distance > lights.cascades[i].x);
+    for (int i = 0; i < int(LIGHTS_MAX_CASCADES); i++) cascade += int(distance > lights.cascades[i].x);
     return cascade;
 }
 

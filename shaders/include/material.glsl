@@ -6,7 +6,8 @@
 #include "wang.glsl"
 
 // A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
-// map, is being inspected, is pixel art, has a use for its further maps, has broad variation, and takes its own taps.
+// map, is being inspected, is pixel art, has a use for its further maps, has broad variation, takes its own taps,
+// and is of an incomplete set.
 const uint PATTERN_FLAT = 0; // shared
 const uint PATTERN_REPEAT = 1; // shared
 const uint PATTERN_WANG = 2; // shared
@@ -18,6 +19,7 @@ const uint PATTERN_CRISP = 16; // shared
 const uint PATTERN_EXTRAS = 32; // shared
 const uint PATTERN_VARIED = 64; // shared
 const uint PATTERN_OWN_TAPS = 128; // shared
+const uint PATTERN_INCOMPLETE = 256; // shared
 
 // How a picture is put on a surface: along the axis that each face looks down, by its own coordinates, or along all
 // three axes, blended. A terrain's own coordinates are x and z.
@@ -121,6 +123,8 @@ MaterialSample sample_material(uint kind, Material material, usampler2D index_ma
     bool detailed = (kind & PATTERN_DETAILED) != 0;
     bool is_crisp = (kind & PATTERN_CRISP) != 0, has_own_taps = (kind & PATTERN_OWN_TAPS) != 0;
     material.tiling.filtering = is_crisp ? WANG_CRISP : has_own_taps ? WANG_OWN_TAPS : WANG_BY_SAMPLER;
+    // This changes nothing, but shows the compiler that a complete set needs no code for missing tiles.
+    if ((kind & PATTERN_INCOMPLETE) == 0) material.tiling.rule.kind &= WANG_CORNERS;
     vec4 color, detail;
     float share = sample_pattern(pattern, material, index_map, at, colors, color, detailed, details, detail);
     color.rgb = mix(material.mean.rgb, color.rgb, share);

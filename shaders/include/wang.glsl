@@ -7,7 +7,7 @@ const uint WANG_EDGES = 0; // shared
 const uint WANG_CORNERS = 1; // shared
 // An incomplete set: no hash can name its tiles, so only an index map knows them.
 const uint WANG_MAPPED = 2; // shared
-// The same, but it covers only a finite map.
+// The index map holds each cell's tile, and covers only a finite map.
 const uint WANG_FINITE = 3; // shared
 const uint WANG_NO_TILE = 65535;
 
@@ -173,7 +173,7 @@ float wang_sample(WangLayout tiling, usampler2D index_map, WangPoint at, sampler
         uint tile = cell.x > square.x ? row.y : row.x;
         if (!is_hashed) tile = wang_read_map(tiling, index_map, at.origin + ivec2(cell));
         vec4 texel = textureLod(colors, vec3(position - cell, tile), taps.level);
-        float weight = float(tile != WANG_NO_TILE);
+        float weight = float(tiling.rule.kind < WANG_MAPPED || tile != WANG_NO_TILE);
         color += weight * texel;
         missing += (1.0 - weight) * texel.a;
         if (with_details) detail += weight * textureLod(details, vec3(position - cell, tile), taps.level);

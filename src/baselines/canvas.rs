@@ -50,7 +50,7 @@ impl Drawing {
 impl Canvas {
     pub fn new(pass: &Pass, drawing: Drawing) -> Result<Self> {
         let gpu = pass.commands.gpu();
-        let image = |name, format, usage| Image::new(gpu, name, ImageInfo::flat(format, pass.world.view.size, usage));
+        let image = |name, format, usage| Image::new(gpu, name, ImageInfo::new_2d(format, pass.world.view.size, usage));
         let format = drawing.format(pass);
         let drawn = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
         let (light, opacity) = (image("drawn fog light", format, drawn)?, image("drawn fog opacity", format, drawn)?);

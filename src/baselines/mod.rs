@@ -3,13 +3,12 @@
 
 mod canvas;
 mod distance;
-mod methods;
 mod panels;
 mod particles;
 mod patches;
 mod sampled;
 
-pub use methods::{DistanceCurve, DistanceFog, FogMethod};
+pub use crate::description::fog_methods::{DistanceCurve, DistanceFog, FogMethod};
 pub(crate) use panels::Panels;
 pub use patches::FlatSurfaces;
 

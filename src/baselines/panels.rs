@@ -15,7 +15,7 @@ impl Panels {
     /// An image of `size`, for panels like `picture`.
     pub fn new(gpu: &Arc<Gpu>, picture: &Image, size: UVec2) -> Result<Self> {
         let usage = Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC;
-        let image = |name, size| Image::new(gpu, name, ImageInfo::flat(picture.info().format, size, usage));
+        let image = |name, size| Image::new(gpu, name, ImageInfo::new_2d(picture.info().format, size, usage));
         Ok(Self { image: image("fog panels", size)?, unfogged: image("unfogged panel", picture.size())? })
     }
 

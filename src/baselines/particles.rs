@@ -1,8 +1,8 @@
 //! Fog as particles: moved and lit by one compute shader, sorted by another, and blended back to front.
 
 use super::canvas::{Canvas, Drawing};
+use crate::constants::FOG_PARTICLES;
 use crate::fog::stages::{Pass, Stages, fog_program};
-use crate::gpu::constants::FOG_PARTICLES;
 use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Blend, Buffer, DescriptorSet, Raster, Result, State};

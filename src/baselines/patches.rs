@@ -1,8 +1,8 @@
 //! Fog worked out on the surfaces, as the first Unreal did: at vertices, or in fog maps.
 
 use super::canvas::{self, Canvas, Drawing};
+use crate::constants::{FOG_MAP_DETAIL, FOG_SKY_BOX};
 use crate::fog::stages::{Pass, Stages, fog_program};
-use crate::gpu::constants::{FOG_MAP_DETAIL, FOG_SKY_BOX};
 use crate::gpu::descriptors::{Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Depth, DescriptorSet, Gpu, Raster, Result, State, made_once};

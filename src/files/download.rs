@@ -47,7 +47,7 @@ pub(super) fn read_member(zip: &Path, path: &Path, most_bytes: u64) -> Result<Ve
     let (member, mut bytes) = (archive.by_index(index).at(path)?, Vec::new());
     let size = member.size();
     if size > most_bytes {
-        return Err(super::reading::too_large(path, most_bytes));
+        return Err(super::too_large(path, most_bytes));
     }
     // One byte more than it claims, so that the end is reached and the checksum compared.
     member.take(size + 1).read_to_end(&mut bytes).map_err(|cause| Error::new(path, format!("is damaged: {cause}")))?;

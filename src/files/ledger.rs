@@ -1,6 +1,6 @@
 //! What this run has read, and what it has promised to write. No file may be on both sides, whichever came first.
 
-use super::{AtPath, Error, Result};
+use super::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::io::BufRead;
@@ -35,21 +35,11 @@ pub struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// Reads the whole of an input.
-    pub fn of(path: &Path) -> Result<Self> {
-        if !path.is_file() {
-            // It is built in, or inside a zip.
-            return Self::of_stream(super::read_bytes(path, u32::MAX.into())?.as_slice()).at(path);
-        }
-        note_input(path)?;
-        Self::of_file(path).map_err(|error| Error::new(path, format!("cannot be read: {error}")))
-    }
-
-    fn of_file(path: &Path) -> std::io::Result<Self> {
+    pub(super) fn of_file(path: &Path) -> std::io::Result<Self> {
         Self::of_stream(std::io::BufReader::with_capacity(1 << 20, std::fs::File::open(path)?))
     }
 
-    fn of_stream(mut stream: impl BufRead) -> std::io::Result<Self> {
+    pub(super) fn of_stream(mut stream: impl BufRead) -> std::io::Result<Self> {
         let (mut hasher, mut bytes) = (xxhash_rust::xxh3::Xxh3::new(), 0);
         while let part @ [_, ..] = stream.fill_buf()? {
             hasher.update(part);

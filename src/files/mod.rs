@@ -20,11 +20,9 @@ pub use download::is_download;
 pub(crate) use download::list_download;
 pub use ledger::{Fingerprint, protect_inputs};
 pub(crate) use ledger::{note_input, note_source};
-pub use pictures::{
-    MOST_PIXELS, MOST_SIDE, decode_picture, is_picture, read_color_picture, read_picture, write_picture,
-};
+pub use pictures::{MAX_PIXELS, MAX_SIDE, decode_picture, is_picture, read_color_picture, read_picture, write_picture};
 pub(crate) use pictures::{is_readable_picture, picture_size};
-pub use reading::{MOST_TEXT_BYTES, read_text};
+pub use reading::{MAX_TEXT_BYTES, read_text};
 pub(crate) use reading::{list_files, read_bytes, read_own_bytes, read_text_within, to_text};
 pub(crate) use toml_text::parse_toml;
 pub(crate) use vdb::read_vdb_with_names;
@@ -86,9 +84,13 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The same path with `ending` in place of its dot and extension.
+/// Returns `path` with `ending` in place of its dot and extension.
 pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(ending);
     path.with_file_name(name)
+}
+
+fn too_large(path: &Path, most_bytes: u64) -> Error {
+    Error::new(path, format!("is larger than the limit of {} MiB", most_bytes >> 20))
 }

@@ -1,11 +1,11 @@
 //! The one way in for every file.
 
-use super::{AtPath, Error, Result, download, note_input};
+use super::{AtPath, Error, Fingerprint, Result, download, note_input, too_large};
 use crate::builtin;
 use std::path::{Path, PathBuf};
 
 /// The largest scene or manifest that is read, in bytes.
-pub const MOST_TEXT_BYTES: u64 = 2 << 20;
+pub const MAX_TEXT_BYTES: u64 = 2 << 20;
 
 /// Reads a whole file, unless it is larger than `most_bytes`. From now on it counts as an input of this run.
 pub(crate) fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
@@ -31,13 +31,9 @@ pub(crate) fn read_own_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     std::fs::read(path).at(path)
 }
 
-pub(super) fn too_large(path: &Path, most_bytes: u64) -> Error {
-    Error::new(path, format!("is larger than the limit of {} MiB", most_bytes >> 20))
-}
-
-/// Reads a UTF-8 file of at most [`MOST_TEXT_BYTES`].
+/// Reads a UTF-8 file of at most [`MAX_TEXT_BYTES`].
 pub fn read_text(path: &Path) -> Result<String> {
-    read_text_within(path, MOST_TEXT_BYTES)
+    read_text_within(path, MAX_TEXT_BYTES)
 }
 
 pub(crate) fn read_text_within(path: &Path, most_bytes: u64) -> Result<String> {
@@ -60,4 +56,16 @@ pub(crate) fn list_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
     files.sort();
     Ok(files)
+}
+
+impl Fingerprint {
+    /// Reads the whole of an input.
+    pub fn of(path: &Path) -> Result<Self> {
+        if !path.is_file() {
+            // It is built in, or inside a zip.
+            return Self::of_stream(read_bytes(path, u32::MAX.into())?.as_slice()).at(path);
+        }
+        note_input(path)?;
+        Self::of_file(path).map_err(|error| Error::new(path, format!("cannot be read: {error}")))
+    }
 }

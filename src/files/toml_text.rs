@@ -8,7 +8,7 @@ use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
 /// Each table takes over a kilobyte to parse, so they are counted first.
-const MOST_TABLES: usize = 50_000;
+const MAX_TABLES: usize = 50_000;
 
 /// Parses `text` and has `check` judge the result. `newest` is the last `version` of the format that is known.
 pub(crate) fn parse_toml<T: DeserializeOwned + Serialize>(
@@ -23,8 +23,8 @@ pub(crate) fn parse_toml<T: DeserializeOwned + Serialize>(
     };
     let malformed =
         |cause: toml::de::Error| error(cause.span().map(|span| span.start), with_suggestion(cause.message()));
-    if text.matches('{').count() + text.matches("[[").count() > MOST_TABLES {
-        return Err(error(None, format!("has more than the limit of {MOST_TABLES} tables")));
+    if text.matches('{').count() + text.matches("[[").count() > MAX_TABLES {
+        return Err(error(None, format!("has more than the limit of {MAX_TABLES} tables")));
     }
     let tree = DeTable::parse(text).map_err(malformed)?;
     // Looked at first: a newer file would otherwise fail on some key that is not the real cause.

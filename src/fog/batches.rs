@@ -5,12 +5,12 @@
 
 use super::lamp_tiles::is_in_range;
 use super::layout::FogShape;
-use crate::gpu::constants::FOG_PLAIN;
+use crate::constants::FOG_PLAIN;
 use crate::lights::Lamp;
 use glam::UVec2;
 
 /// Loop turns of one invocation, with a margin.
-const MOST_TURNS: u32 = 60_000;
+const MAX_TURNS: u32 = 60_000;
 /// A lamp's own taps, at most.
 const TURNS_OF_A_LAMP: u32 = 18;
 /// Each step of a walk through a set is two loops deep, and a marched volume has taps besides.
@@ -44,7 +44,7 @@ impl LampWork {
 
     /// The most turns in one dispatch for an invocation that lights so many points.
     pub fn turns(&self, points: u32) -> u32 {
-        let of_lamps = self.peak.saturating_mul(points).min(MOST_TURNS);
+        let of_lamps = self.peak.saturating_mul(points).min(MAX_TURNS);
         of_lamps + self.media * points
     }
 
@@ -56,7 +56,7 @@ impl LampWork {
     /// Each batch's first lamp and the one after its last, for invocations that each light so many points.
     pub fn batches(&self, points: u32) -> Vec<UVec2> {
         let (mut batches, mut sum) = (vec![UVec2::ZERO], 0);
-        let room = MOST_TURNS.saturating_sub(self.media * points);
+        let room = MAX_TURNS.saturating_sub(self.media * points);
         for (turns, lamp) in self.turns.iter().zip(0..) {
             sum += turns * points;
             if sum > room && self.peak * points > room && lamp > 0 {

@@ -1,12 +1,41 @@
 //! Volumes as they stand at one moment.
 
 use super::density::HeldGrid;
-use super::forms::Form;
 use super::{Volume, VolumeShape};
 use crate::bounds::Bounds;
 use crate::gpu::{Error, Result};
 use crate::values::rotation;
 use glam::{DAffine3, DMat3, DVec3, Vec3};
+use std::ops::Range;
+
+/// shaders/include/fog/bindings.glsl describes the first four.
+#[derive(Clone, PartialEq)]
+pub(super) enum Form {
+    Plain,
+    Dense,
+    Textured,
+    Pile {
+        members: Range<usize>,
+        usual_density: f64,
+        is_rigid: bool,
+    },
+    /// Of a pile, with its share of that pile's extinction.
+    Member(f32),
+}
+
+impl Form {
+    pub fn is_textured(&self) -> bool {
+        matches!(self, Self::Textured | Self::Pile { .. })
+    }
+
+    pub fn is_marched(&self) -> bool {
+        self.is_textured() || *self == Self::Dense
+    }
+
+    pub fn is_member(&self) -> bool {
+        matches!(self, Self::Member(_))
+    }
+}
 
 pub(super) struct Body<'a> {
     pub volume: &'a Volume,
@@ -74,7 +103,7 @@ impl<'a> Body<'a> {
         Bounds::round(DVec3::ZERO, DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis)))
     }
 
-    /// The same for several together, from any origin.
+    /// Returns the box round several bodies, measured from `origin` along `axes`.
     pub fn extent_of<'b>(bodies: impl IntoIterator<Item = &'b Body<'b>>, origin: DVec3, axes: DMat3) -> Bounds {
         let from_origin = |body: &Body| DAffine3::from_translation(axes.transpose() * (body.center() - origin));
         let extents = bodies.into_iter().map(|body| body.extent_along(axes).transformed(&from_origin(body)));
@@ -145,14 +174,14 @@ pub(super) fn clusters(
     are_alike: impl Fn(&Body, &Body) -> bool,
 ) -> Vec<Vec<usize>> {
     /// A cluster is no more than this many times as long as any body in it.
-    const MOST_GROWTH: f64 = 1.5;
+    const MAX_GROWTH: f64 = 1.5;
     let length = |bounds: &Bounds| bounds.half_size().max_element();
     let mut clusters: Vec<(Bounds, f64, Vec<usize>)> = Vec::new();
     for (index, body) in bodies.iter().enumerate().filter(|(_, body)| chosen(body)) {
         let own = body.bounds;
         let fits = |(bounds, shortest, members): &&mut (Bounds, f64, Vec<usize>)| {
             bounds.meets(&own)
-                && length(&bounds.with(own)) < MOST_GROWTH * shortest.min(length(&own))
+                && length(&bounds.with(own)) < MAX_GROWTH * shortest.min(length(&own))
                 && are_alike(&bodies[members[0]], body)
         };
         match clusters.iter_mut().find(fits) {

@@ -1,45 +1,15 @@
 //! Decides how each volume is drawn: by a closed form in the froxels, marched, or summed with many others first.
 
-use super::bodies::Body;
+use super::bodies::{Body, Form};
 use super::density::HeldGrid;
 use super::key_times::KeyTimes;
 use super::piles::{self, Pile};
-use super::{MOST_VOLUMES, Volume, VolumeMode};
+use super::{MAX_VOLUMES, Volume, VolumeMode};
 use crate::gpu::Result;
 use std::borrow::Cow;
-use std::ops::Range;
 
 /// Past this optical thickness, a volume's limb, and its edge against another, are too sharp for the froxels' columns.
 const DENSE: f64 = 4.0;
-
-/// shaders/include/fog/world.glsl describes the first four.
-#[derive(Clone, PartialEq)]
-pub(super) enum Form {
-    Plain,
-    Dense,
-    Textured,
-    Pile {
-        members: Range<usize>,
-        usual_density: f64,
-        is_rigid: bool,
-    },
-    /// Of a pile, with its share of that pile's extinction.
-    Member(f32),
-}
-
-impl Form {
-    pub fn is_textured(&self) -> bool {
-        matches!(self, Self::Textured | Self::Pile { .. })
-    }
-
-    pub fn is_marched(&self) -> bool {
-        self.is_textured() || *self == Self::Dense
-    }
-
-    pub fn is_member(&self) -> bool {
-        matches!(self, Self::Member(_))
-    }
-}
 
 /// A frame's volumes with their forms. Members of piles come last. The view has no say in them, and nor has the time,
 /// unless a crowd of volumes gathers or drifts apart.
@@ -53,10 +23,10 @@ impl<'a> Forms<'a> {
         let unpiled = Self::unpiled(volumes, grids)?;
         let at_rest = unpiled.bodies_at(0.0)?;
         let at_key = unpiled.bodies_at(KeyTimes::round(time, &at_rest, 1.0).current)?;
-        let mut piles = piles::find([&at_rest, &at_key], 3 * volumes.len() > 2 * MOST_VOLUMES);
+        let mut piles = piles::find([&at_rest, &at_key], 3 * volumes.len() > 2 * MAX_VOLUMES);
         let mut alone = Vec::from_iter(unpiled.volumes.iter().cloned().map(Some));
         // A pile takes up a place in the buffers. Those that are only for speed go without, if there are too few.
-        let room = MOST_VOLUMES - volumes.len();
+        let room = MAX_VOLUMES - volumes.len();
         piles.sort_by_key(|pile| !pile.is_of_crowd);
         piles.truncate(room.max(piles.partition_point(|pile| pile.is_of_crowd)));
         piles.iter().flat_map(|pile| &pile.members).for_each(|&index| alone[index] = None);

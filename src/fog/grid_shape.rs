@@ -1,12 +1,11 @@
 //! The sizes of the fog's grids, and the spacing of the froxels' slices as fog/grid.glsl has it.
 
-use super::bodies::Body;
-use super::forms::Form;
+use super::bodies::{Body, Form};
 use super::indirect::Capacity;
 use super::layout::FogFrame;
 use super::{FogQuality, Frame, VolumeMode, lamp_tiles};
+use crate::constants::*;
 use crate::gpu::Requirements;
-use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
 use crate::view::View;
 use glam::{UVec2, UVec3};
@@ -130,7 +129,7 @@ impl GridShape {
         (self.columns + FOG_TILE_COLUMNS - 1) / FOG_TILE_COLUMNS
     }
 
-    /// How many culling sets there are; fog/sets.glsl lists them.
+    /// How many culling sets there are; fog/bitmasks.glsl lists them.
     pub fn sets(&self, lamps: u32) -> u32 {
         FOG_TILE_SETS + 2 * self.tiles().element_product() + lamps * FOG_SETS_PER_LAMP
     }
@@ -143,7 +142,7 @@ impl GridShape {
 /// Enough to reach so many focuses out. They come in eights, so that the grid is seldom made anew.
 fn far_slices(near_slices: u32, focuses: f32) -> u32 {
     let rate = near_slices as f32 * FOG_FAR_SLICES_START / (FOG_FAR_SLICES_START + 1.0).powi(2);
-    ((rate * (focuses / FOG_FAR_SLICES_START).ln()) as u32).next_multiple_of(8).min(FOG_MOST_SLICES - near_slices)
+    ((rate * (focuses / FOG_FAR_SLICES_START).ln()) as u32).next_multiple_of(8).min(FOG_MAX_SLICES - near_slices)
 }
 
 /// How far light goes between collisions in the height fog round the eye.
@@ -188,4 +187,16 @@ pub(super) fn focus(
     let gap = volumes.map(|[near, _]| near).into_iter().chain(haze_gap).reduce(f32::min).unwrap_or(0.0);
     let depth = volumes.map_or(0.0, |[near, far]| far - near).max(free_path.unwrap_or(0.0));
     frame.focus.unwrap_or(gap.min(1e6) + (2.0 * depth).clamp(1e-4, INSIDE_FOG))
+}
+
+/// The side of a sun depth tile that resolves a body's density. A pile's is as much as can be filled in good time.
+pub(super) fn wanted_side(body: &Body, fineness: &Fineness) -> u32 {
+    const LEAST: f64 = 48.0;
+    const PILE_SAMPLES: f64 = 5e7;
+    let side = match body.form {
+        Form::Pile { members, .. } => (PILE_SAMPLES / members.len() as f64).cbrt().min(128.0),
+        Form::Dense => LEAST,
+        _ => (2.0 * body.size().max_element() / body.finest_step()).clamp(LEAST, 1e3),
+    };
+    ((side / fineness.coarseness.max(1.0)) as u32).next_multiple_of(8)
 }

@@ -1,6 +1,6 @@
 //! The Rust twins of the structs and descriptor sets in shaders/include/fog.
 
-use crate::gpu::constants::{FOG_MOST_LAMP_TILES, FOG_MOST_SUN_CASCADES};
+use crate::constants::{FOG_MAX_LAMP_TILES, FOG_MAX_SUN_CASCADES};
 use crate::gpu::descriptors::{Fetched, Sampled, SharedSampler, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::view::Viewer;
@@ -90,8 +90,8 @@ shader_struct! {
         height_emission: Vec3, height_anisotropy: f32,
         shadow_taps: u32, detail_spacing: u32, lamp_tile_side: u32, smear: f32,
         volume_count: u32, carver_count: u32, has_detail: u32, has_media: u32,
-        sun_cascades: [FogSunCascade; FOG_MOST_SUN_CASCADES as usize],
-        lamp_tiles: [FogLampTile; FOG_MOST_LAMP_TILES as usize],
+        sun_cascades: [FogSunCascade; FOG_MAX_SUN_CASCADES as usize],
+        lamp_tiles: [FogLampTile; FOG_MAX_LAMP_TILES as usize],
     }
 }
 
@@ -109,7 +109,7 @@ bindings! {
         fog_profiles: Uniform<FogProfile>,
         fog_textures: Uniform<FogTexture>,
         fog_volume_radiances: Uniform<Vec4>,
-        fog_sets: Storage<u32>,
+        fog_bitmasks: Storage<u32>,
         fog_brick_table: Storage<u32>,
         fog_bricks: Fetched,
         fog_noise: Sampled,

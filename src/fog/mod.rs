@@ -7,68 +7,64 @@ mod batches;
 mod bodies;
 mod density;
 mod forms;
-mod frame;
+mod frame_uniforms;
 mod grid_shape;
 mod indirect;
 mod key_times;
 mod lamp_tiles;
 mod layout;
-mod media;
 mod packing;
 mod piles;
-mod shared;
+mod resources;
 mod shelves;
 mod snapshot;
-mod solids;
 pub(crate) mod stages;
 mod sun_cascades;
 mod sun_tiles;
-mod world;
 
-pub use density::{DensityGrid, DensitySource, Summary, noise::noise_at};
-pub use frame::{Attachments, FogQuality, Frame, MOST_DENSITY_TEXTURES, MOST_VOLUMES};
+pub use crate::description::fog::{FogQuality, Frame, MAX_DENSITY_TEXTURES, MAX_VOLUMES, Solids};
+pub use crate::description::media::{DensitySource, DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
+pub use density::{DensityGrid, Summary, noise::noise_at};
 #[cfg(test)]
 pub(crate) use layout::NESTED_STRUCTS;
 pub(crate) use layout::{FogBindings, LampBatch};
-pub use media::{DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
-pub use solids::Solids;
-
-#[cfg(feature = "renderer")]
-pub(crate) use world::features_of_sizes;
+pub use stages::Attachments;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};
 use crate::lights::{Lights, PreparedLights};
+use frame_uniforms::FrameUniforms;
 use stages::{Pass, Stages};
 use std::sync::{Arc, Weak};
-use world::World;
 
 /// Fog for one picture. It may be dropped, or given other images, while frames are in flight.
 ///
 /// Its methods record outside any rendering, and record every barrier for its own resources. Those for the
 /// attached images are yours.
 pub struct Fog {
-    shared: shared::Shared,
+    resources: resources::Resources,
     pipelines: Pipelines,
     sun_slots: sun_cascades::Slots,
     images: Option<Attachments>,
     stages: Option<Stages>,
-    prepared: Option<(World, Weak<PreparedLights>)>,
-    /// `FOG_HAS_` bits that later frames may need, so that this one's pipelines serve them too.
-    pub(crate) foreseen: u32,
+    prepared: Option<(FrameUniforms, Weak<PreparedLights>)>,
 }
 
 impl Fog {
     /// Records the upload of the fog's noise, and of `grids`: the voxels that volumes will name.
     pub fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
+        Self::with_pipelines(commands, Pipelines::new(commands.gpu()), grids)
+    }
+
+    /// Keeps its pipelines among others, where they outlive it.
+    pub(crate) fn with_pipelines(commands: &Commands, pipelines: Pipelines, grids: &[&DensityGrid]) -> Result<Self> {
         let _scope = commands.scope(c"fog upload");
         Ok(Self {
-            shared: shared::Shared::new(commands, grids)?,
-            pipelines: Pipelines::new(commands.gpu()),
+            resources: resources::Resources::new(commands, grids)?,
+            pipelines,
             sun_slots: Default::default(),
             images: None,
             stages: None,
             prepared: None,
-            foreseen: 0,
         })
     }
 
@@ -88,16 +84,15 @@ impl Fog {
         let _scope = commands.scope(c"fog prepare");
         let lights = lights.prepared()?;
         let view = lights.view()?;
-        [&*view.buffer, &self.shared.frame].into_iter().try_for_each(|buffer| commands.check_owns(buffer))?;
+        [&*view.buffer, &self.resources.frame].into_iter().try_for_each(|buffer| commands.check_owns(buffer))?;
         frame.check()?;
         let images = self.images.filter(|images| images.size == view.view.size);
         let images = images.ok_or_else(|| Error::Misuse("attach images of the view's size to the fog first".into()))?;
 
-        let mut world = World::new(frame, &view.view, lights, &self.shared.atlas.grids, &mut self.sun_slots)?;
-        world.features |= self.foreseen;
+        let world = FrameUniforms::new(frame, &view.view, lights, &self.resources.atlas.grids, &mut self.sun_slots)?;
         self.prepared = None;
         self.stages.take_if(|stages| !stages.serves(&world.grid, &view.buffer));
-        made_once(&mut self.stages, || Stages::new(commands, &world.grid, &view.buffer, &self.shared, &images))?;
+        made_once(&mut self.stages, || Stages::new(commands, &world.grid, &view.buffer, &self.resources, &images))?;
         self.prepared = Some((world, Arc::downgrade(lights)));
         let (mut pass, stages) = self.pass(commands)?;
         stages.prepare(&mut pass, frame.solids)
@@ -137,7 +132,7 @@ impl Fog {
         self.prepared.as_ref().map_or(u32::MAX, |(world, _)| world.features)
     }
 
-    pub(crate) fn world(&self) -> Result<&World> {
+    pub(crate) fn world(&self) -> Result<&FrameUniforms> {
         self.prepared.as_ref().map(|(world, _)| world).ok_or_else(unprepared)
     }
 
@@ -152,8 +147,8 @@ impl Fog {
                 world,
                 lights,
                 fog_set: &stages.fog_set,
-                shared: &self.shared,
-                pipelines: &mut self.pipelines,
+                resources: &self.resources,
+                pipelines: &self.pipelines,
             },
             stages,
         ))

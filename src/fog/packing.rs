@@ -1,13 +1,11 @@
 //! One volume as the shaders read it.
 
-use super::bodies::Body;
-use super::forms::Form;
-use super::grid_shape::Fineness;
+use super::bodies::{Body, Form};
+use super::grid_shape::{Fineness, wanted_side};
 use super::layout::{FogOptics, FogProfile, FogShape, FogTexture};
-use super::sun_tiles::wanted_side;
 use super::{VolumeMode, VolumeShape};
+use crate::constants::*;
 use crate::fingerprint::{hash_of, hash_of_numbers};
-use crate::gpu::constants::*;
 use bytemuck::bytes_of;
 use glam::{DVec3, Vec3};
 

@@ -11,7 +11,7 @@ const DEPTH: f64 = 6.0;
 /// A deep cluster of up to this many is piled only where that changes no colour. More must be piled whatever they are.
 const CROWD: usize = 24;
 /// A crowd of many colours becomes at most this many piles, each with its members' mean colour.
-const MOST_COLORS: usize = 12;
+const MAX_COLORS: usize = 12;
 /// Two volumes count as one colour if no number of their `optics` differs by more than this.
 const SAME_COLOR: f32 = 0.04;
 
@@ -36,7 +36,7 @@ pub(super) fn find([at_rest, at_key]: [&[Body]; 2], is_short_of_room: bool) -> V
     let mut piles = Vec::new();
     for cluster in clusters(at_key, can_pile, |_, _| true).into_iter().filter(|cluster| is_deep(cluster)) {
         let is_of_crowd = cluster.len() > CROWD;
-        let colors = if is_short_of_room { (cluster.len() / 16).clamp(1, MOST_COLORS) } else { MOST_COLORS };
+        let colors = if is_short_of_room { (cluster.len() / 16).clamp(1, MAX_COLORS) } else { MAX_COLORS };
         for members in split_by_color(at_key, cluster, if is_of_crowd { colors } else { CROWD }) {
             let first = &at_key[members[0]];
             let is_rigid = members.iter().all(|&index| at_key[index].moves_with(first));

@@ -2,11 +2,9 @@
 //! eye. Where there are so many volumes that their own tiles are coarse, the largest in the picture get whole ones.
 
 use super::VolumeMode;
-use super::bodies::Body;
-use super::forms::Form;
-use super::grid_shape::Fineness;
+use super::bodies::{Body, Form};
+use super::grid_shape::{Fineness, wanted_side};
 use super::layout::{FogShade, FogSunCascade};
-use super::sun_tiles::wanted_side;
 use glam::{DMat3, DVec2, DVec3, UVec3, Vec2, Vec3Swizzles};
 
 /// How many cascades there are of each kind: windows, large whole tiles, and whole tiles of half that side.
@@ -15,7 +13,7 @@ const SLOTS: [usize; 3] = [8, 8, 32];
 /// a texel is a step.
 const WIDE: f64 = 6.0;
 const WINDOW_RATIO: f64 = 4.0;
-const MOST_WINDOWS: usize = 4;
+const MAX_WINDOWS: usize = 4;
 
 /// Which body each slot for a whole tile holds. A body keeps its slot while it is chosen, so it is not filled again.
 #[derive(Default)]
@@ -110,7 +108,7 @@ impl Cascades {
 
 fn window_count(body: &Body, side: u32, fineness: &Fineness) -> usize {
     let steps_in_texel = body.size().max_element() / f64::from(side) / (body.finest_step() * fineness.coarseness);
-    if steps_in_texel > WIDE { (steps_in_texel.log(WINDOW_RATIO).ceil() as usize).min(MOST_WINDOWS) } else { 0 }
+    if steps_in_texel > WIDE { (steps_in_texel.log(WINDOW_RATIO).ceil() as usize).min(MAX_WINDOWS) } else { 0 }
 }
 
 /// The `count` that span the largest angles, each with a strength that is 0 as it joins or leaves them.

@@ -1,8 +1,7 @@
 //! Lays out the tiles of optical depth toward the sun: one for each textured volume, and its cascades.
 
-use super::bodies::Body;
-use super::forms::Form;
-use super::grid_shape::Fineness;
+use super::bodies::{Body, Form};
+use super::grid_shape::{Fineness, wanted_side};
 use super::layout::{FogShade, FogSunCascade};
 use super::shelves::Shelves;
 use super::sun_cascades::{Cascades, Slots};
@@ -83,18 +82,6 @@ fn shared_side(bodies: &[Body], count: usize, fineness: &Fineness) -> u32 {
     let is_intricate = |body: &Body| body.form.is_textured() && body.volume.noise.is_none_or(|noise| noise.octaves > 3);
     let side = if bodies.iter().any(is_intricate) { fineness.sun_side * 7 / 4 } else { fineness.sun_side };
     ((side as f32 / (count.max(1) as f32).cbrt()) as u32).next_multiple_of(8)
-}
-
-/// The side that resolves a body's density. A pile's is as much as can be filled in good time.
-pub(super) fn wanted_side(body: &Body, fineness: &Fineness) -> u32 {
-    const LEAST: f64 = 48.0;
-    const PILE_SAMPLES: f64 = 5e7;
-    let side = match body.form {
-        Form::Pile { members, .. } => (PILE_SAMPLES / members.len() as f64).cbrt().min(128.0),
-        Form::Dense => LEAST,
-        _ => (2.0 * body.size().max_element() / body.finest_step()).clamp(LEAST, 1e3),
-    };
-    ((side / fineness.coarseness.max(1.0)) as u32).next_multiple_of(8)
 }
 
 /// A body's box as the sun sees it. Depth is measured from the plane that halves its every sunbeam.

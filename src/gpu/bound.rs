@@ -1,9 +1,9 @@
 //! Binding a pipeline, and dispatching or drawing with it.
 
-use super::constants::GROUP_SIDE;
 use super::pipeline::stages_of;
 use super::program::ShaderStruct;
 use super::{Buffer, Commands, DescriptorSet, Pipeline};
+use crate::constants::GROUP_SIDE;
 use ash::vk;
 use glam::UVec3;
 use std::ops::Range;
@@ -14,16 +14,10 @@ const USUAL_TURNS: u32 = 50;
 impl<'a> Commands<'a> {
     /// Binds a pipeline with its descriptor sets, from set 0 up.
     pub(crate) fn bind(&self, pipeline: &Pipeline, sets: &[&DescriptorSet]) -> Bound<'a> {
-        // Unlike all else, a pipeline is shared between a `Gpu` and its twin.
-        assert_eq!(
-            pipeline.layout.gpu().device.handle(),
-            self.device().handle(),
-            "these commands are for another device"
-        );
+        pipeline.0.iter().for_each(|compiled| self.assert_owns(compiled.layout.gpu()));
         let bound = Bound {
             commands: *self,
-            pipeline: (pipeline.bind_point, pipeline.pipeline.raw()),
-            layout: pipeline.layout.raw(),
+            pipeline: pipeline.0.as_ref().map(|own| (own.bind_point, own.pipeline.raw(), own.layout.raw())),
             sets: (std::array::from_fn(|index| sets.get(index).map(|set| set.raw()).unwrap_or_default()), sets.len()),
             constants: ([0; _], 0),
             turns: USUAL_TURNS,
@@ -37,8 +31,8 @@ impl<'a> Commands<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Bound<'a> {
     commands: Commands<'a>,
-    pipeline: (vk::PipelineBindPoint, vk::Pipeline),
-    layout: vk::PipelineLayout,
+    /// Nothing, for `Pipeline::ABSENT`.
+    pipeline: Option<(vk::PipelineBindPoint, vk::Pipeline, vk::PipelineLayout)>,
     /// Each with how much of it is used.
     sets: ([vk::DescriptorSet; 4], usize),
     constants: ([u8; 128], usize),
@@ -47,23 +41,24 @@ pub(crate) struct Bound<'a> {
 
 impl Bound<'_> {
     fn bind_again(&self) {
-        let (device, (bind_point, pipeline)) = (self.commands.device(), self.pipeline);
-        let sets = &self.sets.0[..self.sets.1];
+        let Some((bind_point, pipeline, layout)) = self.pipeline else { return };
+        let (device, sets) = (self.commands.device(), &self.sets.0[..self.sets.1]);
         // SAFETY: the sets were declared with the bindings that the pipeline's `Program` lists.
         unsafe {
             device.cmd_bind_pipeline(self.raw(), bind_point, pipeline);
             if !sets.is_empty() {
-                device.cmd_bind_descriptor_sets(self.raw(), bind_point, self.layout, 0, sets, &[]);
+                device.cmd_bind_descriptor_sets(self.raw(), bind_point, layout, 0, sets, &[]);
             }
         }
         self.push_again();
     }
 
     fn push_again(&self) {
-        let (bytes, stages) = (&self.constants.0[..self.constants.1], stages_of(self.pipeline.0));
+        let Some((bind_point, _, layout)) = self.pipeline else { return };
+        let (bytes, stages) = (&self.constants.0[..self.constants.1], stages_of(bind_point));
         if !bytes.is_empty() {
             // SAFETY: the pipeline's `Program` declares a range of this size.
-            unsafe { self.commands.device().cmd_push_constants(self.raw(), self.layout, stages, 0, bytes) };
+            unsafe { self.commands.device().cmd_push_constants(self.raw(), layout, stages, 0, bytes) };
         }
     }
 
@@ -93,6 +88,9 @@ impl Bound<'_> {
 
     /// If it is too long for one submission, it is cut along its longest side.
     pub fn dispatch(self, groups: UVec3) {
+        if self.pipeline.is_none() {
+            return;
+        }
         self.commands.count(|work| work.dispatches += 1);
         let axis = groups.max_position();
         let stride = u64::from(groups[axis]).div_ceil(self.commands.parts_for(self.work_of(groups))).max(1) as u32;
@@ -115,7 +113,7 @@ impl Bound<'_> {
     /// Takes the counts of groups from the start of a buffer in `State::Indirect`. Such a dispatch cannot be cut, so
     /// if `most` groups would be too long, all of those are run, and the shader must pass over the spare ones.
     pub fn dispatch_indirect(self, groups: &Buffer, most: UVec3) {
-        if self.commands.parts_for(self.work_of(most)) > 1 {
+        if self.pipeline.is_none() || self.commands.parts_for(self.work_of(most)) > 1 {
             return self.dispatch(most);
         }
         self.commands.count(|work| work.dispatches += 1);
@@ -135,20 +133,23 @@ impl Bound<'_> {
     }
 
     pub fn draw(self, vertices: u32, instances: Range<u32>) {
+        let Some(device) = self.drawing() else { return };
         // SAFETY: a graphics pipeline and its sets are bound, inside a rendering.
-        unsafe { self.drawing().cmd_draw(self.raw(), vertices, instances.len() as u32, 0, instances.start) };
+        unsafe { device.cmd_draw(self.raw(), vertices, instances.len() as u32, 0, instances.start) };
     }
 
     /// Takes a `VkDrawIndirectCommand` from this word on, in a buffer in `State::Indirect`.
     pub fn draw_indirect(self, draws: &Buffer, word: u32) {
+        let Some(device) = self.drawing() else { return };
         // SAFETY: as for `draw`.
-        unsafe { self.drawing().cmd_draw_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
+        unsafe { device.cmd_draw_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
     }
 
-    /// The same with a `VkDrawIndexedIndirectCommand`.
+    /// Draws by the `VkDrawIndexedIndirectCommand` that starts at 32-bit word `word` of `draws`.
     pub fn draw_indexed_indirect(self, draws: &Buffer, word: u32) {
+        let Some(device) = self.drawing() else { return };
         // SAFETY: as for `draw_indexed`.
-        unsafe { self.drawing().cmd_draw_indexed_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
+        unsafe { device.cmd_draw_indexed_indirect(self.raw(), draws.raw(), 4 * u64::from(word), 1, 0) };
     }
 
     /// Binds a vertex buffer and 32-bit indices.
@@ -164,9 +165,10 @@ impl Bound<'_> {
     /// Draws the triangles in a `range` of the bound indices, which count from `first_vertex`.
     pub fn draw_indexed(self, range: Range<u32>, first_vertex: u32, instances: Range<u32>) {
         let (index_count, instance_count) = (range.len() as u32, instances.len() as u32);
+        let Some(device) = self.drawing() else { return };
         // SAFETY: as for `draw`; the indices were checked against the vertices when the mesh was made.
         unsafe {
-            self.drawing().cmd_draw_indexed(
+            device.cmd_draw_indexed(
                 self.raw(),
                 index_count,
                 instance_count,
@@ -177,10 +179,9 @@ impl Bound<'_> {
         };
     }
 
-    /// The device, for one more draw.
-    fn drawing(&self) -> &ash::Device {
-        self.commands.count(|work| work.draws += 1);
-        self.commands.device()
+    /// Counts a draw and returns the device to record it with, unless the pipeline is absent.
+    fn drawing(&self) -> Option<&ash::Device> {
+        self.pipeline.inspect(|_| self.commands.count(|work| work.draws += 1)).map(|_| self.commands.device())
     }
 
     fn raw(&self) -> vk::CommandBuffer {

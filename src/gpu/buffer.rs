@@ -107,6 +107,9 @@ impl Buffer {
     /// Copies out what was read back. It fails until [`Gpu::begin_frame`] has been told that the frame which recorded
     /// that has finished.
     pub fn read<T: Pod>(&self) -> Result<Vec<T>> {
+        if size_of::<T>() == 0 {
+            return Err(Error::Misuse("a buffer cannot be read as values of no size".into()));
+        }
         let mapped = self.memory.allocation.mapped_slice().filter(|_| self.buffer.gpu().has_finished(self.frame));
         let bytes = mapped.ok_or_else(|| Error::Misuse("the frame that reads this back has not finished".into()))?;
         Ok(bytes[..self.size].chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
@@ -116,8 +119,7 @@ impl Buffer {
 impl Commands<'_> {
     /// Fails unless the buffer is of the same device.
     pub(crate) fn check_owns(&self, buffer: &Buffer) -> Result<()> {
-        let is_own = Arc::ptr_eq(self.gpu(), buffer.buffer.gpu());
-        is_own.then_some(()).ok_or_else(|| Error::Misuse("these commands are for another device".into()))
+        self.check_device(buffer.buffer.gpu())
     }
 
     /// Fills a buffer with zeros as a transfer. It records no barrier.
@@ -135,7 +137,7 @@ impl Commands<'_> {
         self.update_buffer_at(buffer, 0, data);
     }
 
-    /// The same from the element `first` on.
+    /// Records a write of `data` into `buffer`, from the element `first` on.
     pub(crate) fn update_buffer_at<T: Pod>(&self, buffer: &Buffer, first: usize, data: &[T]) {
         self.assert_owns(buffer.buffer.gpu());
         let (start, bytes): (_, &[u8]) = (first * size_of::<T>(), bytemuck::cast_slice(data));

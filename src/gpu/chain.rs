@@ -64,6 +64,7 @@ impl CommandChain {
         self.current.set(0);
         self.spent.set(0);
         self.division.set(division);
+        self.open_labels.borrow_mut().clear();
         (0..if division == Division::Presented { 2 } else { 1 }).try_for_each(|_| self.begin_another())
     }
 
@@ -78,11 +79,6 @@ impl CommandChain {
 
     pub(super) fn budget(&self) -> Option<u64> {
         if let Division::ByWork(budget) = self.division.get() { Some(budget) } else { None }
-    }
-
-    /// Whether the buffer that waits for the window's image is still to come.
-    pub(super) fn awaits_output(&self) -> bool {
-        self.division.get() == Division::Presented && self.current.get() == 0
     }
 
     /// Books `work`. Returns whether it belongs in a new buffer, which is then ready for `advance`.

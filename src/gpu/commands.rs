@@ -1,6 +1,6 @@
 //! A command buffer that is being recorded, and the scope that labels and times each pass.
 
-use super::{CommandChain, Gpu, Timer, Work};
+use super::{CommandChain, Error, Gpu, Result, Timer, Work};
 use ash::vk;
 use std::ffi::CStr;
 use std::sync::Arc;
@@ -34,13 +34,6 @@ impl<'a> Commands<'a> {
         Self { gpu, raw: chain.current(), timer: None, chain: Some(chain) }
     }
 
-    /// All that is recorded from here on may draw into the frame's output, and so must wait for a window's image.
-    pub(crate) fn wait_for_output(&self) {
-        if let Some(chain) = self.chain.filter(|chain| chain.awaits_output()) {
-            self.move_to_next(chain);
-        }
-    }
-
     /// How many equal parts this much work must be cut into, for each to fit in a submission.
     pub(super) fn parts_for(&self, work: u64) -> u64 {
         self.chain.and_then(CommandChain::budget).map_or(1, |budget| work.div_ceil(budget).max(1))
@@ -52,7 +45,8 @@ impl<'a> Commands<'a> {
         self.chain.filter(|chain| chain.overflows(work)).map(|chain| self.move_to_next(chain)).is_some()
     }
 
-    fn move_to_next(&self, chain: &CommandChain) {
+    /// Goes on in the chain's next command buffer, which must have been begun.
+    pub(crate) fn move_to_next(&self, chain: &CommandChain) {
         // A label may span two command buffers, but that corrupts the memory of Mesa 22.3's drivers.
         let labels = chain.open_labels.borrow().clone();
         self.timer.iter().for_each(|timer| timer.end_statistics(self.raw()));
@@ -107,7 +101,15 @@ impl<'a> Commands<'a> {
         self.gpu
     }
 
-    /// Mixing the objects of two devices would be undefined behaviour, so it is a panic.
+    /// Fails unless `gpu` is this command buffer's. Mixing the objects of two devices would be undefined behaviour, so
+    /// every public method that records calls this first.
+    pub(crate) fn check_device(&self, gpu: &Arc<Gpu>) -> Result<()> {
+        Arc::ptr_eq(self.gpu, gpu)
+            .then_some(())
+            .ok_or_else(|| Error::Misuse("these commands are for another device".into()))
+    }
+
+    /// The last guard against that, for the library's own mistakes.
     pub(super) fn assert_owns(&self, gpu: &Arc<Gpu>) {
         assert!(Arc::ptr_eq(self.gpu, gpu), "these commands are for another device");
     }
@@ -117,8 +119,7 @@ impl<'a> Commands<'a> {
         &self.gpu.device
     }
 
-    /// The handle, for recording commands of your own. Do not end, reset or submit it through this. Ask for it again after
-    /// anything has been drawn into an [`Output`](super::Output), from where on a window's frame has another.
+    /// The handle, for recording commands of your own. Do not end, reset or submit it through this.
     pub fn raw(&self) -> vk::CommandBuffer {
         self.chain.map_or(self.raw, CommandChain::current)
     }

@@ -1,14 +1,14 @@
 //! The borrowed device, its allocator, and the queue of objects that wait to be destroyed.
 
 use super::garbage::Garbage;
-use super::{Error, PipelineStore, Result, has_extension};
+use super::{Error, Result, has_extension};
 use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use std::any::Any;
 use std::collections::{HashMap, VecDeque};
 use std::ffi::CString;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// gpu-allocator's own default, 256 MiB a block, is more than a whole scene needs.
 const MEMORY_BLOCK: u64 = 8 << 20;
@@ -59,7 +59,6 @@ pub struct Gpu {
     pub(crate) is_software: bool,
     /// SPIR-V by the shader's name, in place of what is embedded.
     pub(super) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
-    pub(super) pipeline_store: Mutex<Weak<PipelineStore>>,
     allocator: Mutex<Allocator>,
     /// Each with the last frame that may use it, oldest first.
     retired: Mutex<VecDeque<(u64, Garbage)>>,
@@ -120,18 +119,8 @@ impl Gpu {
             oldest_running: AtomicU64::new(0),
             creations: AtomicU64::new(0),
             replaced_shaders: Mutex::default(),
-            pipeline_store: Mutex::default(),
             borrowed,
         }))
-    }
-
-    /// Another wrapper of the same device, with memory and frames of its own.
-    pub(crate) fn twin(self: &Arc<Self>) -> Result<Arc<Self>> {
-        let BorrowedDevice { instance, physical_device, device, .. } = &self.borrowed;
-        let borrowed =
-            BorrowedDevice { owner: Some(self.clone()), ..BorrowedDevice::new(instance, *physical_device, device) };
-        // SAFETY: its owner keeps the device alive.
-        unsafe { Self::with_lod_bias(borrowed, self.limits.max_sampler_lod_bias > 0.0) }
     }
 
     /// The device's limits.

@@ -28,18 +28,18 @@ pub struct ImageInfo {
 
 impl ImageInfo {
     /// A 2D image with one level.
-    pub fn flat(format: vk::Format, size: UVec2, usage: vk::ImageUsageFlags) -> Self {
+    pub fn new_2d(format: vk::Format, size: UVec2, usage: vk::ImageUsageFlags) -> Self {
         let extent = vk::Extent3D { width: size.x, height: size.y, depth: 1 };
         let flags = vk::ImageCreateFlags::empty();
         Self { format, extent, view_type: vk::ImageViewType::TYPE_2D, layers: 1, levels: 1, usage, flags }
     }
 
-    /// The same as an array.
+    /// Makes the image an array of `layers`.
     pub fn array(self, layers: u32) -> Self {
         Self { view_type: vk::ImageViewType::TYPE_2D_ARRAY, layers, ..self }
     }
 
-    /// The same as a 3D image.
+    /// Makes the image 3D, with `depth` slices.
     pub fn volume(self, depth: u32) -> Self {
         Self { view_type: vk::ImageViewType::TYPE_3D, extent: self.extent.depth(depth), ..self }
     }
@@ -138,7 +138,7 @@ impl Image {
         Self::filled_to(commands, name, info, texels, 1)
     }
 
-    /// The same for so many levels, which `texels` holds one after another.
+    /// Creates an image and uploads several mip levels, which `texels` holds one after another.
     pub(super) fn filled_to(
         commands: &Commands,
         name: &str,
@@ -193,7 +193,7 @@ impl Image {
         self.view.raw()
     }
 
-    pub(super) fn gpu(&self) -> &Arc<Gpu> {
+    pub(crate) fn gpu(&self) -> &Arc<Gpu> {
         self.image.gpu()
     }
 

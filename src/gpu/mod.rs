@@ -15,24 +15,26 @@ mod garbage;
 #[cfg(any(feature = "shaderc", test))]
 pub(crate) mod glsl;
 mod image;
+mod kept;
 mod mips;
 mod output;
 mod owned;
 mod pipeline;
+mod pipelines;
 pub(crate) mod program;
 mod readback;
 mod rendering;
 mod requirements;
 mod sampler;
 mod shaders;
+mod state;
 pub(crate) mod structs;
 mod texture;
 mod timing;
 mod transfers;
-mod variants;
 mod work;
 
-pub use barrier::State;
+pub use crate::color::Encoding;
 pub use buffer::Buffer;
 pub(crate) use chain::{CommandChain, Division, SUBMISSION_BUDGET};
 pub use commands::{Commands, Scope};
@@ -45,23 +47,19 @@ pub use output::Output;
 pub use owned::Owned;
 pub use requirements::{Features, Requirements};
 pub use sampler::{Sampler, SamplerInfo};
-pub use texture::{Encoding, TextureLoader};
+pub use state::State;
+pub use texture::TextureLoader;
 pub use timing::{PassTime, Timer};
 pub use work::{Statistics, Work};
 
 pub(crate) use bound::Bound;
 pub(crate) use error::During;
 pub(crate) use image::create_view;
+pub(crate) use kept::{KeptSet, made_once};
 pub(crate) use pipeline::{Blend, Depth, Pipeline, Raster};
+pub(crate) use pipelines::Pipelines;
 pub(crate) use rendering::{Load, Target};
 pub(crate) use requirements::has_extension;
-pub(crate) use variants::{KeptSet, PipelineStore, Pipelines, made_once};
-
-/// The constants that the shaders declare, copied by build.rs.
-#[allow(clippy::all)]
-pub(crate) mod constants {
-    include!(concat!(env!("OUT_DIR"), "/shader_constants.rs"));
-}
 
 #[cfg(test)]
 pub(crate) use mips::PROGRAM as MIP_PROGRAM;

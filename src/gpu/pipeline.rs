@@ -25,7 +25,7 @@ pub(crate) enum Depth {
     Test(vk::Format),
     /// For shadow maps: clamped, so that no caster is clipped away.
     Caster(vk::Format),
-    /// The same, and pushed from the light by its slope.
+    /// Depth only, for a shadow map, with a bias that grows with the surface's slope.
     BiasedCaster(vk::Format),
 }
 
@@ -38,10 +38,12 @@ pub(crate) struct Raster<'a> {
     /// Fronts are wound counter-clockwise.
     pub cull: vk::CullModeFlags,
     /// The stride and attributes of vertex buffer 0, if the vertex shader reads one.
-    pub vertices: Option<(u32, &'a [vk::VertexInputAttributeDescription])>,
+    pub vertices: Option<(u32, &'static [vk::VertexInputAttributeDescription])>,
 }
 
-pub(crate) struct Pipeline {
+pub(crate) struct Pipeline(pub(super) Option<Compiled>);
+
+pub(super) struct Compiled {
     pub(super) pipeline: Owned<vk::Pipeline>,
     pub(super) layout: Owned<vk::PipelineLayout>,
     pub(super) bind_point: vk::PipelineBindPoint,
@@ -49,6 +51,9 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
+    /// Stands for one that is still being compiled. Draws and dispatches with it record nothing.
+    pub(super) const ABSENT: Self = Self(None);
+
     /// `constants` are the specialization constants, in order of their IDs.
     pub(super) fn compute(gpu: &Arc<Gpu>, program: &Program, constants: &[u32]) -> Result<Self> {
         Self::new(gpu, program, constants, vk::PipelineBindPoint::COMPUTE, |stages, layout| {
@@ -139,7 +144,7 @@ impl Pipeline {
         let pipeline = Owned::new(gpu, program.name, |_| {
             create(&stages, layout.raw()).map(|made| made[0]).map_err(|(_, error)| error)
         })?;
-        Ok(Self { pipeline, layout, bind_point, _set_layouts: set_layouts })
+        Ok(Self(Some(Compiled { pipeline, layout, bind_point, _set_layouts: set_layouts })))
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) use super::structs::{Layout, ShaderStruct, shader_struct};
 use super::descriptors::Binding;
 
 /// The shaders of one pipeline, and all that they are given.
+#[derive(Clone, Copy)]
 pub(crate) struct Program {
     pub name: &'static str,
     pub shaders: &'static [Shader],
@@ -18,7 +19,7 @@ impl Program {
         Self { name, shaders, sets, push: None }
     }
 
-    /// The same with `T` as its push constants.
+    /// Gives the program `T` as its push constants.
     pub const fn push<T: ShaderStruct>(self) -> Self {
         assert!(size_of::<T>() <= 128, "only 128 bytes of push constants are guaranteed");
         Self { push: Some(T::LAYOUT), ..self }

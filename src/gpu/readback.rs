@@ -26,6 +26,7 @@ impl Image {
         corner: UVec2,
         size: UVec2,
     ) -> Result<Buffer> {
+        commands.check_device(self.gpu())?;
         let info = self.info();
         let depth = (info.extent.depth >> level).max(1);
         let texels: usize = [size.x, size.y, depth, info.layers].map(|count| count as usize).iter().product();

@@ -27,7 +27,7 @@ pub struct SamplerInfo {
 
 impl SamplerInfo {
     /// No filtering: for `texelFetch`, and for images such as depth and index maps that must not be blended.
-    pub const EXACT: Self = Self {
+    pub const NEAREST: Self = Self {
         magnify: vk::Filter::NEAREST,
         minify: vk::Filter::NEAREST,
         mips: None,
@@ -38,7 +38,7 @@ impl SamplerInfo {
         compare: None,
     };
     /// Bilinear in level 0, clamped.
-    pub const LINEAR: Self = Self { magnify: vk::Filter::LINEAR, minify: vk::Filter::LINEAR, ..Self::EXACT };
+    pub const LINEAR: Self = Self { magnify: vk::Filter::LINEAR, minify: vk::Filter::LINEAR, ..Self::NEAREST };
     /// Bilinear in two levels and linear between them, repeating.
     pub const TRILINEAR: Self =
         Self { mips: Some(vk::SamplerMipmapMode::LINEAR), wrap: [vk::SamplerAddressMode::REPEAT; 2], ..Self::LINEAR };

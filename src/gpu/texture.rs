@@ -2,41 +2,35 @@
 
 use super::mips::{self, MipBuilder};
 use super::{Commands, Error, Gpu, Image, ImageInfo, Result, State};
+use crate::color::Encoding;
 use ash::vk;
 use glam::UVec2;
 use image::RgbaImage;
 use std::sync::Arc;
 
-/// What the bytes of a texture mean, which decides how they are averaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// Colour: decoded to linear light before any filtering.
-    Srgb,
-    /// Data, such as normals and roughness: filtered as it is.
-    Linear,
-}
-
 impl Encoding {
     fn array(self, size: UVec2, layers: usize) -> ImageInfo {
         let format = if self == Self::Srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-        ImageInfo::flat(format, size, vk::ImageUsageFlags::SAMPLED).array(layers as u32)
+        ImageInfo::new_2d(format, size, vk::ImageUsageFlags::SAMPLED).array(layers as u32)
     }
 }
 
 /// Uploads textures and builds their mips. It may be dropped as soon as the uploads are recorded.
 pub struct TextureLoader {
+    gpu: Arc<Gpu>,
     mips: MipBuilder,
 }
 
 impl TextureLoader {
     /// Makes the pipeline that shrinks levels of odd sizes.
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { mips: MipBuilder::new(gpu)? })
+        Ok(Self { gpu: gpu.clone(), mips: MipBuilder::new(gpu)? })
     }
 
     /// Records the making of a 2D array with a layer for each picture, left in `State::ShaderRead`.
     /// Each layer is shrunk by itself, so none bleeds into another at any level.
     pub fn load(&self, commands: &Commands, name: &str, layers: &[&RgbaImage], encoding: Encoding) -> Result<Image> {
+        commands.check_device(&self.gpu)?;
         let _scope = commands.scope(c"texture upload");
         let size = layers.first().map_or((0, 0), |layer| layer.dimensions());
         if layers.iter().any(|layer| layer.dimensions() != size) {
@@ -52,7 +46,7 @@ impl TextureLoader {
         Ok(image)
     }
 
-    /// The same for layers that come with their whole mip chains.
+    /// Uploads an array texture whose layers come with their whole mip chains.
     pub(crate) fn load_chains(
         commands: &Commands,
         name: &str,

@@ -75,14 +75,16 @@ impl Timer {
         Ok(Self { statistics: Some(Owned::new(self.queries.gpu(), "pass statistics", create)?), ..self })
     }
 
-    /// The scopes of the command buffer that it last timed, in the order that they began.
+    /// The scopes of the command buffer that it last timed, in the order that they began. There are none if one of
+    /// them was never closed.
     ///
     /// # Safety
     /// That command buffer must have been submitted, and have finished.
     pub unsafe fn read(&self) -> Result<Vec<PassTime>> {
         let (mut scopes, stretches) = (self.scopes.take(), self.stretches.take());
-        if scopes.is_empty() {
-            return Ok(scopes);
+        // A scope that was leaked never wrote its second timestamp, and waiting for that would never end.
+        if scopes.is_empty() || !self.open.take().is_empty() {
+            return Ok(Vec::new());
         }
         // SAFETY: every query in this range was reset and then written.
         let ticks = unsafe { results::<u64>(&self.queries, 2 * scopes.len()) }?;

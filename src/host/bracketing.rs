@@ -7,7 +7,7 @@ use half::f16;
 const STRONGEST: f32 = 1024.0;
 /// From one exposure to the next. Half floats span twice as many stops at full precision.
 const STEP: f32 = 32768.0;
-const MOST_STEPS: usize = 3;
+const MAX_STEPS: usize = 3;
 
 /// `draw` gives radiance times an exposure, which is always a power of two.
 pub(super) fn measure(strongest: f32, mut draw: impl FnMut(f32) -> Result<Vec<f32>>) -> Result<Vec<f32>> {
@@ -15,7 +15,7 @@ pub(super) fn measure(strongest: f32, mut draw: impl FnMut(f32) -> Result<Vec<f3
     let mut exposure = (STRONGEST / strongest).log2().floor().exp2();
     let mut frame = draw(exposure)?;
     // Fog may have dimmed a value after it was clipped, so any that comes near the limit is doubted.
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         if frame.iter().any(|value| *value > f16::MAX.to_f32() / 8.0) {
             exposure /= STEP;
             frame = draw(exposure)?;
@@ -25,7 +25,7 @@ pub(super) fn measure(strongest: f32, mut draw: impl FnMut(f32) -> Result<Vec<f3
 
     // Values near the smallest normal half float have lost digits, or had them lost on the way.
     let faint = 4.0 * f16::MIN_POSITIVE.to_f32();
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         let doubt = faint / exposure;
         let dimmest_wanted = strongest / STEP / STEP;
         // A lamp may be far stronger than anything that is seen by it, so a black frame is doubted too.

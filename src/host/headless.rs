@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 /// used again, unless the device is lost.
 #[derive(Default)]
 pub struct Headless {
-    renderer: Option<Renderer>,
+    pub(super) renderer: Option<Renderer>,
     target: Option<Image>,
     gpu: Weak<Gpu>,
 }
@@ -25,7 +25,7 @@ impl Headless {
         }
         self.target.take_if(|target| target.size() != shot.size);
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
-        let info = ImageInfo::flat(vk::Format::R8G8B8A8_UNORM, shot.size, usage);
+        let info = ImageInfo::new_2d(vk::Format::R8G8B8A8_UNORM, shot.size, usage);
         let target = made_once(&mut self.target, || Image::new(queue.gpu(), "headless target", info))?;
         let submitted = queue.submit_frame(queue.division, None, |commands, _| {
             let renderer = made_once(&mut self.renderer, || Renderer::new(commands))?;

@@ -6,14 +6,14 @@ use crate::tiles::{Grid, TileSet};
 use crate::wang::{IndexMap, Region};
 
 /// The most cells each way that can be laid at once.
-pub const MOST_CELLS: u32 = 4096;
+pub const MAX_CELLS: u32 = 4096;
 
 /// The tiles of `region`, as the GPU's index map lays them. It submits, and waits for every frame.
 pub fn lay(queue: &mut Queue, tiles: &TileSet, region: Region, seed: u32) -> Result<Grid> {
-    let (size, end) = (region.size, region.corner + region.size.as_i64vec2());
-    if size.min_element() == 0 || size.max_element() > MOST_CELLS {
+    let (size, end) = (region.size, region.corner.saturating_add(region.size.as_i64vec2()));
+    if size.min_element() == 0 || size.max_element() > MAX_CELLS {
         return Err(Error::Unsupported(format!(
-            "cannot lay {}x{} tiles: the limit is 1 to {MOST_CELLS} each way",
+            "cannot lay {}x{} tiles: the limit is 1 to {MAX_CELLS} each way",
             size.x, size.y
         )));
     }
@@ -24,7 +24,7 @@ pub fn lay(queue: &mut Queue, tiles: &TileSet, region: Region, seed: u32) -> Res
     }
     let (map, copy) = queue.run(|commands| {
         let mut map = IndexMap::new(commands, tiles, size.max_element().next_power_of_two())?;
-        map.cover(commands, region.corner, seed);
+        map.cover(commands, region.corner, seed)?;
         let copy = map.read_back(commands)?;
         Ok((map, copy))
     })?;

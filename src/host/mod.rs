@@ -13,7 +13,6 @@ mod pipeline_cache;
 mod queue;
 #[cfg(test)]
 mod registers;
-mod rehearsal;
 mod surface;
 mod swapchain;
 mod validation;
@@ -23,9 +22,8 @@ pub use capture::RenderDoc;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use instance::Instance;
-pub use laying::{MOST_CELLS, lay};
+pub use laying::{MAX_CELLS, lay};
 pub use queue::Queue;
-pub use rehearsal::Rehearser;
 pub use surface::Surface;
 pub use swapchain::Swapchain;
 pub use validation::Validation;

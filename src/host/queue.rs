@@ -138,26 +138,25 @@ impl Queue {
         Ok(frame as usize % FRAMES_IN_FLIGHT)
     }
 
-    /// The outer result is that of submitting, and the inner that of `record`. What `record` managed is
-    /// submitted even if it failed, since the resources that it made count on those commands. It is given the
-    /// frame's commands, and those at the start of the part that waits for the window's image.
+    /// The outer result is that of submitting, and the inner that of `record`. Whatever `record` managed is submitted
+    /// even if it failed, since the resources that it made count on those commands. For `Division::Presented`, it must
+    /// move on to the chain's second buffer, which alone waits for the window's image.
     pub(super) fn submit_frame<T>(
         &mut self,
         division: Division,
         presentation: Option<Presentation>,
-        record: impl FnOnce(&Commands, &Commands) -> T,
+        record: impl FnOnce(&Commands, &CommandChain) -> T,
     ) -> gpu::Result<T> {
         let index = self.wait_for_slot()?;
         let (slot, frame) = (&self.slots[index], self.submitted + 1);
         // SAFETY: the frame that last used this slot has finished, and so have all before it. The buffers are submitted
         // in order.
-        let (commands, late) = unsafe {
+        let commands = unsafe {
             self.gpu.begin_frame(frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64));
             slot.chain.begin(division)?;
-            let last = slot.chain.buffers().pop().unwrap_or_default();
-            (Commands::of_chain(&self.gpu, &slot.chain).timed(&slot.timer), Commands::new(&self.gpu, last))
+            Commands::of_chain(&self.gpu, &slot.chain).timed(&slot.timer)
         };
-        let recorded = record(&commands, &late);
+        let recorded = record(&commands, &slot.chain);
         // Timestamps that were never submitted must never be asked for.
         self.end_and_submit(&slot.chain.buffers(), frame, presentation).inspect_err(|_| slot.timer.forget())?;
         self.submitted = frame;

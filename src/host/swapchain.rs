@@ -41,7 +41,7 @@ impl Swapchain {
         Ok(Self {
             functions: khr::swapchain::Device::new(&gpu.borrowed.instance, &gpu.device),
             raw: vk::SwapchainKHR::null(),
-            info: ImageInfo::flat(vk::Format::UNDEFINED, UVec2::ZERO, vk::ImageUsageFlags::COLOR_ATTACHMENT),
+            info: ImageInfo::new_2d(vk::Format::UNDEFINED, UVec2::ZERO, vk::ImageUsageFlags::COLOR_ATTACHMENT),
             images: Vec::new(),
             acquired: (0..FRAMES_IN_FLIGHT).map(|_| semaphore(&gpu, "image acquired")).collect::<Result<_>>()?,
             made_for: None,
@@ -65,6 +65,19 @@ impl Swapchain {
         vsync: bool,
         record: impl FnOnce(&Commands, Output) -> Result<()>,
     ) -> Result<bool> {
+        self.draw_in_two_parts(queue, window, vsync, |_, _| Ok(()), |(), commands, output| record(commands, output))
+    }
+
+    /// As [`draw`](Self::draw), with a command buffer for each of two parts, so that only the second waits for the
+    /// window's image. `scene` is told the image's format, and its result is handed to `present`.
+    pub fn draw_in_two_parts<T>(
+        &mut self,
+        queue: &mut Queue,
+        window: UVec2,
+        vsync: bool,
+        scene: impl FnOnce(&Commands, vk::Format) -> Result<T>,
+        present: impl FnOnce(T, &Commands, Output) -> Result<()>,
+    ) -> Result<bool> {
         if !Arc::ptr_eq(queue.gpu(), &self.gpu) {
             return Err(Error::Misuse("the swapchain was made with another queue".into()));
         }
@@ -85,11 +98,14 @@ impl Swapchain {
         let recorded = queue.submit_frame(
             Division::Presented,
             Some(Presentation { acquired, drawn: drawn.raw() }),
-            |commands, late| unsafe {
+            |commands, chain| unsafe {
+                let drawn = scene(commands, self.info.format);
+                commands.move_to_next(chain);
                 // This waits at the stage that waits for `acquired`, so the layout changes only once the image is ours.
-                late.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
-                let recorded = record(commands, Output::new(view.raw(), self.info.format, self.info.size(0)));
-                late.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
+                commands.discard_range(*image, self.info.whole(), State::Present, State::ColorTarget);
+                let output = Output::new(view.raw(), self.info.format, self.info.size(0)).owned_by(&self.gpu);
+                let recorded = drawn.and_then(|drawn| present(drawn, commands, output));
+                commands.transition_range(*image, self.info.whole(), State::ColorTarget, State::Present);
                 recorded
             },
         )?;
@@ -134,7 +150,7 @@ impl Swapchain {
         let Some(raw) = self.note_staleness(created.map(|raw| (raw, false))).during("create the swapchain")? else {
             return Ok(false);
         };
-        (self.raw, self.info) = (raw, ImageInfo::flat(create_info.image_format, size, create_info.image_usage));
+        (self.raw, self.info) = (raw, ImageInfo::new_2d(create_info.image_format, size, create_info.image_usage));
 
         // SAFETY: the swapchain was just made. It may have more images than were asked for.
         for image in unsafe { self.functions.get_swapchain_images(self.raw) }.during("list the window's images")? {

@@ -1,13 +1,10 @@
 //! What the lights are told: each frame's sources, and how their shadow maps are laid out.
 
-use super::{Light, SkyLight, Sun};
-use crate::gpu::constants::{LIGHTS_MOST_CASCADES, LIGHTS_MOST_LAMPS};
+use super::{Light, MAX_LIGHTS, SkyLight, Sun};
+use crate::constants::LIGHTS_MAX_CASCADES;
 use crate::values::{AMOUNTS, Checked, Rgb, each, require, within};
 use ash::vk;
 use glam::{Mat4, Vec2};
-
-/// The most lamps in a frame.
-pub const MOST_LIGHTS: usize = LIGHTS_MOST_LAMPS as usize;
 
 /// The host's shadow maps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,7 +15,7 @@ pub struct ShadowMaps {
     pub lamps: Option<vk::ImageView>,
     /// Whether 1 is nearest to the sun in its map, rather than 0.
     pub sun_depth_reversed: bool,
-    /// The same for the lamps.
+    /// Whether the lamps' shadow maps use reversed depth, with 1 nearest to the lamp.
     pub lamp_depth_reversed: bool,
 }
 
@@ -106,8 +103,8 @@ impl Frame<'_> {
         within("radiance_scale", self.radiance_scale, 1e-30..=1e30)?;
         self.caster_distances.into_iter().flatten().try_for_each(|far| within("caster_distances", far, 0.0..=1e30))?;
         self.sun.iter().try_for_each(Sun::check).map_err(|fault| fault.under("sun"))?;
-        each("lamps", self.lamps, MOST_LIGHTS, Light::check)?;
-        each("cascades", self.cascades, LIGHTS_MOST_CASCADES as usize, |cascade| {
+        each("lamps", self.lamps, MAX_LIGHTS, Light::check)?;
+        each("cascades", self.cascades, LIGHTS_MAX_CASCADES as usize, |cascade| {
             require(cascade.reach > 0.0 && cascade.texels > 0, "reach", "and `texels` must be above zero")?;
             let is_orthographic =
                 cascade.to_clip.row(3) == glam::Vec4::W && cascade.to_clip.row(0).truncate().length() > 0.0;

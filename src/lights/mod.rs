@@ -7,15 +7,14 @@ mod resources;
 #[cfg(feature = "renderer")]
 pub(crate) mod shadows;
 mod sky_light;
-mod sources;
 
-pub use frame::{Cascade, Frame, LampShadow, MOST_LIGHTS, ShadowFace, ShadowMaps};
+pub use crate::description::lights::{Light, MAX_LIGHTS, Sun};
+pub use frame::{Cascade, Frame, LampShadow, ShadowFace, ShadowMaps};
 pub(crate) use packing::Lamp;
 #[cfg(test)]
 pub(crate) use resources::CULL;
 pub(crate) use resources::LightBindings;
 pub use sky_light::SkyLight;
-pub use sources::{Light, Sun};
 
 use crate::gpu::{Commands, DescriptorSet, Error, Result, made_once};
 use crate::view::{UploadedView, ViewBuffer};
@@ -65,7 +64,7 @@ impl Lights {
     /// It reads no shadow map.
     pub fn prepare(&mut self, commands: &Commands, view: &ViewBuffer, frame: &Frame) -> Result<()> {
         let (view, _scope) = (view.uploaded()?, commands.scope(c"lights"));
-        commands.check_owns(&view.buffer)?;
+        commands.check_owns(&view.buffer).and(commands.check_owns(&self.resources.block))?;
         frame.check(&self.maps)?;
         let packed = Packed::new(frame, &view.view)?;
         self.set.take_if(|set| !set.serves(view));

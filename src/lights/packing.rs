@@ -1,10 +1,8 @@
 //! Turns a frame's lights into what lights.glsl reads: small f32, relative to the eye.
 
 use super::{Frame, LampShadow, Light, ShadowFace, SkyLight};
+use crate::constants::{LIGHTS_LAMPS, LIGHTS_MAX_CASCADES, LIGHTS_SPOTS, LIGHTS_SUN, LIGHTS_TILE_PIXELS, VIEW_FAR};
 use crate::fingerprint::{hash_of, hash_of_numbers};
-use crate::gpu::constants::{
-    LIGHTS_LAMPS, LIGHTS_MOST_CASCADES, LIGHTS_SPOTS, LIGHTS_SUN, LIGHTS_TILE_PIXELS, VIEW_FAR,
-};
 use crate::gpu::program::shader_struct;
 use crate::values::Fault;
 use crate::view::View;
@@ -12,8 +10,8 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 shader_struct! {
     pub(crate) struct LightsBlock {
-        to_cascade: [Mat4; LIGHTS_MOST_CASCADES as usize],
-        cascades: [Vec4; LIGHTS_MOST_CASCADES as usize],
+        to_cascade: [Mat4; LIGHTS_MAX_CASCADES as usize],
+        cascades: [Vec4; LIGHTS_MAX_CASCADES as usize],
         ambient: Vec3, cascade_count: u32,
         to_sun: Vec3, lamp_count: u32,
         sunlight: Vec3, tiles_across: u32,
@@ -110,7 +108,7 @@ pub(super) fn spot_axes(light: &Light) -> Mat3 {
     Mat3::from_cols(right, forward.cross(right), forward)
 }
 
-/// The same for a face of a cube, as `lamp_visibility` takes them.
+/// Returns the view axes of one face of a shadow cube, as `lamp_visibility` takes them.
 pub(super) fn cube_axes(face: usize) -> Mat3 {
     let axis = |offset| Vec3::AXES[(face / 2 + offset) % 3];
     Mat3::from_cols(axis(1), axis(2), if face.is_multiple_of(2) { axis(0) } else { -axis(0) })

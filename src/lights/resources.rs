@@ -2,7 +2,7 @@
 
 use super::ShadowMaps;
 use super::packing::{Lamp, LampFace, LightsBlock, Packed};
-use crate::gpu::constants::{LIGHTS_MOST_LAMPS, LIGHTS_TILE_PIXELS, LIGHTS_TILE_WORDS};
+use crate::constants::{LIGHTS_MAX_LAMPS, LIGHTS_TILE_PIXELS, LIGHTS_TILE_WORDS};
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader};
 use crate::gpu::{
@@ -35,7 +35,7 @@ const FIRST_LAMP: usize = std::mem::offset_of!(LightsBlock, lamps);
 
 /// What does not depend on the view or on the shadow maps.
 pub(super) struct Resources {
-    block: Buffer,
+    pub block: Buffer,
     faces: Buffer,
     /// Bound in place of shadow maps that the host does not have; never read.
     no_sun_shadows: Image,
@@ -56,11 +56,11 @@ pub(crate) struct LightSet {
 
 impl Resources {
     pub fn new(commands: &Commands) -> Result<Self> {
-        let (gpu, most) = (commands.gpu(), LIGHTS_MOST_LAMPS as usize);
+        let (gpu, most) = (commands.gpu(), LIGHTS_MAX_LAMPS as usize);
         let sampler = |compare| {
             Sampler::with(gpu, "shadow sampler", SamplerInfo { compare: Some(compare), ..SamplerInfo::LINEAR })
         };
-        let unused = ImageInfo::flat(vk::Format::D16_UNORM, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
+        let unused = ImageInfo::new_2d(vk::Format::D16_UNORM, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
         let resources = Self {
             block: Buffer::new(gpu, "lights", FIRST_LAMP + most * size_of::<Lamp>(), Usage::UNIFORM_BUFFER)?,
             faces: Buffer::new(gpu, "lamp faces", 6 * most * size_of::<LampFace>(), Usage::STORAGE_BUFFER)?,

@@ -5,7 +5,7 @@
 //! is moved until as much of it passes the cutoff as of level 0.
 
 use crate::color;
-use crate::gpu::Encoding;
+use crate::color::Encoding;
 use crate::random::Random;
 use crate::tiles::field::Field;
 use glam::{UVec2, Vec4};

@@ -3,11 +3,10 @@
 //! Each view has colour with coverage, and the normal with depth, so it is lit and shadowed as the model would be.
 //! impostor.vert frames its quad as `Frame` does here.
 
-use super::specimen::Cylinder;
 use super::{Alpha, ModelMaterial, Slot, Texture, TextureUse, Triangles, Vertex, cutout};
 use crate::color;
-use crate::gpu::Encoding;
-use crate::gpu::constants::{IMPOSTOR_BEARINGS, IMPOSTOR_ELEVATION_STEP, IMPOSTOR_ELEVATIONS, IMPOSTOR_TEXELS};
+use crate::color::Encoding;
+use crate::constants::{IMPOSTOR_BEARINGS, IMPOSTOR_ELEVATION_STEP, IMPOSTOR_ELEVATIONS, IMPOSTOR_TEXELS};
 use crate::scene::{SamplerSettings, Wrap};
 use crate::tiles::Grid;
 use crate::tiles::field::Field;
@@ -17,6 +16,21 @@ use rayon::prelude::*;
 use std::borrow::Cow;
 use std::f32::consts::TAU;
 use std::sync::Arc;
+
+/// The upright cylinder round a model, on the Y axis.
+#[derive(Clone, Copy)]
+pub(crate) struct Cylinder {
+    pub radius: f32,
+    pub middle: f32,
+    pub half_height: f32,
+}
+
+impl Cylinder {
+    /// That of the sphere round it.
+    pub fn diameter(&self) -> f32 {
+        2.0 * self.radius.hypot(self.half_height)
+    }
+}
 
 /// What one texel of a view shows.
 #[derive(Clone, Copy)]

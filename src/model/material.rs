@@ -1,6 +1,6 @@
 //! A model's own materials, in glTF's terms.
 
-use crate::gpu::Encoding;
+use crate::color::Encoding;
 use crate::scene::SamplerSettings;
 use glam::{Affine2, Vec3, Vec4};
 use image::RgbaImage;

@@ -5,16 +5,16 @@ mod generated;
 mod import;
 mod impostor;
 mod material;
-mod specimen;
+mod prototype;
 mod triangles;
 
 pub(crate) use material::{Alpha, ModelMaterial, SLOTS, Sides, Slot, Texture, TextureUse};
-pub(crate) use specimen::Specimen;
+pub(crate) use prototype::Prototype;
 pub(crate) use triangles::{Triangles, Vertex};
 
 use crate::bounds::Bounds;
+use crate::description::lights::{Light, Sun};
 use crate::files::Result;
-use crate::lights::{Light, Sun};
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

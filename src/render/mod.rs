@@ -3,7 +3,6 @@
 mod assets;
 mod geometry;
 mod materials;
-mod outline;
 mod passes;
 mod picking;
 mod renderer;

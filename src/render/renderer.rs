@@ -4,33 +4,37 @@ use super::Shot;
 use super::geometry::Geometry;
 use super::materials::{Materials, Purpose};
 use super::passes::bloom::Bloom;
+use super::passes::comparison::Comparison;
 use super::passes::fog::SceneFog;
-use super::passes::forward::{Blended, Moment, Sources, Stage};
+use super::passes::forward::{Blended, Sources, Stage};
+use super::passes::gbuffer::GBuffer;
 use super::passes::lighting::Lighting;
 use super::passes::lights::SceneLights;
 use super::passes::overlay::{Overlays, Subjects};
 use super::passes::probe::{PendingProbe, Probe};
 use super::passes::sky_occlusion::SkyOcclusion;
 use super::passes::surfaces::Surfaces;
-use super::passes::targets::Targets;
-use super::passes::tone_map::ToneMapping;
+use super::passes::tone_map::{Finished, ToneMapping};
 use super::sky::SceneSky;
+use crate::baselines::FogMethod;
 use crate::fog::FogQuality;
-use crate::gpu::{Commands, Image, Output, Pipelines, Result};
+use crate::gpu::{Commands, Error, Image, Output, Pipelines, Result, State};
 use crate::view::ViewBuffer;
+use ash::vk;
 use glam::UVec2;
 
 /// Draws shots. It keeps what it has uploaded or drawn for as long as later shots can use it, and may be
 /// dropped while frames are in flight.
 pub struct Renderer {
-    pipelines: Pipelines,
-    targets: Option<Targets>,
+    pub(crate) pipelines: Pipelines,
+    gbuffer: Option<GBuffer>,
     view: ViewBuffer,
     materials: Materials,
     geometry: Geometry,
     sky: SceneSky,
     lights: SceneLights,
     fog: SceneFog,
+    comparison: Comparison,
     sky_occlusion: SkyOcclusion,
     lighting: Lighting,
     blended: Blended,
@@ -45,7 +49,7 @@ impl Renderer {
         let view = ViewBuffer::new(commands.gpu())?;
         Ok(Self {
             pipelines: Pipelines::new(commands.gpu()),
-            targets: None,
+            gbuffer: None,
             materials: Materials::new(commands)?,
             geometry: Geometry::new(commands, &view)?,
             sky: SceneSky::new(commands)?,
@@ -53,6 +57,7 @@ impl Renderer {
             lights: SceneLights::new(commands)?,
             view,
             fog: Default::default(),
+            comparison: Default::default(),
             lighting: Default::default(),
             blended: Default::default(),
             bloom: Default::default(),
@@ -64,58 +69,85 @@ impl Renderer {
     /// Records one frame into `output`, outside any rendering, with all the barriers that it needs against the
     /// frame before. Submit the commands even if it fails, or else drop the renderer: it counts on what it has
     /// recorded so far.
-    pub fn frame(&mut self, commands: &Commands, picture: &Shot, output: Output) -> Result<()> {
+    pub fn frame(&mut self, commands: &Commands, shot: &Shot, output: Output) -> Result<()> {
         let _scope = commands.scope(c"frame");
-        let Self {
-            pipelines,
-            targets,
-            view,
-            materials,
-            geometry,
-            sky,
-            lights,
-            fog,
-            sky_occlusion,
-            lighting,
-            blended,
-            bloom,
-            tone_mapping,
-            overlays,
-        } = self;
+        self.draw_scene(commands, shot)?;
+        self.present(commands, shot, output)
+    }
+
+    /// Records the first part of a [`frame`](Self::frame): all that does not touch the output.
+    pub fn draw_scene(&mut self, commands: &Commands, picture: &Shot) -> Result<()> {
+        let Self { pipelines, view, materials, geometry, sky, lights, fog, sky_occlusion, blended, .. } = self;
         commands.check_owns(&view.buffer)?;
         let picture = &picture.supersampled();
         let shot = &picture.rendered();
-        let targets = Targets::fitted(targets, commands.gpu(), shot.size)?;
+        let gbuffer = GBuffer::fitted(&mut self.gbuffer, commands.gpu(), shot.size)?;
 
+        // What the picture is made from: uploads, shadow maps, and the fog's caches of light.
         view.update(commands, &shot.view())?;
         materials.update(commands, shot, Purpose::Picture)?;
         geometry.update(commands, pipelines, shot, materials)?;
         sky.update(commands, shot)?;
         lights.update(commands, pipelines, shot, view, sky.light(), geometry)?;
-        fog.prepare(commands, shot, targets, &lights.lights, geometry)?;
-        Surfaces::new(pipelines, shot, geometry, materials, Purpose::Picture)?.record(
-            commands,
-            targets,
-            UVec2::ZERO,
-            shot.size,
-        );
-        sky_occlusion.record(commands, pipelines, shot, targets, &lights.lights, geometry)?;
+        fog.prepare(commands, pipelines, shot, gbuffer, &lights.lights, geometry)?;
 
-        let (stage, moment) = (Stage { shot, targets, geometry }, SceneFog::moment_to_blend(shot.scene));
+        // The opaque surfaces, and the light on them.
+        let surfaces = Surfaces::new(pipelines, shot, geometry, materials, Purpose::Picture)?;
+        surfaces.record(commands, gbuffer, UVec2::ZERO, shot.size);
+        sky_occlusion.record(commands, pipelines, shot, gbuffer, &lights.lights, geometry)?;
         let sources = Sources { lights: &lights.lights, sky, occlusion: sky_occlusion, fog: None };
-        lighting.record(commands, pipelines, targets, Sources { fog: fog.get(), ..sources })?;
+        self.lighting.record(commands, pipelines, gbuffer, Sources { fog: fog.get(), ..sources })?;
+        let stage = Stage { shot, gbuffer, geometry };
         stage.add_emission(commands, pipelines)?;
-        if moment == Moment::BeforeFog {
-            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources }, moment)?;
-        }
-        fog.apply(commands, picture, &targets.radiance)?;
-        if moment == Moment::AfterFog {
-            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources }, moment)?;
-        }
 
-        bloom.record(commands, pipelines, shot.scene.display.bloom, fog.result(targets), targets)?;
-        tone_mapping.record(commands, pipelines, picture, (fog.result(targets), bloom.image()), targets, output)?;
-        overlays.record(commands, pipelines, Subjects { scene: shot.scene, materials, fog: fog.get(), targets }, output)
+        // The fog, and then the surfaces that are seen through. A comparison does this once for each of its panels.
+        self.comparison.for_each_method(commands, picture, &gbuffer.radiance, |method, baselines| {
+            match (fog.get_mut(), method) {
+                (None, _) => {}
+                (Some(fog), FogMethod::Froxel) => fog.apply(commands)?,
+                (Some(fog), _) => baselines.apply(commands, fog, method, shot, geometry)?,
+            }
+            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources })
+        })?;
+        commands.transition(&gbuffer.radiance, State::ComputeStorage, State::ShaderRead);
+        let radiance = self.comparison.panels().unwrap_or(&gbuffer.radiance);
+        self.bloom.record(commands, pipelines, shot.scene.display.bloom, radiance, gbuffer)
+    }
+
+    /// Records the second part of a [`frame`](Self::frame), for the shot that [`draw_scene`](Self::draw_scene) was last
+    /// given: tone mapping into `output`, and any overlay.
+    pub fn present(&mut self, commands: &Commands, shot: &Shot, output: Output) -> Result<()> {
+        commands.check_owns(&self.view.buffer).and(output.check(commands))?;
+        let gbuffer = self.gbuffer.as_ref().ok_or_else(|| Error::Misuse("draw a scene first".into()))?;
+        let finished = match self.comparison.panels() {
+            Some(radiance) => Finished { radiance, depth: None, bloom: self.bloom.image() },
+            None => Finished { radiance: &gbuffer.radiance, depth: Some(&gbuffer.depth), bloom: self.bloom.image() },
+        };
+        self.tone_mapping.record(commands, &self.pipelines, shot, finished, gbuffer, output)?;
+        let subjects = Subjects { scene: shot.scene, materials: &self.materials, fog: self.fog.get(), gbuffer };
+        self.overlays.record(commands, &self.pipelines, subjects, output)
+    }
+
+    /// As [`draw_scene`](Self::draw_scene), but it waits for no pipeline. If the frame lacks any, for an output of this
+    /// format, they all start to compile on other threads and it returns false. The picture is then unfit to present:
+    /// draw another shot for as long as [`is_compiling`](Self::is_compiling), and try again.
+    pub fn try_draw_scene(&mut self, commands: &Commands, shot: &Shot, format: vk::Format) -> Result<bool> {
+        self.pipelines.clone().deferring(|| {
+            self.draw_scene(commands, shot)?;
+            // These count as drawn what may have been left out.
+            if self.pipelines.has_missed() {
+                self.lights.forget_shadows();
+                self.fog.forget_light();
+                self.sky_occlusion = SkyOcclusion::default();
+            }
+            ToneMapping::pipeline(&self.pipelines, shot, format)?;
+            Overlays::pipeline(&self.pipelines, shot.scene.display.overlay, format).map(drop)
+        })
+    }
+
+    /// Whether any pipeline that [`try_draw_scene`](Self::try_draw_scene) lacked is still being compiled.
+    pub fn is_compiling(&self) -> bool {
+        self.pipelines.is_compiling()
     }
 
     /// Caps the anisotropy of tile sets other than pixel art, for a device on which it is too slow. 16 lifts the cap.
@@ -142,7 +174,7 @@ impl Renderer {
     /// The last frame before bloom and tone mapping, times [`Shot::radiance_scale`]: `R16G16B16A16_SFLOAT`, in
     /// `State::ShaderRead`, with transfer-source usage. The next frame overwrites or replaces it.
     pub fn radiance(&self) -> Option<&Image> {
-        self.targets.as_ref().map(|targets| self.fog.result(targets))
+        self.comparison.panels().or(self.gbuffer.as_ref().map(|gbuffer| &gbuffer.radiance))
     }
 
     /// Records a surface pass over one pixel of the last frame's shot, which writes coordinates in place of
@@ -152,11 +184,19 @@ impl Renderer {
         let _scope = commands.scope(c"probe");
         commands.check_owns(&self.view.buffer)?;
         let (shot, pixel) = (&shot.supersampled(), pixel.saturating_mul(UVec2::splat(shot.scene.display.supersample)));
-        let fits = |targets: &&Targets| targets.depth.size() == shot.size && pixel.cmplt(shot.size).all();
-        let Some(targets) = self.targets.as_ref().filter(fits) else { return Ok(None) };
+        let fits = |gbuffer: &&GBuffer| gbuffer.depth.size() == shot.size && pixel.cmplt(shot.size).all();
+        let Some(gbuffer) = self.gbuffer.as_ref().filter(fits) else { return Ok(None) };
         self.materials.update(commands, shot, Purpose::Probe)?;
-        let surfaces = Surfaces::new(&mut self.pipelines, shot, &self.geometry, &self.materials, Purpose::Probe)?;
-        PendingProbe::record(commands, &surfaces, targets, pixel).map(Some)
+        let surfaces = Surfaces::new(&self.pipelines, shot, &self.geometry, &self.materials, Purpose::Probe)?;
+        PendingProbe::record(commands, &surfaces, gbuffer, pixel).map(Some)
+    }
+
+    /// As [`probe`](Self::probe), but it returns nothing while the pipelines for that compile on other threads.
+    pub fn try_probe(&mut self, commands: &Commands, shot: &Shot, pixel: UVec2) -> Result<Option<PendingProbe>> {
+        let mut pending = None;
+        let is_whole =
+            self.pipelines.clone().deferring(|| self.probe(commands, shot, pixel).map(|own| pending = own))?;
+        Ok(pending.filter(|_| is_whole))
     }
 
     /// The answer. Nothing, if the pixel shows the sky or the probe's frame has not finished.

@@ -1,5 +1,6 @@
 //! What the renderer is asked to draw.
 
+use super::sky::SkyPicture;
 use super::{Assets, DungeonPlan};
 use crate::bounds::Bounds;
 use crate::model::Model;
@@ -52,7 +53,7 @@ impl Shot<'_> {
         of_model.or((object.shape == ObjectShape::Box).then(|| Bounds::round(DVec3::ZERO, DVec3::splat(0.5))))
     }
 
-    /// The same round the part of it that stands on the ground: a tree's trunk, and not its crown.
+    /// Returns the box round the part of an object that stands on the ground: a tree's trunk, and not its crown.
     pub(super) fn footing(&self, object: &Object) -> Option<Bounds> {
         self.model_of(object).map(|model| model.footing).or(self.own_bounds(object))
     }
@@ -71,8 +72,18 @@ impl Shot<'_> {
         let glows = materials.map(|own| if own.is_unlit { own.color.truncate() } else { own.emission });
         let lamps = self.lamps_of_models().map(|lamp| lamp.intensity.vec() / lamp.radius.powi(2));
         let sun = self.sun_of_models().map(|sun| sun.irradiance.vec());
-        let of_scene = self.scene.strongest_light().max(super::sky::strongest_in_picture(self));
+        let of_sky = self.sky_picture().map_or(0.0, |picture| picture.strongest_light() * self.scene.sky.brightness);
+        let of_scene = self.scene.strongest_light().max(of_sky);
         glows.chain(lamps).chain(sun).map(|light| light.max_element()).fold(of_scene, f32::max)
+    }
+
+    pub(super) fn sky_picture(&self) -> Option<&SkyPicture> {
+        self.assets.sky_picture(self.scene.sky.picture.as_ref()?).map(AsRef::as_ref)
+    }
+
+    /// Whether endless ground hides the lower half of the sky.
+    pub(super) fn has_ground_below(&self) -> bool {
+        self.scene.hills().is_some() || (self.scene.ground().is_some() && self.scene.camera.position.y >= 0.0)
     }
 
     /// The first directional light that a model brings.
@@ -104,7 +115,7 @@ impl Shot<'_> {
         self.scene.lights.iter().copied().chain(brought).map(|lamp| lamp.placed(&view, self.time)).collect()
     }
 
-    /// The same for volumes of fog.
+    /// Returns the scene's volumes of fog, and those that its content adds.
     pub(super) fn volumes(&self) -> Cow<'_, [Volume]> {
         let own = &self.scene.fog.volumes;
         match DungeonPlan::of(self.scene, self.assets) {

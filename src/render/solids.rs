@@ -25,7 +25,7 @@ impl<'a> SceneSolids<'a> {
             .map(|hills| hash_of_numbers([hills.height, hills.width, hills.clearing, hills.seed.into()]));
         let ids = casters.iter().chain(plants).map(|caster| caster.id).fold(0, u64::wrapping_add);
         let bounds = casters.iter().map(|caster| caster.bounds).reduce(Bounds::with);
-        Self { shot, revision: hash_of((ids, hills, has_ground_below(shot))), bounds }
+        Self { shot, revision: hash_of((ids, hills, shot.has_ground_below())), bounds }
     }
 
     /// What glows is the shell of a lamp, and must not shut its light in.
@@ -58,11 +58,6 @@ impl<'a> SceneSolids<'a> {
     }
 }
 
-/// Whether endless ground hides the lower half of the sky.
-pub(super) fn has_ground_below(shot: &Shot) -> bool {
-    shot.scene.hills().is_some() || (shot.scene.ground().is_some() && shot.scene.camera.position.y >= 0.0)
-}
-
 impl Solids for SceneSolids<'_> {
     fn revision(&self) -> u64 {
         self.revision
@@ -71,7 +66,7 @@ impl Solids for SceneSolids<'_> {
     fn floor_heights(&self) -> Option<[f64; 2]> {
         let has_plane = self.shot.scene.object_of(ObjectShape::Ground).is_some();
         let [lowest, highest] = self.shot.scene.hills().map_or([0.0; 2], |hills| hills.heights());
-        has_ground_below(self.shot).then_some([if has_plane { 0.0 } else { lowest }, highest])
+        self.shot.has_ground_below().then_some([if has_plane { 0.0 } else { lowest }, highest])
     }
 
     fn floor_at(&self, at: DVec2) -> f64 {

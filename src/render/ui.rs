@@ -90,6 +90,7 @@ impl UiPainter {
 
     /// Records the uploads and draws that blend `ui` over `output`, with their barriers, outside any rendering.
     pub fn draw(&mut self, commands: &Commands, ui: &Ui, output: Output) -> Result<()> {
+        commands.check_device(self.pipelines.gpu()).and(output.check(commands))?;
         if !ui.is_whole() {
             return Err(Error::Misuse("the interface names vertices or indices that it does not have".into()));
         }
@@ -146,7 +147,7 @@ struct Glyphs {
 impl Glyphs {
     fn new(commands: &Commands, picture: &Arc<RgbaImage>) -> Result<Self> {
         let size = UVec2::from(picture.dimensions());
-        let info = ImageInfo::flat(vk::Format::R8G8B8A8_UNORM, size, vk::ImageUsageFlags::SAMPLED);
+        let info = ImageInfo::new_2d(vk::Format::R8G8B8A8_UNORM, size, vk::ImageUsageFlags::SAMPLED);
         let image = Image::table(commands, "ui glyphs", info, picture)?;
         let sampler = Sampler::with(commands.gpu(), "ui glyph sampler", SamplerInfo::LINEAR)?;
         let set = DescriptorSet::new(commands.gpu(), "ui", UiBindings { glyphs: Sampled::new(&image, &sampler) })?;

@@ -1,7 +1,7 @@
 //! The camera.
 
+use crate::description::view::View;
 use crate::values::{Checked, PLACES, require, within};
-use crate::view::View;
 use glam::{DMat3, DVec3, UVec2};
 use serde::{Deserialize, Serialize};
 

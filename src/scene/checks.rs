@@ -1,24 +1,24 @@
 //! The checks on a scene as a whole. Each table checks its own keys; these are the ones between tables.
 
 use super::{
-    Compare, Layout, Light, MOST_LIGHTS, MOST_MATERIALS, MOST_OBJECTS, MOST_SCATTERS, Object, ObjectShape, Scatter,
-    Scene, Sun, path,
+    Compare, Layout, Light, MAX_LIGHTS, MAX_MATERIALS, MAX_OBJECTS, MAX_SCATTERS, Object, ObjectShape, Scatter, Scene,
+    Sun, path,
 };
 use crate::values::Fault;
 use crate::values::{Checked, SHARES, each, require, within};
 
-const MOST_PANELS: usize = 16;
+const MAX_PANELS: usize = 16;
 
 impl Scene {
     pub(super) fn check_keys(&self) -> Checked {
         self.camera.check().map_err(|fault| fault.under("camera"))?;
         self.sky.check().map_err(|fault| fault.under("sky"))?;
         self.sun.iter().try_for_each(Sun::check).map_err(|fault| fault.under("sun"))?;
-        each("lights", &self.lights, MOST_LIGHTS, Light::check)?;
+        each("lights", &self.lights, MAX_LIGHTS, Light::check)?;
         self.check_materials()?;
-        each("objects", &self.objects, MOST_OBJECTS, |object| self.check_object(object))?;
+        each("objects", &self.objects, MAX_OBJECTS, |object| self.check_object(object))?;
         self.check_endless_objects().map_err(|fault| fault.under("objects"))?;
-        each("scatter", &self.scatter, MOST_SCATTERS, Scatter::check)?;
+        each("scatter", &self.scatter, MAX_SCATTERS, Scatter::check)?;
         let has_ground = self.scatter.is_empty() || self.ground().is_some();
         require(has_ground, "scatter", "needs an object of shape \"ground\" or \"terrain\"")?;
         self.check_display().map_err(|fault| fault.under("display"))?;
@@ -27,8 +27,8 @@ impl Scene {
     }
 
     fn check_materials(&self) -> Checked {
-        let too_many = format!("are more than the limit of {MOST_MATERIALS}");
-        require(self.materials.len() <= MOST_MATERIALS, "materials", &too_many)?;
+        let too_many = format!("are more than the limit of {MAX_MATERIALS}");
+        require(self.materials.len() <= MAX_MATERIALS, "materials", &too_many)?;
         for (name, material) in &self.materials {
             material.check().map_err(|fault| fault.under(name).under("materials"))?;
         }
@@ -57,7 +57,7 @@ impl Scene {
     fn check_display(&self) -> Checked {
         within("bloom", self.display.bloom, SHARES)?;
         within("supersample", f64::from(self.display.supersample), 1.0..=4.0)?;
-        each("fog_panels", &self.display.fog_panels, MOST_PANELS, |_| Ok(()))?;
+        each("fog_panels", &self.display.fog_panels, MAX_PANELS, |_| Ok(()))?;
         let Some(Compare { left, right, split }) = &self.display.compare else { return Ok(()) };
         require(self.object_of(ObjectShape::Ground).is_some(), "compare", "needs an object of shape \"ground\"")?;
         let checked = self.check_material_name("left", left).and(self.check_material_name("right", right));

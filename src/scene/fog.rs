@@ -1,7 +1,8 @@
 //! The `[fog]` table: which fog there is, and how it is drawn.
 
-use crate::baselines::{DistanceFog, FogMethod};
-use crate::fog::{DensitySource, FogQuality, Frame, HeightFog, Volume};
+use crate::description::fog::{FogQuality, Frame};
+use crate::description::fog_methods::{DistanceFog, FogMethod};
+use crate::description::media::{DensitySource, HeightFog, Volume};
 use crate::values::{Checked, is_default};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;

@@ -15,14 +15,12 @@ mod sky;
 mod terrain;
 mod way;
 
-pub use crate::baselines::{DistanceCurve, DistanceFog, FogMethod};
-pub use crate::fog::{
-    DensitySource, DensityTexture, FogQuality, HeightFog, MOST_DENSITY_TEXTURES, MOST_VOLUMES, Noise, Volume,
-    VolumeMode, VolumeShape,
-};
-pub use crate::lights::{Light, MOST_LIGHTS, Sun};
-pub use crate::values::{MOST_DISTANCE, Motion, Rgb, rotation};
-pub use crate::view::View;
+pub use crate::description::fog::{FogQuality, MAX_DENSITY_TEXTURES, MAX_VOLUMES};
+pub use crate::description::fog_methods::{DistanceCurve, DistanceFog, FogMethod};
+pub use crate::description::lights::{Light, MAX_LIGHTS, Sun};
+pub use crate::description::media::{DensitySource, DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
+pub use crate::description::view::View;
+pub use crate::values::{MAX_DISTANCE, Motion, Rgb, rotation};
 pub use camera::Camera;
 pub use display::{Compare, Display, Overlay};
 pub use fog::FogSettings;
@@ -30,9 +28,9 @@ pub use materials::{Filter, Layout, Mapping, Material, Show};
 pub use objects::{Dungeon, Object, ObjectShape};
 pub use path::Waypoint;
 pub use sampler::{Mips, SamplerSettings, Tap, TexelFilter, Wrap};
-pub use scatter::{MOST_SCATTERS, Patches, Scatter};
+pub use scatter::{MAX_SCATTERS, Patches, Scatter};
 pub use sky::Sky;
-pub use terrain::{Hills, Layer, MOST_LAYERS};
+pub use terrain::{Hills, Layer, MAX_LAYERS};
 pub use way::Way;
 
 use crate::builtin;
@@ -44,9 +42,9 @@ use std::path::{Path, PathBuf};
 /// The newest version of the file format.
 pub const VERSION: u32 = 1;
 /// The most objects in a scene.
-pub const MOST_OBJECTS: usize = 16384;
+pub const MAX_OBJECTS: usize = 16384;
 /// The most materials in a scene.
-pub const MOST_MATERIALS: usize = 256;
+pub const MAX_MATERIALS: usize = 256;
 
 /// All that a frame depends on, apart from the time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Solid things.
 
-use super::terrain::MOST_LAYERS;
+use super::terrain::MAX_LAYERS;
 use super::{Hills, Layer, Light, Volume};
 use crate::values::{Checked, LENGTHS, PLACES, each, is_default, keys_of_shape, require, within};
 use glam::{DAffine3, DVec3};
@@ -140,7 +140,7 @@ impl Object {
         within("scale", self.scale, LENGTHS)?;
         within("rotation", self.rotation, PLACES)?;
         self.hills.iter().try_for_each(Hills::check).map_err(|fault| fault.under("hills"))?;
-        each("layers", &self.layers, MOST_LAYERS, Layer::check)?;
+        each("layers", &self.layers, MAX_LAYERS, Layer::check)?;
         require(
             self.layers.windows(2).all(|pair| pair[0].material != pair[1].material),
             "layers",

@@ -5,7 +5,7 @@ use crate::values::{Checked, PLACES, each, require, within};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-const MOST_WAYPOINTS: usize = 16384;
+const MAX_WAYPOINTS: usize = 16384;
 
 /// Where the camera is at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Waypoint {
 }
 
 impl Camera {
-    /// The same lens on a smooth curve through `path`. Before and after the path it stands at its ends.
+    /// Returns this camera moved along a smooth curve through `path`. Outside the path's times it stands at an end.
     pub fn along(&self, path: &[Waypoint], time: f64) -> Self {
         let Some(last) = path.len().checked_sub(1) else { return *self };
         let start = path.partition_point(|waypoint| waypoint.time <= time).saturating_sub(1);
@@ -40,7 +40,7 @@ impl Camera {
 }
 
 pub(super) fn check(path: &[Waypoint]) -> Checked {
-    each("path", path, MOST_WAYPOINTS, |waypoint| {
+    each("path", path, MAX_WAYPOINTS, |waypoint| {
         within("time", waypoint.time, PLACES)?;
         Camera { position: waypoint.position, look_at: waypoint.look_at, ..Camera::default() }.check()
     })?;

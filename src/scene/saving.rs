@@ -51,8 +51,8 @@ impl Scene {
 }
 
 fn write(text: &str, path: &Path) -> files::Result<()> {
-    if text.len() as u64 > files::MOST_TEXT_BYTES {
-        let limit = files::MOST_TEXT_BYTES >> 20;
+    if text.len() as u64 > files::MAX_TEXT_BYTES {
+        let limit = files::MAX_TEXT_BYTES >> 20;
         return Err(Error::new(path, format!("would be past the limit of {limit} MiB, and so would not open")));
     }
     files::write_text(path, text)

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// The most `[[scatter]]` tables in a scene.
-pub const MOST_SCATTERS: usize = 16;
-const MOST_MODELS: usize = 8;
+pub const MAX_SCATTERS: usize = 16;
+const MAX_MODELS: usize = 8;
 /// Spacings, for one point to a square metre. Points that are thrown at random jam at about 0.83.
 const USUAL_SPACING: f64 = 0.65;
 const WIDEST_SPACING: f64 = 0.75;
@@ -104,7 +104,7 @@ impl Scatter {
 
     pub(super) fn check(&self) -> Checked {
         require(!self.models.is_empty(), "models", "is missing: give a list of one or more")?;
-        each("models", &self.models, MOST_MODELS, |_| Ok(()))?;
+        each("models", &self.models, MAX_MODELS, |_| Ok(()))?;
         require(self.density.or(self.spacing).is_some(), "density", "or `spacing` is needed")?;
         within("density", self.density, 1e-6..=100.0)?;
         within("spacing", self.spacing, 0.05..=1000.0)?;

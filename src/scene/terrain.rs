@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2};
 use serde::{Deserialize, Serialize};
 
 /// The most layers over a terrain's own material: with it and the view, the four descriptor sets that every device has.
-pub const MOST_LAYERS: usize = 2;
+pub const MAX_LAYERS: usize = 2;
 
 /// The shape of a terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

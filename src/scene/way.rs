@@ -1,6 +1,6 @@
 //! A way over the terrain: a road or a path.
 
-use crate::gpu::constants::WAY_SEGMENTS;
+use crate::constants::WAY_SEGMENTS;
 use crate::values::{Checked, LENGTHS, each, require, within};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};

@@ -4,7 +4,7 @@ use super::{Complete, Grid, Picture, Rule, Texel, TileSet};
 use glam::{DVec2, I64Vec2, UVec2, Vec2};
 
 /// The most rectangles that one tile's walls may need.
-pub const MOST_WALLS: usize = 48;
+pub const MAX_WALLS: usize = 48;
 
 /// A rectangle within a tile, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ impl FloorPlan {
             let torches = areas(picture, |texel| !is_wall(texel) && warmth(texel) > 0.7);
             let mists = areas(picture, |texel| !is_wall(texel) && warmth(texel) < -0.3);
             let mist = mists.into_iter().reduce(|a, b| Area { low: a.low.min(b.low), high: a.high.max(b.high) });
-            let simple = walls.len() <= MOST_WALLS && torches.len() <= 4;
+            let simple = walls.len() <= MAX_WALLS && torches.len() <= 4;
             simple.then(|| Room {
                 walls,
                 torches: torches.iter().map(|area| area.low.midpoint(area.high)).collect(),
@@ -58,7 +58,7 @@ impl FloorPlan {
         let rooms = set.tiles().iter().map(|tile| room(&tile.picture)).collect::<Option<_>>();
         let too_intricate = || {
             format!(
-                "is too intricate for a dungeon's plan: a tile may have {MOST_WALLS} rectangles of wall and 4 torches"
+                "is too intricate for a dungeon's plan: a tile may have {MAX_WALLS} rectangles of wall and 4 torches"
             )
         };
         Ok(Self { rooms: rooms.ok_or_else(too_intricate)?, shape })
@@ -98,7 +98,7 @@ fn areas(picture: &Picture, belongs: impl Fn(&Texel) -> bool) -> Vec<Area> {
         for run in row.chunk_by(|a, b| belongs(a) == belongs(b)) {
             let end = x + run.len() as u32;
             // One more than the limit is enough to refuse a picture that is no plan.
-            if belongs(&run[0]) && found.len() <= MOST_WALLS {
+            if belongs(&run[0]) && found.len() <= MAX_WALLS {
                 match found.iter_mut().find(|(low, high)| low.x == x && *high == UVec2::new(end, y)) {
                     Some((_, high)) => high.y += 1,
                     None => found.push((UVec2::new(x, y), UVec2::new(end, y + 1))),

@@ -1,6 +1,6 @@
 //! A rectangle of cells, each with the number of its tile.
 
-use glam::UVec2;
+use glam::{I64Vec2, UVec2};
 
 /// Tiles as they are laid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,4 +29,13 @@ impl std::ops::Index<UVec2> for Grid {
     fn index(&self, cell: UVec2) -> &u32 {
         &self.tiles[(cell.y * self.size.x + cell.x) as usize]
     }
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// Its top left cell.
+    pub corner: I64Vec2,
+    /// Cells across and down.
+    pub size: UVec2,
 }

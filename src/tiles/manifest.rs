@@ -74,7 +74,7 @@ impl Manifest {
 
     /// As [`read`](Self::read), but it does not become an input of the run.
     pub fn read_to_replace(path: &Path) -> Result<Self> {
-        Self::parse(&files::to_text(files::read_own_bytes(path, files::MOST_TEXT_BYTES)?, path)?, path)
+        Self::parse(&files::to_text(files::read_own_bytes(path, files::MAX_TEXT_BYTES)?, path)?, path)
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self> {
@@ -83,9 +83,9 @@ impl Manifest {
             if manifest.variation.is_some() && manifest.variation().is_none() {
                 return Err(Fault::new("variation", "is damaged: remove it, or bake the set again"));
             }
-            let fits = manifest.tile_size.iter().all(|side| (1..=files::MOST_SIDE).contains(side));
+            let fits = manifest.tile_size.iter().all(|side| (1..=files::MAX_SIDE).contains(side));
             fits.then_some(())
-                .ok_or_else(|| Fault::new("tile_size", format!("must be 1 to {} each way", files::MOST_SIDE)))
+                .ok_or_else(|| Fault::new("tile_size", format!("must be 1 to {} each way", files::MAX_SIDE)))
         })
     }
 

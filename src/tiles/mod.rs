@@ -26,8 +26,8 @@ mod standard_atlas;
 mod store;
 mod variation;
 
-pub use floor_plan::{Area, FloorPlan, MOST_WALLS, Room};
-pub use grid::Grid;
+pub use floor_plan::{Area, FloorPlan, MAX_WALLS, Room};
+pub use grid::{Grid, Region};
 pub use labels::{Labels, Side};
 #[cfg(feature = "formats")]
 pub use manifest::MANIFEST;
@@ -41,7 +41,7 @@ use glam::UVec2;
 use image::DynamicImage;
 
 /// The most tiles in a set.
-pub const MOST_TILES: usize = 1024;
+pub const MAX_TILES: usize = 1024;
 
 /// One tile.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,13 +102,13 @@ impl TileSet {
         })
     }
 
-    /// The same set, remembering its photos when it is saved. A run that opens it then counts them as read.
+    /// Records the photos that the set was baked from. A run that opens the saved set counts them as read.
     #[cfg(feature = "formats")]
     pub fn baked_from(self, sources: Vec<crate::files::Fingerprint>) -> Self {
         Self { sources, ..self }
     }
 
-    /// The same set, with the broad variation of its photo.
+    /// Gives the set the broad variation of its photo.
     pub fn with_variation(self, variation: Variation) -> Self {
         Self { variation: Some(variation), ..self }
     }
@@ -209,9 +209,12 @@ impl TileSet {
 }
 
 fn check_count(count: usize) -> Result<(), String> {
-    if (1..=MOST_TILES).contains(&count) {
+    if (1..=MAX_TILES).contains(&count) {
         Ok(())
     } else {
-        Err(format!("has {count} tiles, but a set takes 1 to {MOST_TILES}"))
+        Err(format!("has {count} tiles, but a set takes 1 to {MAX_TILES}"))
     }
 }
+
+/// Tiles of up to this many texels are taken for pixel art.
+pub(crate) const LARGEST_PIXEL_ART: u32 = 64;

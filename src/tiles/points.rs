@@ -13,7 +13,7 @@ pub(crate) const SHAPE: Complete =
     Complete { corners: true, horizontal: COLORS as u32, vertical: COLORS as u32, variants: 1 };
 /// Lengths here are those at which there is one point to a unit square.
 pub(crate) const SIDE: f32 = 16.0;
-pub(crate) const POINTS_PER_TILE: usize = crate::gpu::constants::SCATTER_TILE_POINTS as usize;
+pub(crate) const POINTS_PER_TILE: usize = crate::constants::SCATTER_TILE_POINTS as usize;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Point {
@@ -92,9 +92,9 @@ fn throw_darts(fixed: &[Point], window @ [low, high]: [Vec2; 2], spacing: f32, s
 }
 
 fn darts([low, high]: [Vec2; 2], stream: usize) -> impl Iterator<Item = Vec2> {
-    const MOST_THROWS: usize = 100_000;
+    const MAX_THROWS: usize = 100_000;
     let mut random = Random::new(0, stream as u64);
-    (0..MOST_THROWS).map(move |_| low + (high - low) * Vec2::new(random.unit(), random.unit()))
+    (0..MAX_THROWS).map(move |_| low + (high - low) * Vec2::new(random.unit(), random.unit()))
 }
 
 /// The first `count` darts that land clear of all points before them.

@@ -1,85 +1,66 @@
 //! The camera as matrices, and its one copy on the GPU, which shaders/include/view.glsl reads.
 
-mod buffer;
+pub use crate::description::view::View;
 
-pub use buffer::ViewBuffer;
-pub(crate) use buffer::{UploadedView, Viewer};
+use crate::gpu::program::shader_struct;
+use crate::gpu::{Buffer, Commands, Error, Gpu, Result, State};
+use ash::vk;
+use glam::{Mat4, UVec2, Vec3};
+use std::sync::Arc;
 
-use crate::values::{Checked, PLACES, require, within};
-use glam::{DMat3, DMat4, DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
-
-/// A camera and a picture size. All that it yields is relative to the eye, so it is as exact far from the
-/// origin as near it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
-    /// The eye, in the world.
-    pub eye: DVec3,
-    /// The axes of view space, as columns.
-    pub axes: Mat3,
-    /// From view space to Vulkan's clip space, in which y = −1 is the top row. Any perspective will do: jittered or
-    /// off centre, with depth standard or reversed, and with or without a far plane.
-    pub projection: Mat4,
-    /// The picture's size in pixels.
-    pub size: UVec2,
+shader_struct! {
+    pub(crate) struct Viewer {
+        to_clip: Mat4,
+        ray_corner: Vec3, depth_scale: f32,
+        ray_right: Vec3, depth_offset: f32,
+        ray_down: Vec3, sky_depth: f32,
+        size: UVec2, pixel_angle: f32, _padding: u32,
+    }
 }
 
-impl View {
-    /// The near plane of [`perspective`](Self::perspective), in metres: a hundredth of the least length in a scene.
-    /// Reversed depth in floats is as exact with this as with any other.
-    pub const NEAR: f32 = 1e-6;
+/// The uniform buffer that every pass reads the camera from. It may be dropped while frames are in flight.
+pub struct ViewBuffer {
+    pub(crate) buffer: Arc<Buffer>,
+    uploaded: Option<Arc<UploadedView>>,
+}
 
-    /// From the two matrices that you draw with. `view` goes from the world to view space.
-    pub fn new(view: DMat4, projection: Mat4, size: UVec2) -> Self {
-        let to_world = view.inverse();
-        Self { eye: to_world.w_axis.truncate(), axes: DMat3::from_mat4(to_world).as_mat3(), projection, size }
+/// What the buffer holds. Others keep this weakly, and so find out when it holds something else.
+pub(crate) struct UploadedView {
+    pub view: View,
+    pub buffer: Arc<Buffer>,
+}
+
+impl ViewBuffer {
+    /// It holds nothing until [`update`](Self::update) is recorded.
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let buffer = Buffer::new(gpu, "view", size_of::<Viewer>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        Ok(Self { buffer: Arc::new(buffer), uploaded: None })
     }
 
-    /// `axes` are the picture's right, up and backward directions, and `fov` is vertical, in radians. Depth is
-    /// [`NEAR`](Self::NEAR) over the distance ahead.
-    pub fn perspective(eye: DVec3, axes: Mat3, fov: f32, size: UVec2) -> Self {
-        let aspect = size.x as f32 / size.y as f32;
-        let projection = glam::camera::rh::proj::vulkan::perspective_infinite_reverse(fov, aspect, Self::NEAR);
-        Self { eye, axes, projection, size }
+    /// Records this frame's upload, outside any rendering, with its barriers.
+    pub fn update(&mut self, commands: &Commands, view: &View) -> Result<()> {
+        commands.check_owns(&self.buffer)?;
+        view.check()?;
+        let _scope = commands.scope(c"view");
+        let ([ray_corner, ray_right, ray_down], (depth_scale, depth_offset)) = (view.rays(), view.depth_to_inverse_w());
+        let viewer = Viewer {
+            to_clip: view.to_clip(),
+            ray_corner,
+            depth_scale,
+            ray_right,
+            depth_offset,
+            ray_down,
+            sky_depth: if depth_scale > 0.0 { 0.0 } else { 1.0 },
+            size: view.size,
+            pixel_angle: ray_right.length().max(ray_down.length()),
+            _padding: 0,
+        };
+        commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.buffer, &[viewer]));
+        self.uploaded = Some(Arc::new(UploadedView { view: *view, buffer: self.buffer.clone() }));
+        Ok(())
     }
 
-    /// From positions relative to the eye to clip space.
-    pub fn to_clip(&self) -> Mat4 {
-        self.projection * Mat4::from_mat3(self.axes.inverse())
-    }
-
-    /// The ray through the picture's top left corner, to where clip w is 1, and its change a pixel right and down.
-    pub fn rays(&self) -> [Vec3; 3] {
-        let row = |index| self.projection.row(index).truncate().as_dvec3();
-        let from_clip = self.axes.as_dmat3() * DMat3::from_cols(row(0), row(1), row(3)).transpose().inverse();
-        let pixel = 2.0 / self.size.as_dvec2();
-        [DVec3::new(-1.0, -1.0, 1.0), DVec3::X * pixel.x, DVec3::Y * pixel.y].map(|clip| (from_clip * clip).as_vec3())
-    }
-
-    /// The unit direction through a point of the picture. Pixel centres are at halves.
-    pub fn direction(&self, pixel: Vec2) -> Vec3 {
-        let [corner, right, down] = self.rays();
-        (corner + pixel.x * right + pixel.y * down).normalize()
-    }
-
-    /// 1 / w is the depth buffer's value times the first, plus the second.
-    fn depth_to_inverse_w(&self) -> (f32, f32) {
-        let (depth, w) = (self.projection.row(2), self.projection.row(3));
-        let at_infinity = depth.truncate().dot(w.truncate()) / w.length_squared();
-        (depth.w.recip(), -at_infinity / depth.w)
-    }
-
-    fn check(&self) -> Checked {
-        within("eye", self.eye, -2.0 * PLACES.end()..=2.0 * PLACES.end())?;
-        require(self.size.min_element() > 0, "size", "must be at least one pixel each way")?;
-        require(self.axes.inverse().is_finite(), "axes", "must be three independent directions")?;
-        let (scale, offset) = self.depth_to_inverse_w();
-        let is_from_eye = self.projection.w_axis.with_z(0.0) == Vec4::ZERO && (scale + offset).is_finite();
-        require(is_from_eye && self.rays().iter().all(|ray| ray.is_finite()), "projection", "must be a perspective")?;
-        let [depth, w] = [2, 3].map(|index| self.projection.row(index).truncate());
-        require(
-            depth.cross(w).length() <= 1e-5 * w.length_squared(),
-            "projection",
-            "must not have an oblique near plane",
-        )
+    pub(crate) fn uploaded(&self) -> Result<&Arc<UploadedView>> {
+        self.uploaded.as_ref().ok_or_else(|| Error::Misuse("update the view first".into()))
     }
 }

@@ -53,7 +53,7 @@ impl Atlas {
         })
     }
 
-    /// The same for a set's tiles, with its broad variation.
+    /// Uploads a set's tiles and its broad variation, and builds their mip chains.
     pub fn of_tiles(commands: &Commands, loader: &TextureLoader, name: &str, set: &TileSet) -> Result<Self> {
         let atlas = Self::new(commands, loader, name, &Vec::from_iter(set.tiles().iter().map(|tile| &tile.picture)))?;
         let coarse = set.variation().cloned().unwrap_or_default().tiles();

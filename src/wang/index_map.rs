@@ -1,11 +1,11 @@
 //! The index map: the number of the tile in each cell near the camera.
 
-use super::relay::Relay;
-use crate::gpu::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
+use super::resampling::BlockResampler;
+use crate::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
 use crate::gpu::descriptors::{R32uiStorage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Pipelines, Result, State};
-use crate::tiles::{Complete, Grid, Rule, TileSet};
+use crate::tiles::{Complete, Grid, Region, Rule, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec2, UVec4};
 use std::sync::Arc;
@@ -21,18 +21,9 @@ shader_struct! {
 pub(super) const HASH: Program =
     Program::new("wang hash", &[shader!("wang/hash.comp")], &[HashBindings::LAYOUT]).push::<HashRegion>();
 
-/// A rectangle of cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// Its top left cell.
-    pub corner: I64Vec2,
-    /// Cells across and down.
-    pub size: UVec2,
-}
-
 enum Method {
     Hash { pipeline: Arc<Pipeline>, set: DescriptorSet },
-    Relay(Box<Relay>),
+    Resampling(Box<BlockResampler>),
 }
 
 /// A square image of tile numbers that wraps: cell c is at texel c modulo its side.
@@ -56,12 +47,12 @@ impl IndexMap {
             Rule::Incomplete(neighbours) => neighbours,
         };
         let image = Self::empty_image(commands, side)?;
-        let method = Method::Relay(Box::new(Relay::new(commands, tiles, neighbours, &image)?));
+        let method = Method::Resampling(Box::new(BlockResampler::new(commands, tiles, neighbours, &image)?));
         let rule = UVec4::new(if neighbours.wraps { WANG_MAPPED } else { WANG_FINITE }, 1, 1, 1);
         Ok(Self { image, method, rule, contents: None })
     }
 
-    /// The same for any complete set, whatever its tiles hold.
+    /// Creates the index map of any complete set of this shape, whatever its tiles hold.
     pub(crate) fn of_complete(commands: &Commands, shape: Complete, side: u32) -> Result<Self> {
         let (gpu, image) = (commands.gpu(), Self::empty_image(commands, side)?);
         let set = DescriptorSet::new(gpu, "wang hash", HashBindings { index_map: (&image).into() })?;
@@ -82,25 +73,27 @@ impl IndexMap {
         let gpu = commands.gpu();
         let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
         let image =
-            Image::new(gpu, "wang index map", ImageInfo::flat(vk::Format::R32_UINT, UVec2::splat(side), usage))?;
+            Image::new(gpu, "wang index map", ImageInfo::new_2d(vk::Format::R32_UINT, UVec2::splat(side), usage))?;
         // Every later write starts from this state, the first included.
         commands.transition(&image, State::Undefined, State::ShaderRead);
         Ok(image)
     }
 
     /// Keeps the map round `cell`. It moves in steps of a sixteenth of its side, so most frames record nothing.
-    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) -> Vec<Region> {
+    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) -> Result<Vec<Region>> {
+        check_cell(cell)?;
         let step = I64Vec2::splat(i64::from(self.side() / 16).max(1));
         self.cover(commands, (cell + step / 2).div_euclid(step) * step - i64::from(self.side() / 2), seed)
     }
 
     /// Makes the map hold the cells from `corner` on, and returns the regions that had to be laid for that.
     /// The image is in `State::ShaderRead` before and after.
-    pub fn cover(&mut self, commands: &Commands, corner: I64Vec2, seed: u32) -> Vec<Region> {
+    pub fn cover(&mut self, commands: &Commands, corner: I64Vec2, seed: u32) -> Result<Vec<Region>> {
+        commands.check_device(self.image.gpu()).and(check_cell(corner))?;
         let held = self.contents.replace((corner, seed)).filter(|(_, old_seed)| *old_seed == seed);
         let regions = newly_covered(held.map(|(old_corner, _)| old_corner), corner, self.side());
         if regions.is_empty() {
-            return regions;
+            return Ok(regions);
         }
         let _scope = commands.scope(c"wang index map");
         for region in &regions {
@@ -113,11 +106,11 @@ impl IndexMap {
                         HashRegion { rule: self.rule, corner: region.corner.as_ivec2(), size: region.size, seed };
                     commands.bind(pipeline, &[set]).push(&push).dispatch_over(region.size.extend(1));
                 }
-                Method::Relay(relay) => relay.lay(commands, *region, seed),
+                Method::Resampling(resampler) => resampler.lay(commands, *region, seed),
             }
             commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
         }
-        regions
+        Ok(regions)
     }
 
     /// Records a copy of the map, which [`read`](Self::read) can read once the commands have finished.
@@ -127,6 +120,10 @@ impl IndexMap {
 
     /// The cells of `region`, which the map must have covered, from a finished [`read_back`](Self::read_back).
     pub fn read(&self, copy: &Buffer, region: Region) -> Result<Grid> {
+        check_cell(region.corner)?;
+        if region.size.max_element() > self.side() {
+            return Err(Error::Misuse("that region is larger than the index map".into()));
+        }
         let (texels, side) = (copy.read::<u32>()?, i64::from(self.side()));
         if texels.len() as i64 != side * side {
             return Err(Error::Misuse("that is not a copy of this index map".into()));
@@ -152,6 +149,13 @@ impl IndexMap {
     pub fn side(&self) -> u32 {
         self.image.size().x
     }
+}
+
+/// Keeps all arithmetic on cells far from overflowing.
+fn check_cell(cell: I64Vec2) -> Result<()> {
+    const FARTHEST: u64 = 1 << 60;
+    let is_near = cell.x.unsigned_abs().max(cell.y.unsigned_abs()) <= FARTHEST;
+    is_near.then_some(()).ok_or_else(|| Error::Misuse(format!("the cell {cell} is over 2⁶⁰ from the origin")))
 }
 
 /// What a square at `new` covers that one at `old` did not: a strip of columns and a strip of rows.

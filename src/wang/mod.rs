@@ -4,17 +4,18 @@
 
 mod atlas;
 mod index_map;
-mod relay;
+mod resampling;
 mod tiling;
 
+pub use crate::tiles::Region;
 pub use atlas::Atlas;
-pub use index_map::{IndexMap, Region};
+pub use index_map::IndexMap;
 pub use tiling::{Sampling, Tiling};
 
-pub(crate) use tiling::{LARGEST_PIXEL_ART, WangLayout};
+pub(crate) use tiling::WangLayout;
 
 #[cfg(test)]
 pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 4] =
-    [&index_map::HASH, &relay::START, &relay::ROUND, &relay::KEEP];
+    [&index_map::HASH, &resampling::START, &resampling::ROUND, &resampling::KEEP];
 #[cfg(test)]
 pub(crate) const TILING_BINDINGS: &[crate::gpu::descriptors::Binding] = tiling::TilingBindings::LAYOUT;

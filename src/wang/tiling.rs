@@ -1,10 +1,11 @@
 //! A tile set ready to sample: atlas, index map and sampler, behind one descriptor set.
 
 use super::{Atlas, IndexMap};
-use crate::gpu::constants::{WANG_BY_SAMPLER, WANG_CRISP, WANG_OWN_TAPS};
+use crate::constants::{WANG_BY_SAMPLER, WANG_CRISP, WANG_OWN_TAPS};
 use crate::gpu::descriptors::{Sampled, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
+use crate::tiles::LARGEST_PIXEL_ART;
 use crate::tiles::TileSet;
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec4, Vec2, Vec4};
@@ -12,8 +13,6 @@ use std::sync::Arc;
 
 /// A million cells: beyond them a tile is far smaller than a pixel in any ordinary view.
 const MAP_SIDE: u32 = 1024;
-/// Tiles of up to this many texels are taken for pixel art.
-pub(crate) const LARGEST_PIXEL_ART: u32 = 64;
 
 shader_struct! {
     pub(crate) struct WangLayout {
@@ -100,7 +99,7 @@ impl Tiling {
         let of_sampler = if filtering == WANG_BY_SAMPLER { anisotropy } else { 1.0 };
         let info = SamplerInfo { wrap, anisotropy: of_sampler, ..SamplerInfo::TRILINEAR };
         let atlas_sampler = Sampler::with(gpu, "wang atlas sampler", info)?;
-        let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::EXACT)?;
+        let exact_sampler = Sampler::with(gpu, "wang index map sampler", SamplerInfo::NEAREST)?;
         let clamped = SamplerInfo { wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], ..SamplerInfo::TRILINEAR };
         let broad_sampler = Sampler::with(gpu, "wang broad variation sampler", clamped)?;
         let block = Buffer::new(gpu, "wang layout", size_of::<TilingBlock>(), vk::BufferUsageFlags::UNIFORM_BUFFER)?;
@@ -124,14 +123,15 @@ impl Tiling {
 
     /// Keeps the index map round the camera's `cell`. Call it each frame, outside any rendering: it records
     /// its own barriers, and nothing at all while the camera stays in its region and the seed is the same.
-    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) {
-        if self.index_map.follow(commands, cell, seed).is_empty() {
-            return;
+    pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) -> Result<()> {
+        if self.index_map.follow(commands, cell, seed)?.is_empty() {
+            return Ok(());
         }
         self.layout =
             WangLayout { map_corner: self.index_map.corner().as_ivec2(), map_size: MAP_SIDE, seed, ..self.layout };
         let block = TilingBlock { wang_layout: self.layout, wang_mean: self.atlas.mean() };
         commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.block, &[block]));
+        Ok(())
     }
 
     /// The set that wang.glsl declares when `WANG_SET` is defined. It never changes, and lives as long as

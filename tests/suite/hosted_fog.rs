@@ -54,7 +54,7 @@ impl Host {
                 let image = Image::with_info(
                     commands.gpu(),
                     "host's",
-                    ImageInfo::flat(format, SIZE, usage | Usage::TRANSFER_DST),
+                    ImageInfo::new_2d(format, SIZE, usage | Usage::TRANSFER_DST),
                 )?;
                 fill(commands, &image, value, state);
                 Result::Ok(image)

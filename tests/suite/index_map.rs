@@ -65,7 +65,7 @@ fn only_what_comes_into_the_map_is_laid_again() {
             for (cell, seed, expected) in moves {
                 let (regions, copy) = rig
                     .queue
-                    .run(|commands| Ok((map.follow(commands, cell.into(), seed), map.read_back(commands)?)))
+                    .run(|commands| Ok((map.follow(commands, cell.into(), seed)?, map.read_back(commands)?)))
                     .unwrap();
                 assert_eq!(regions.iter().map(|region| region.size.element_product()).sum::<u32>(), expected);
                 let whole = Region { corner: map.corner(), size: UVec2::splat(64) };

@@ -140,7 +140,7 @@ fn the_probe_tells_coordinates_level_and_weights() {
         let sampler = SamplerSettings { wrap: [Wrap::MirroredRepeat, Wrap::ClampToEdge], ..SamplerSettings::default() };
         let (scene, pixel) = (lab(&folder, rig, 0.25, sampler), UVec2::new(20, 50));
         let shown = at(&rig.radiance(&scene), pixel);
-        let info = tilemist::gpu::ImageInfo::flat(
+        let info = tilemist::gpu::ImageInfo::new_2d(
             ash::vk::Format::R8G8B8A8_UNORM,
             rig.size,
             ash::vk::ImageUsageFlags::COLOR_ATTACHMENT,

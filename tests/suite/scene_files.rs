@@ -3,7 +3,7 @@
 use crate::support::{program, refuses, scene};
 use std::path::Path;
 use tilemist::builtin;
-use tilemist::scene::{MOST_LIGHTS, MOST_VOLUMES, Scene};
+use tilemist::scene::{MAX_LIGHTS, MAX_VOLUMES, Scene};
 
 #[test]
 fn a_mistake_is_named_with_its_line_and_its_mend() {
@@ -37,7 +37,7 @@ fn too_many_volumes_or_lights_are_refused() {
     let flood = format!("lights = [{}]", "{},".repeat(60_000));
     assert!(Scene::parse(&flood, Path::new("test.toml")).unwrap_err().message.contains("limit of 50000 tables"));
     let volumes = "[[fog.volumes]]\nshape = 'sphere'\ncenter = [0, 0, 0]\nradius = 1\nextinction = 1\n";
-    for (entry, most) in [(volumes, MOST_VOLUMES), ("[[lights]]\nposition = [0, 0, 0]\nintensity = 1\n", MOST_LIGHTS)] {
+    for (entry, most) in [(volumes, MAX_VOLUMES), ("[[lights]]\nposition = [0, 0, 0]\nintensity = 1\n", MAX_LIGHTS)] {
         scene(&entry.repeat(most));
         assert!(
             Scene::parse(&entry.repeat(most + 1), Path::new("test.toml"))
@@ -103,7 +103,7 @@ fn a_saved_scene_opens_as_it_was() {
 fn a_scene_too_large_to_open_again_is_not_saved() {
     let folder = tempfile::tempdir().unwrap();
     let (mut scene, third) = (scene("materials.m = {}"), glam::DVec3::splat(1.0 / 3.0));
-    scene.objects = vec![tilemist::scene::Object::cuboid(third, third, "m"); tilemist::scene::MOST_OBJECTS];
+    scene.objects = vec![tilemist::scene::Object::cuboid(third, third, "m"); tilemist::scene::MAX_OBJECTS];
     let path = folder.path().join("saved.toml");
     assert!(scene.save(&path).unwrap_err().message.contains("limit of 2 MiB") && !path.exists());
 }

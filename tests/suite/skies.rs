@@ -60,7 +60,7 @@ fn a_sky_full_of_clouds_and_the_land_under_a_deck_match_the_path_tracer() {
 #[test]
 fn each_of_the_most_clouds_that_there_can_be_keeps_the_light_of_an_even_sky() {
     let mut sky = day("");
-    sky.fog.volumes = rows_of_clouds(tilemist::fog::MOST_VOLUMES as u32, 32);
+    sky.fog.volumes = rows_of_clouds(tilemist::fog::MAX_VOLUMES as u32, 32);
     with_gpu(|rig| {
         let picture = seen(rig, &sky, [0.0, 9000.0, -4000.0], [0.0, 0.0, -4900.0]);
         let worst = picture.pixels().map(|pixel| (pixel[2] / sky.sky.color.0[2] - 1.0).abs()).fold(0.0, f32::max);
@@ -91,7 +91,7 @@ fn a_crowd_of_overlapping_clouds_of_all_sizes_keeps_the_light_of_an_even_sky() {
 fn the_farthest_of_the_most_clouds_is_nearly_as_bright_as_it_is_alone() {
     let mut sky = day(SUN);
     // Far apart, so that they hardly light each other.
-    sky.fog.volumes = rows_of_clouds(tilemist::fog::MOST_VOLUMES as u32, 32);
+    sky.fog.volumes = rows_of_clouds(tilemist::fog::MAX_VOLUMES as u32, 32);
     sky.fog.volumes.iter_mut().for_each(|cloud| cloud.center *= DVec3::new(10.0, 1.0, 10.0));
     let last = sky.fog.volumes.last().unwrap().clone();
     sky.camera.fov = 0.06;

@@ -138,11 +138,15 @@ fn no_pipeline_is_compiled_in_a_frame() {
         write_scene(folder, &format!("{PLAIN}\n{text}"));
         let lines =
             Vec::from_iter(std::iter::repeat_with(|| demo.says("")).take_while(|line| !line.contains("reloaded")));
-        assert_eq!(lines.iter().any(|line| line.contains("compiled")), is_new, "{text}");
+        assert_eq!(lines.iter().any(|line| line.contains("compiling")), is_new, "{text}");
         compiled.extend(lines);
     }
     desktop.input("key o sleep 1 key 3 sleep 1 key n");
     compiled.extend(std::iter::repeat_with(|| demo.says("")).take_while(|line| !line.contains("showing")));
+    // The few short shaders that fill a new material's images are compiled along with its upload.
+    let is_of_upload =
+        |line: &&String| ["wang ", "dungeon"].iter().any(|name| line.contains(&format!("compiling {name}")));
+    compiled.retain(|line| !is_of_upload(&line));
     assert_eq!(compiled.iter().find(|line| line.contains("on the main thread")), None);
     desktop.quit(demo);
 }

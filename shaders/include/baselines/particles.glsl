@@ -1,5 +1,5 @@
 // Fog as a swarm of soft discs.
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 // A power of two, for the sort. They fill each volume's bounding box; about half fall inside a sphere.
 const uint FOG_PARTICLES = 262144; // shared

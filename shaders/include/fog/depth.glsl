@@ -2,7 +2,7 @@
 #ifndef FOG_DEPTH_GLSL
 #define FOG_DEPTH_GLSL
 #include "fog/density.glsl"
-#include "fog/sets.glsl"
+#include "fog/bitmasks.glsl"
 
 // The mean share of fog that carvers leave along a span of a ray.
 // Carving multiplies, so density never falls below zero however many carvers overlap.

@@ -1,71 +1,71 @@
 // What the detail stage leaves for each of its rays: light and opacity from the eye, as a broken line over distance.
-// Each knot holds the sums at the end of a span. They grow evenly along it, and stay level from one span to the next.
+// Each sample holds the sums at the end of a span. They grow evenly along it, and stay level from one span to the next.
 #ifndef FOG_DETAIL_GLSL
 #define FOG_DETAIL_GLSL
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
-// The layers of the image. Solid surfaces need only the last two knots, so those come first. Then come all but the
+// The layers of the image. Solid surfaces need only the last two samples, so those come first. Then come all but the
 // last, in order, for blended surfaces.
-const int FOG_LAST_KNOT = 0, FOG_KNOT_BEFORE_LAST = 1, FOG_FIRST_KNOT = 2;
-const uint FOG_DETAIL_KNOTS = 8; // shared
+const int FOG_LAST_SAMPLE = 0, FOG_SAMPLE_BEFORE_LAST = 1, FOG_FIRST_SAMPLE = 2;
+const uint FOG_DEPTH_SAMPLES = 8; // shared
 
-struct FogKnot {
+struct FogDepthSample {
     vec3 light;   // theirs, and that of the other fog that is in front of what they hide
     vec3 opacity;
     vec2 span;
 };
 
 // Distances are kept as 16-bit logarithms, from 2⁻¹⁶ m up. A step of those is less than a pixel is wide.
-const float FOG_KNOT_LEAST_OCTAVE = -16.0, FOG_KNOT_STEPS_PER_OCTAVE = 1400.0;
+const float FOG_SAMPLE_LEAST_OCTAVE = -16.0, FOG_SAMPLE_STEPS_PER_OCTAVE = 1400.0;
 
-uvec4 fog_pack_knot(FogKnot knot) {
-    vec3 light = min(knot.light, FOG_BRIGHTEST);
+uvec4 fog_pack_depth_sample(FogDepthSample sums) {
+    vec3 light = min(sums.light, FOG_BRIGHTEST);
     // Rounded down, so that a surface at the end of a span is behind all of it.
-    vec2 octaves = log2(max(knot.span, 1e-30)) - FOG_KNOT_LEAST_OCTAVE;
-    uvec2 steps = uvec2(clamp(octaves * FOG_KNOT_STEPS_PER_OCTAVE, 0.0, 65535.0));
-    return uvec4(packHalf2x16(vec2(light.r, knot.opacity.r)), packHalf2x16(vec2(light.g, knot.opacity.g)),
-                 packHalf2x16(vec2(light.b, knot.opacity.b)), steps.x | steps.y << 16);
+    vec2 octaves = log2(max(sums.span, 1e-30)) - FOG_SAMPLE_LEAST_OCTAVE;
+    uvec2 steps = uvec2(clamp(octaves * FOG_SAMPLE_STEPS_PER_OCTAVE, 0.0, 65535.0));
+    return uvec4(packHalf2x16(vec2(light.r, sums.opacity.r)), packHalf2x16(vec2(light.g, sums.opacity.g)),
+                 packHalf2x16(vec2(light.b, sums.opacity.b)), steps.x | steps.y << 16);
 }
 
-FogKnot fog_unpack_knot(uvec4 bits) {
+FogDepthSample fog_unpack_depth_sample(uvec4 bits) {
     vec2 r = unpackHalf2x16(bits.r), g = unpackHalf2x16(bits.g), b = unpackHalf2x16(bits.b);
-    vec2 span = exp2(vec2(bits.a & 0xffff, bits.a >> 16) / FOG_KNOT_STEPS_PER_OCTAVE + FOG_KNOT_LEAST_OCTAVE);
-    return FogKnot(vec3(r.x, g.x, b.x), vec3(r.y, g.y, b.y), span);
+    vec2 span = exp2(vec2(bits.a & 0xffff, bits.a >> 16) / FOG_SAMPLE_STEPS_PER_OCTAVE + FOG_SAMPLE_LEAST_OCTAVE);
+    return FogDepthSample(vec3(r.x, g.x, b.x), vec3(r.y, g.y, b.y), span);
 }
 
-FogKnot fog_mix_knots(FogKnot a, FogKnot b, float share) {
-    return FogKnot(mix(a.light, b.light, share), mix(a.opacity, b.opacity, share), b.span);
+FogDepthSample fog_mix_samples(FogDepthSample a, FogDepthSample b, float share) {
+    return FogDepthSample(mix(a.light, b.light, share), mix(a.opacity, b.opacity, share), b.span);
 }
 
-FogKnot fog_knot(ivec2 ray, int layer) {
-    return fog_unpack_knot(texelFetch(fog_detail, ivec3(ray, layer), 0));
+FogDepthSample fog_depth_sample(ivec2 ray, int layer) {
+    return fog_unpack_depth_sample(texelFetch(fog_detail, ivec3(ray, layer), 0));
 }
 
-FogKnot fog_detail_along(ivec2 ray, float distance) {
+FogDepthSample fog_detail_along(ivec2 ray, float distance) {
     ray = min(ray, textureSize(fog_detail, 0).xy - 1);
-    FogKnot far = fog_knot(ray, FOG_LAST_KNOT);
+    FogDepthSample far = fog_depth_sample(ray, FOG_LAST_SAMPLE);
     if (distance >= far.span.y) return far;
-    FogKnot near = fog_knot(ray, FOG_KNOT_BEFORE_LAST);
+    FogDepthSample near = fog_depth_sample(ray, FOG_SAMPLE_BEFORE_LAST);
     if (distance < near.span.y) {
-        far = FogKnot(vec3(0), vec3(0), vec2(0));
-        for (int layer = FOG_FIRST_KNOT; layer < int(FOG_DETAIL_KNOTS) && distance >= far.span.y; layer++) {
+        far = FogDepthSample(vec3(0), vec3(0), vec2(0));
+        for (int layer = FOG_FIRST_SAMPLE; layer < int(FOG_DEPTH_SAMPLES) && distance >= far.span.y; layer++) {
             near = far;
-            far = fog_knot(ray, layer);
+            far = fog_depth_sample(ray, layer);
         }
     }
-    return fog_mix_knots(near, far, clamp((distance - far.span.x) / max(far.span.y - far.span.x, 1e-20), 0.0, 1.0));
+    return fog_mix_samples(near, far, clamp((distance - far.span.x) / max(far.span.y - far.span.x, 1e-20), 0.0, 1.0));
 }
 
 // Between the four rays round a pixel, each cut off at the pixel's own distance.
-FogKnot fog_detail_at(vec2 pixel, float distance) {
+FogDepthSample fog_detail_at(vec2 pixel, float distance) {
     vec2 place = max(pixel - 0.5, 0.0);
     ivec2 ray = ivec2(place) / fog.detail_spacing;
     vec2 across = (place - vec2(ray * fog.detail_spacing)) / float(fog.detail_spacing);
-    FogKnot upper = fog_mix_knots(fog_detail_along(ray, distance), fog_detail_along(ray + ivec2(1, 0), distance),
-                                  across.x);
-    FogKnot lower = fog_mix_knots(fog_detail_along(ray + ivec2(0, 1), distance), fog_detail_along(ray + 1, distance),
-                                  across.x);
-    return fog_mix_knots(upper, lower, across.y);
+    FogDepthSample upper =
+        fog_mix_samples(fog_detail_along(ray, distance), fog_detail_along(ray + ivec2(1, 0), distance), across.x);
+    FogDepthSample lower =
+        fog_mix_samples(fog_detail_along(ray + ivec2(0, 1), distance), fog_detail_along(ray + 1, distance), across.x);
+    return fog_mix_samples(upper, lower, across.y);
 }
 
 #endif

@@ -1,7 +1,7 @@
 // The froxel grid: a column behind every few pixels, cut into slices by distance from the eye.
 #ifndef FOG_GRID_GLSL
 #define FOG_GRID_GLSL
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 // Columns are culled, and dispatched, in square tiles of this many.
 const uint FOG_TILE_COLUMNS = 8; // shared

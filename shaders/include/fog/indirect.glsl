@@ -3,7 +3,7 @@
 // those before it leave.
 #ifndef FOG_INDIRECT_GLSL
 #define FOG_INDIRECT_GLSL
-#include "fog/sets.glsl"
+#include "fog/bitmasks.glsl"
 
 // A block has these planes of fog_indirect, side by side.
 // For red, green and blue: the mean radiance, and its slope along each axis of the direction that it travels in.

@@ -4,7 +4,7 @@
 // on the map's edges, so the seams match. Along it, distance goes as the square, which puts most texels near the lamp.
 #ifndef FOG_LAMP_TILES_GLSL
 #define FOG_LAMP_TILES_GLSL
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 // Three unit vectors at right angles, of which the axis is the last.
 mat3 fog_basis_round(vec3 axis) {

@@ -62,7 +62,8 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
 void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice,
                       uvec2 batch) {
     FogSegment segment = fog_sample_point(direction, distance, step, fog_volumes_in(tile, slice));
-    vec3 source = fog_point_source(segment, direction, distance, FogLights(fog_lamps_in(tile, slice), batch, fog.shadow_taps));
+    FogLights lights_here = FogLights(fog_lamps_in(tile, slice), batch, fog.shadow_taps);
+    vec3 source = fog_point_source(segment, direction, distance, lights_here);
     fog_append(layer, segment, source * fog_mean_transmittance(segment.depth));
 }
 

@@ -2,7 +2,7 @@
 // Directions here need not be of unit length.
 #ifndef FOG_SHAPES_GLSL
 #define FOG_SHAPES_GLSL
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 #define FOG_NO_SPAN vec2(1e30, -1e30)
 

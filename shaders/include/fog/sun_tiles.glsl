@@ -1,7 +1,7 @@
 // Reads the sun depth stage's tiles: how much of a textured volume lies between a point in it and the sun.
 #ifndef FOG_SUN_TILES_GLSL
 #define FOG_SUN_TILES_GLSL
-#include "fog/world.glsl"
+#include "fog/bindings.glsl"
 
 // Where a point is in a volume's box: from −1 to 1, with z toward the sun. The box is sheared along the sunbeams so as
 // to hug the volume, which keeps all the texels of a wide, thin layer in that layer.

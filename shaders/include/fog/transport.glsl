@@ -34,7 +34,7 @@ const uint FOG_CELL_PLANES = 12; // shared
 
 // Blocks of all sizes share each image, as runs of texels in rows of this length.
 const uint FOG_POOL_WIDTH = 4096; // shared
-const uint FOG_MOST_PARENTS = 8; // shared
+const uint FOG_MAX_PARENTS = 8; // shared
 
 // Where a wall crosses the way from one cell's centre to the next is rounded outward to steps of one in this many.
 const float FOG_WALL_STEPS = 30.0; // shared

@@ -4,14 +4,14 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use glam::{IVec2, UVec2, Vec2};
 use std::path::PathBuf;
-use tilemist::files::MOST_SIDE;
-use tilemist::host::MOST_CELLS;
+use tilemist::files::MAX_SIDE;
+use tilemist::host::MAX_CELLS;
 use tilemist::scene::{FogMethod, FogQuality};
 use tilemist::tiles::bake::Repeats;
 use tilemist::tiles::export::Engine;
 
 /// The most pixels in a rendered picture: 8K, twice over.
-const MOST_RENDERED: u32 = 8192 * 8192;
+const MAX_RENDERED: u32 = 8192 * 8192;
 
 /// Endless Wang-tiled ground under coloured volumetric fog. With no command, opens a window.
 #[derive(Parser)]
@@ -239,15 +239,15 @@ fn counts(text: &str, most: u32) -> Result<UVec2, String> {
 }
 
 fn rendered_size(text: &str) -> Result<UVec2, String> {
-    let size = counts(text, MOST_SIDE)?;
-    if size.element_product() > MOST_RENDERED {
-        return Err(format!("that is past the limit of {MOST_RENDERED} pixels in all"));
+    let size = counts(text, MAX_SIDE)?;
+    if size.element_product() > MAX_RENDERED {
+        return Err(format!("that is past the limit of {MAX_RENDERED} pixels in all"));
     }
     Ok(size)
 }
 
 fn tile_counts(text: &str) -> Result<UVec2, String> {
-    counts(text, MOST_CELLS)
+    counts(text, MAX_CELLS)
 }
 
 fn color_counts(text: &str) -> Result<[u8; 2], String> {
@@ -256,7 +256,7 @@ fn color_counts(text: &str) -> Result<[u8; 2], String> {
 
 fn repeats(text: &str) -> Result<Repeats, String> {
     let times = || {
-        counts(text, MOST_SIDE).map(Repeats::Times).map_err(|_| "give two whole numbers, as in 4x4, or `none`".into())
+        counts(text, MAX_SIDE).map(Repeats::Times).map_err(|_| "give two whole numbers, as in 4x4, or `none`".into())
     };
     if text.eq_ignore_ascii_case("none") { Ok(Repeats::None) } else { times() }
 }

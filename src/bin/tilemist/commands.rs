@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use glam::{I64Vec2, UVec2};
 use image::DynamicImage;
 use std::path::{Path, PathBuf};
-use tilemist::files::{self, Destination, MOST_SIDE};
+use tilemist::files::{self, Destination, MAX_SIDE};
 use tilemist::gpu::PassTime;
 use tilemist::host::{self, Headless, RenderDoc};
 use tilemist::render::{Assets, Shot};
@@ -59,8 +59,8 @@ pub fn mosaic(args: &MosaicArgs, devices: &Devices) -> Result<()> {
     let region = Region { corner: args.origin.as_i64vec2(), size: args.tiles };
     let check = |tile_size: UVec2| {
         let UVec2 { x: width, y: height } = args.tiles.saturating_mul(tile_size);
-        let fits = kind != "png" || width.max(height) <= MOST_SIDE;
-        ensure!(fits, "the mosaic would be {width}x{height} pixels, but the limit is {MOST_SIDE} a side");
+        let fits = kind != "png" || width.max(height) <= MAX_SIDE;
+        ensure!(fits, "the mosaic would be {width}x{height} pixels, but the limit is {MAX_SIDE} a side");
         Ok(())
     };
     // A large set takes long to read, so the refusal does not wait for that if it need not.

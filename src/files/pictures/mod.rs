@@ -18,10 +18,10 @@ use std::io::Cursor;
 use std::path::Path;
 
 /// The longest side of any picture that is read or written.
-pub const MOST_SIDE: u32 = 16384;
+pub const MAX_SIDE: u32 = 16384;
 /// The most pixels in any picture that is read or written.
-pub const MOST_PIXELS: u64 = 16384 * 16384;
-const MOST_BYTES: u64 = 1 << 30;
+pub const MAX_PIXELS: u64 = 16384 * 16384;
+const MAX_BYTES: u64 = 1 << 30;
 
 /// Reads a picture of any common format, turned upright as its metadata says. Its values are left as they are, as
 /// those of normals, roughness and height must be.
@@ -51,12 +51,12 @@ pub(crate) fn picture_size(path: &Path) -> Option<UVec2> {
 
 fn read_within_limits(path: &Path) -> Result<Vec<u8>> {
     picture_size(path).into_iter().try_for_each(|size| check_size(size, path))?;
-    read_bytes(path, MOST_BYTES)
+    read_bytes(path, MAX_BYTES)
 }
 
 fn check_size(UVec2 { x: width, y: height }: UVec2, path: &Path) -> Result<()> {
-    if width.min(height) == 0 || width.max(height) > MOST_SIDE {
-        return Err(Error::new(path, format!("is {width}x{height}, but the limit is 1 to {MOST_SIDE} pixels a side")));
+    if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+        return Err(Error::new(path, format!("is {width}x{height}, but the limit is 1 to {MAX_SIDE} pixels a side")));
     }
     Ok(())
 }

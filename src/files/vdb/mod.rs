@@ -16,7 +16,7 @@ use values::{Packing, ValueType};
 const MAGIC: u64 = 0x5644_4220;
 /// That of OpenVDB 1.0.
 const OLDEST_VERSION: u32 = 222;
-const MOST_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;
 const AS_HALF: &str = "_HalfFloat";
 
 /// One grid of an OpenVDB file.
@@ -83,7 +83,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
             "is a folder of OpenVDB frames, and sequences are not played: name one file in it",
         ));
     }
-    read_bytes(path, MOST_BYTES)
+    read_bytes(path, MAX_BYTES)
 }
 
 fn entries(file: &[u8]) -> Read<Vec<Entry<'_>>> {

@@ -2,7 +2,7 @@
 
 use super::input::{Input, Read, damaged};
 use super::values::{Packing, ValueType};
-use crate::voxels::{Block, MOST_BLOCKS, past_the_limit};
+use crate::voxels::{Block, MAX_BLOCKS, past_the_limit};
 use glam::IVec3;
 use std::collections::HashMap;
 
@@ -94,7 +94,7 @@ impl Tree {
     }
 
     fn check_room(&self, more: usize) -> Read<()> {
-        if !self.is_kept || self.blocks.len() + self.leaves.len() + more <= MOST_BLOCKS {
+        if !self.is_kept || self.blocks.len() + self.leaves.len() + more <= MAX_BLOCKS {
             Ok(())
         } else {
             Err(past_the_limit())

@@ -17,7 +17,7 @@ pub(super) enum ValueType {
     Whole(usize),
     /// A byte in a node, but a bit in a leaf.
     Bool,
-    /// The same, with no values in a leaf.
+    /// Voxels are only on or off, and a leaf stores no values.
     Mask,
 }
 

@@ -2,14 +2,14 @@
 
 use super::bricks::place_of;
 use super::{DensityGrid, DensitySource, Summary};
-use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
+use crate::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
 use crate::gpu::{Buffer, Commands, Error, Image, ImageInfo, Result, State};
 use ash::vk;
 use glam::{DVec3, IVec3, UVec3};
 use half::f16;
 
 /// 1 GiB.
-const MOST_BRICKS: usize = 730_000;
+const MAX_BRICKS: usize = 730_000;
 
 pub(crate) struct DensityAtlas {
     pub bricks: Image,
@@ -40,7 +40,7 @@ impl HeldGrid {
 impl DensityAtlas {
     pub fn new(commands: &Commands, grids: &[&DensityGrid]) -> Result<Self> {
         let total: usize = grids.iter().map(|grid| grid.bricks.filled.len()).sum();
-        if total > MOST_BRICKS {
+        if total > MAX_BRICKS {
             return Err(Error::Unsupported(
                 "the volumes' voxels need more than 1 GiB together, which is the limit".into(),
             ));
@@ -76,7 +76,7 @@ impl DensityAtlas {
         table.push(FOG_EMPTY_BRICK);
 
         let info =
-            ImageInfo::flat(vk::Format::R16_SFLOAT, size.truncate(), vk::ImageUsageFlags::SAMPLED).volume(size.z);
+            ImageInfo::new_2d(vk::Format::R16_SFLOAT, size.truncate(), vk::ImageUsageFlags::SAMPLED).volume(size.z);
         Ok(Self {
             bricks: Image::table(commands, "fog density bricks", info, bytemuck::cast_slice(&texels))?,
             table: Buffer::filled(

@@ -1,14 +1,14 @@
 //! Cuts voxels into bricks that can each be filtered alone, and measures the empty space between them.
 
-use crate::gpu::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
-use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
+use crate::constants::{FOG_BRICK_TEXELS, FOG_EMPTY_BRICK};
+use crate::voxels::{BLOCK_SIDE, MAX_BLOCKS, Voxels, past_the_limit};
 use glam::{DVec3, IVec3};
 use half::f16;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// The most bricks, full or empty, in a grid's box: 2048³ voxels.
-const MOST_ENTRIES: f64 = (1 << 24) as f64;
+const MAX_ENTRIES: f64 = (1 << 24) as f64;
 /// Empty space is measured up to this many bricks.
 const FARTHEST: u32 = 6;
 /// A spike is cut to this many times the peak, which is still opaque, so that sums along rays fit in half floats.
@@ -35,13 +35,13 @@ impl Bricks {
     /// From the voxel `low` to the voxel `high`, with densities as shares of `peak`.
     pub fn new(voxels: &Voxels, low: IVec3, high: IVec3, peak: f32) -> Result<Self, String> {
         let (first, counts): (IVec3, IVec3) = (low >> 3, (high >> 3) - (low >> 3) + 1);
-        if counts.as_dvec3().element_product() > MOST_ENTRIES {
+        if counts.as_dvec3().element_product() > MAX_ENTRIES {
             return Err("spreads over more than 2048³ voxels, which is the limit".into());
         }
         let entries = counts.element_product() as usize;
         let brick = |index| cut(voxels, first + place_of(index, counts), peak).map(|brick| (index, brick));
         let (indices, filled): (Vec<_>, Vec<_>) = (0..entries).into_par_iter().filter_map(brick).unzip();
-        if filled.len() > 2 * MOST_BLOCKS {
+        if filled.len() > 2 * MAX_BLOCKS {
             return Err(past_the_limit());
         }
 
@@ -54,8 +54,8 @@ impl Bricks {
 
     /// The corners of a few boxes that hold all the bricks, in the unit cube round `size` voxels.
     pub fn hull(&self, size: IVec3) -> Vec<DVec3> {
-        const MOST_ACROSS: i32 = 24;
-        let coarseness = (self.counts + MOST_ACROSS - 1) / MOST_ACROSS;
+        const MAX_ACROSS: i32 = 24;
+        let coarseness = (self.counts + MAX_ACROSS - 1) / MAX_ACROSS;
         // Only the lowest and the highest corner of each column can be on the hull.
         let mut columns = BTreeMap::new();
         for (index, _) in self.table.iter().enumerate().filter(|(_, entry)| **entry < FOG_EMPTY_BRICK) {

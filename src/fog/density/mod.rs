@@ -7,21 +7,11 @@ mod outliers;
 
 pub(super) use atlas::{DensityAtlas, HeldGrid};
 
-use super::DensityTexture;
-use crate::voxels::{BLOCK_SIDE, MOST_BLOCKS, Voxels, past_the_limit};
+use crate::description::media::{DensitySource, DensityTexture};
+use crate::voxels::{BLOCK_SIDE, MAX_BLOCKS, Voxels, past_the_limit};
 use bricks::Bricks;
 use glam::{DAffine3, DVec3, IVec3, UVec2};
 use outliers::{Extent, Island};
-use std::path::{Path, PathBuf};
-
-/// What a volume calls its voxels by.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DensitySource {
-    /// A picture of slices, stretched over the volume.
-    Sheet(DensityTexture),
-    /// An OpenVDB file, and the name of a grid in it.
-    Grid(PathBuf, Option<String>),
-}
 
 /// Voxels at their own resolution, packed as the GPU holds them. It is only memory on the CPU.
 pub struct DensityGrid {
@@ -42,15 +32,6 @@ pub struct Summary {
     pub peak: f32,
     /// The mean of those that are above zero.
     pub mean: f32,
-}
-
-impl DensitySource {
-    /// The file that holds them.
-    pub fn file(&self) -> &Path {
-        match self {
-            Self::Sheet(DensityTexture { file, .. }) | Self::Grid(file, _) => file,
-        }
-    }
 }
 
 impl DensityGrid {
@@ -99,7 +80,7 @@ impl DensityGrid {
         // Slices run from the bottom up, each seen from above.
         let (slice, across) = ((whole / counts).as_ivec2(), counts.x as i32);
         let size = IVec3::new(slice.x, counts.element_product() as i32, slice.y);
-        if ((size + BLOCK_SIDE - 1) / BLOCK_SIDE).as_u64vec3().element_product() > 2 * MOST_BLOCKS as u64 {
+        if ((size + BLOCK_SIDE - 1) / BLOCK_SIDE).as_u64vec3().element_product() > 2 * MAX_BLOCKS as u64 {
             return Err(past_the_limit());
         }
         let density = |voxel: IVec3| {

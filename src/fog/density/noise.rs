@@ -1,6 +1,6 @@
 //! The tiling 3D noise that breaks volumes up into billows.
 
-use crate::gpu::constants::FOG_NOISE_PERIOD;
+use crate::constants::FOG_NOISE_PERIOD;
 use crate::gpu::{Commands, Image, ImageInfo, Result};
 use crate::random::Random;
 use ash::vk;
@@ -14,7 +14,8 @@ const NOISE_SIDE: u32 = 64;
 static TEXELS: LazyLock<Vec<[f16; 4]>> = LazyLock::new(billows);
 
 pub(crate) fn upload(commands: &Commands) -> Result<Image> {
-    let info = ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, UVec2::splat(NOISE_SIDE), vk::ImageUsageFlags::SAMPLED);
+    let info =
+        ImageInfo::new_2d(vk::Format::R16G16B16A16_SFLOAT, UVec2::splat(NOISE_SIDE), vk::ImageUsageFlags::SAMPLED);
     Image::table(commands, "fog noise", info.volume(NOISE_SIDE), bytemuck::cast_slice(&TEXELS))
 }
 

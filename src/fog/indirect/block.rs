@@ -1,10 +1,10 @@
 //! One cube of cells, as it stands at one time.
 
 use crate::bounds::Bounds;
+use crate::constants::FOG_STRIPS;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::fog::layout::FogBlock;
 use crate::fog::shelves::Shelves;
-use crate::gpu::constants::FOG_STRIPS;
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec3, UVec3, UVec4, Vec3Swizzles, Vec4};
 
 /// An endless block's one column is this many times as wide as it is tall, so that every line stays in it.
@@ -72,7 +72,7 @@ impl Block {
         }
     }
 
-    /// The same, less any part that is under the floor. Its light fades out across the outer `width` of `bounds`.
+    /// Makes a block without the part under the floor. Its light fades out across the outer `width` of `bounds`.
     pub(super) fn fading(
         kind: Kind,
         pose: &DAffine3,
@@ -116,7 +116,7 @@ impl Block {
         DAffine3::from_mat3_translation(self.axes * DMat3::from_diagonal(self.cell), self.corner)
     }
 
-    /// The same to positions relative to the eye. An endless block is put round that.
+    /// Returns the placement of the block relative to the eye. An endless block is put round the eye.
     pub fn placement_from(&self, eye: DVec3) -> DAffine3 {
         let corner = match self.kind {
             Kind::Endless => (-self.cell / 2.0).with_y(self.corner.y - eye.y),

@@ -36,10 +36,10 @@ impl Levels {
 
     /// The most cells that so many groups can be given.
     pub fn most_cells(&self, groups: usize) -> f64 {
-        let shared = BUDGET * f64::from(self.0[3].pow(3));
+        let resources = BUDGET * f64::from(self.0[3].pow(3));
         let added = groups.min(FEW_GROUPS) as f64 * self.cells_of(2)
             + groups.saturating_sub(FEW_GROUPS) as f64 * self.cells_of(0);
-        (shared + added).min(groups as f64 * self.cells_of(3))
+        (resources + added).min(groups as f64 * self.cells_of(3))
     }
 
     /// Each group's blocks, as a side and a strength. `wanted` has the sides that its size in the picture asks for, and

@@ -5,7 +5,7 @@ use crate::bounds::Bounds;
 use crate::fog::Frame;
 use glam::{DAffine3, DVec3};
 
-pub(super) const MOST_NESTED: i32 = 4;
+pub(super) const MAX_NESTED: i32 = 4;
 /// The finest cell, in metres, where the fog is of a person's size or larger and the quality's blocks have 32 a side.
 const FINEST_CELL: f64 = 0.75;
 const RATIO: f64 = 3.0;
@@ -36,7 +36,7 @@ pub(super) fn nest(
     let finest =
         FINEST_CELL * (fog_size / PERSONS_FOG).log2().floor().exp2().clamp(1e-5, 1.0) * 32.0 / f64::from(of_quality);
     // Height fog hides the blocks whose cells would be too thick for it.
-    let widths = (0..MOST_NESTED).map(|level| (level, finest * RATIO.powi(level)));
+    let widths = (0..MAX_NESTED).map(|level| (level, finest * RATIO.powi(level)));
     let seen = widths.filter(|(level, width)| *level < 2 || free_path.is_none_or(|free_path| 2.0 * width < free_path));
     let block = |(_, width): (i32, f64)| {
         let height = column.map_or(width, |column| column.cell.y.clamp(width / RATIO, width));

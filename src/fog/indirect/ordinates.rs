@@ -1,7 +1,7 @@
 //! The directions that light is swept along.
 
+use crate::constants::FOG_FEW_ORDINATES;
 use crate::fog::layout::FogOrdinate;
-use crate::gpu::constants::FOG_FEW_ORDINATES;
 use crate::lights::SkyLight;
 use glam::{Quat, Vec3};
 use std::f32::consts::TAU;

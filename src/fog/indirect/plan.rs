@@ -4,15 +4,14 @@
 use super::block::{Block, Kind};
 use super::groups::{Group, margin};
 use super::levels::Levels;
-use super::nest::{MOST_NESTED, nest};
+use super::nest::{MAX_NESTED, nest};
+use super::thickness::THICK_ENOUGH;
 use crate::bounds::Bounds;
 use crate::fog::bodies::Body;
 use crate::fog::{Frame, HeightFog};
 use crate::view::View;
 use glam::{DAffine3, DVec3};
 
-/// A group of volumes gets a block of its own if light scatters this often on its way across.
-pub(super) const THICK_ENOUGH: f64 = 0.3;
 /// The clear space round all the volumes, as a share of their size, for the ground that they light.
 const OUTER_MARGIN: f64 = 0.8;
 /// A group wants all the cells that it can have once it spans this share of the picture's height.
@@ -108,7 +107,7 @@ impl Plan {
         places.sort_by_cached_key(|place| plan.block(place, frame.time).cell.element_product().to_bits());
         plan.places = places.into_iter().chain(column.map(Box::new).map(Place::Fixed)).collect();
 
-        let (nested, outer_side) = (u32::from(has_nest) * MOST_NESTED as u32, u32::from(has_outer) * outer_side);
+        let (nested, outer_side) = (u32::from(has_nest) * MAX_NESTED as u32, u32::from(has_outer) * outer_side);
         let in_groups = if plan.groups.len() == 1 { finest.pow(3) } else { levels.most_cells(thick.len()) as u32 };
         let cells_round_groups = outer_side.pow(3) + nested * surrounding.pow(3) + finest;
         plan.capacity = Capacity {
@@ -143,7 +142,7 @@ impl Plan {
 
     /// A group has two while it changes level.
     pub fn most_blocks(groups: usize) -> usize {
-        2 * groups + MOST_NESTED as usize + 2
+        2 * groups + MAX_NESTED as usize + 2
     }
 
     pub fn blocks_at(&self, time: f64) -> Vec<Block> {

@@ -9,7 +9,7 @@ use super::block::Block;
 use super::pool::Pool;
 use super::tasks::{PARENT_BLOCKS, Task, Tasks};
 use super::thickness::Effort;
-use crate::gpu::constants::*;
+use crate::constants::*;
 use std::collections::HashMap;
 use std::ops::Range;
 

@@ -3,10 +3,10 @@
 use super::block::{Block, Kind};
 use super::thickness::{Effort, Medium, effort};
 use crate::bounds::Bounds;
+use crate::constants::FOG_MAX_PARENTS;
 use crate::fingerprint::hash_of;
 use crate::fog::HeightFog;
 use crate::fog::bodies::Body;
-use crate::gpu::constants::FOG_MOST_PARENTS;
 use glam::DVec3;
 
 /// One group lights another, and a thin group lights any block, only if its cells have this many times the volume.
@@ -98,7 +98,7 @@ fn parents(blocks: &[Block], bounds: &[Bounds], mut room: u32) -> Vec<Vec<usize>
             if cells <= room && can_light(&blocks[other], &blocks[child]) {
                 (room, is_kept[other]) = (room - cells, true);
                 // The last is the coarsest, which must not be crowded out.
-                parents.truncate(FOG_MOST_PARENTS as usize - 1);
+                parents.truncate(FOG_MAX_PARENTS as usize - 1);
                 parents.push(other);
                 if blocks[other].holds(&blocks[child]) {
                     break;

@@ -1,12 +1,14 @@
 //! How optically thick a block is, which decides how finely it is sampled and how many bounces it takes.
 
 use super::block::{Block, Kind};
-use super::plan::THICK_ENOUGH;
 use crate::bounds::Bounds;
 use crate::fog::HeightFog;
 use crate::fog::bodies::Body;
 use glam::{DVec3, Vec3};
 use std::f64::consts::PI;
+
+/// A group of volumes gets a block of its own if light scatters this often on its way across.
+pub(super) const THICK_ENOUGH: f64 = 0.3;
 
 /// Bounces stop when they have found all but this share of their light.
 const TOLERANCE: f64 = 0.008;

@@ -4,8 +4,8 @@
 //! between the centres of neighbouring cells.
 
 use super::block::{Block, Kind};
+use crate::constants::FOG_WALL_STEPS;
 use crate::fog::Solids;
-use crate::gpu::constants::FOG_WALL_STEPS;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
 /// For each column, the first cell above the floor. Then, if the block has walls, each cell's crossings.

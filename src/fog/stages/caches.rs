@@ -6,10 +6,10 @@ use super::lamp_depth::LampDepth;
 use super::pass::Pass;
 use super::sun_depth::SunDepth;
 use crate::fog::Solids;
+use crate::fog::frame_uniforms::FrameUniforms;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::indirect::schedule::Step;
 use crate::fog::key_times::Pace;
-use crate::fog::world::World;
 use crate::gpu::{Commands, Result, lock};
 use std::sync::Mutex;
 
@@ -45,11 +45,10 @@ impl Caches {
         let pace = self.pace(world);
         let bands = self.sun_depth.schedule(world, pace);
         let work = self.indirect.schedule(world, if bands.is_complete { pace.of_rest } else { 0.0 })?;
-        self.indirect.warm_up(pass)?;
 
         // The buffers hold one time's media at once. The lists of work go up with the first.
         let mut lists = Some(|pass: &Pass| {
-            commands.update_buffer(&pass.shared.blocks, &world.blocks);
+            commands.update_buffer(&pass.resources.blocks, &world.blocks);
             self.sun_depth.upload(&commands, &bands);
             self.indirect.upload(pass, &work, solids);
         });
@@ -97,7 +96,7 @@ impl Caches {
     }
 
     /// Nothing is done ahead while the scene is being edited, since it would be thrown away.
-    fn pace(&self, world: &World) -> Pace {
+    fn pace(&self, world: &FrameUniforms) -> Pace {
         let this_frame = (world.time, world.keys.iter().map(|key| key.fingerprint).collect());
         let (last_time, last_keys) = std::mem::replace(&mut *lock(&self.last_frame), this_frame);
         let is_unchanged = last_keys.contains(&world.keys[0].fingerprint);

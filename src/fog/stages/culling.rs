@@ -1,9 +1,9 @@
 //! Culling: for each region of space, the set of volumes, lamps or blocks that may reach it.
 
 use super::pass::{Pass, fog_program};
+use crate::constants::{FOG_SET_WORDS, GROUP_SIDE, LIGHTS_MAX_LAMPS};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::snapshot::Snapshot;
-use crate::gpu::constants::{FOG_SET_WORDS, GROUP_SIDE, LIGHTS_MOST_LAMPS};
 use crate::gpu::descriptors::{Storage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Buffer, DescriptorSet, Gpu, Result, State};
@@ -24,7 +24,7 @@ pub(crate) struct Culling {
 
 impl Culling {
     pub fn new(gpu: &Arc<Gpu>, grid: &GridShape) -> Result<Self> {
-        let bytes = size_of::<u32>() * (FOG_SET_WORDS * grid.sets(LIGHTS_MOST_LAMPS)) as usize;
+        let bytes = size_of::<u32>() * (FOG_SET_WORDS * grid.sets(LIGHTS_MAX_LAMPS)) as usize;
         let sets = Buffer::new(gpu, "fog culling sets", bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         Ok(Self { set: DescriptorSet::new(gpu, "fog culling", Bindings { sets: (&sets).into() })?, sets })
     }
@@ -35,7 +35,7 @@ impl Culling {
         let _scope = commands.scope(c"fog culling");
         let bound = pass.bind_with(&PROGRAM, &[], &[&self.set])?;
         commands.rewriting(State::ShaderRead, || {
-            pass.shared.upload(&commands, media);
+            pass.resources.upload(&commands, media);
             commands.zero_buffer(&self.sets);
             upload(pass);
         });

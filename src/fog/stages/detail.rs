@@ -3,9 +3,9 @@
 use super::pass::{Pass, fog_program};
 use super::paths::{FogPath, Paths};
 use super::work_list::WorkList;
+use crate::constants::{FOG_DEPTH_SAMPLES, GROUP_SIDE};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
-use crate::gpu::constants::{FOG_DETAIL_KNOTS, FOG_HAS_DENSE, FOG_HAS_SPOTS, GROUP_SIDE};
 use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, Storage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, ImageInfo, Result, State};
@@ -16,7 +16,7 @@ use glam::UVec2;
 const USUAL_POINTS: u32 = 24;
 
 bindings! {
-    struct Bindings { scene_depth: Sampled, knots: Rgba32uiStorage, jobs: Storage<u32>, paths: Storage<FogPath> }
+    struct Bindings { scene_depth: Sampled, depth_samples: Rgba32uiStorage, jobs: Storage<u32>, paths: Storage<FogPath> }
 }
 
 pub(super) static TILES: Program = fog_program!("fog detail tiles", ["fog/detail_tiles.comp"], Bindings);
@@ -33,21 +33,21 @@ impl Detail {
     pub fn new(commands: &Commands, grid: &GridShape, scene_depth: Sampled, paths: &Paths) -> Result<Self> {
         // An array and not a 3D image, which on many devices can be only 2,048 wide.
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST;
-        let info = ImageInfo::flat(Format::R32G32B32A32_UINT, grid.detail_rays.max(UVec2::ONE), usage);
-        let image = Image::new(commands.gpu(), "fog detail", info.array(FOG_DETAIL_KNOTS))?;
+        let info = ImageInfo::new_2d(Format::R32G32B32A32_UINT, grid.detail_rays.max(UVec2::ONE), usage);
+        let image = Image::new(commands.gpu(), "fog detail", info.array(FOG_DEPTH_SAMPLES))?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
         let jobs = WorkList::new(commands.gpu(), "fog detail tiles", tiles_of(grid))?;
-        let bindings =
-            Bindings { scene_depth, knots: (&image).into(), jobs: (&jobs.buffer).into(), paths: (&paths.paths).into() };
+        let bindings = Bindings {
+            scene_depth,
+            depth_samples: (&image).into(),
+            jobs: (&jobs.buffer).into(),
+            paths: (&paths.paths).into(),
+        };
         Ok(Self { set: DescriptorSet::new(commands.gpu(), "fog detail", bindings)?, image, jobs })
     }
 
     pub fn record(&self, pass: &mut Pass) -> Result<()> {
         let (commands, grid) = (pass.commands, pass.world.grid);
-        if pass.world.features & (FOG_HAS_SPOTS | FOG_HAS_DENSE) != 0 {
-            // Made now, so that narrowing a spotlight or thickening a volume does not stall a frame.
-            [&TILES, &PROGRAM].iter().try_for_each(|own| pass.pipelines.compute(own, &pass.features()).map(drop))?;
-        }
         if grid.has_detail() {
             let _scope = commands.scope(c"fog detail");
             // Nothing may fail between the two transitions.

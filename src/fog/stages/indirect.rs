@@ -2,14 +2,14 @@
 
 use super::indirect_work::{FogSolve, FogStep, Launch, Work, packed};
 use super::pass::{Pass, fog_program, volume_image};
+use crate::constants::*;
 use crate::fingerprint::hash_of;
 use crate::fog::Solids;
+use crate::fog::frame_uniforms::FrameUniforms;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::indirect::schedule::{Solutions, Solve, Step, pool_sizes};
 use crate::fog::indirect::{ordinates::ordinates, walls::solids_in};
 use crate::fog::layout::FogOrdinate;
-use crate::fog::world::World;
-use crate::gpu::constants::*;
 use crate::gpu::descriptors::{Rg32uiStorage, Rgba16fStorage, Rgba32fStorage, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Result, State, lock};
@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 /// At the most bounces of any quality, with the one that publishes it.
-const MOST_STEPS_OF_A_SOLVE: u32 = 2 * 96 + 5;
+const MAX_STEPS_OF_A_SOLVE: u32 = 2 * 96 + 5;
 
 shader_struct! {
     struct TransportBatch {
@@ -78,7 +78,7 @@ impl IndirectLight {
         let (gpu, capacity, sizes) = (commands.gpu(), grid.indirect, pool_sizes(&grid.indirect));
         let pool = |name, format, texels: u32| {
             let size = UVec2::new(texels.min(FOG_POOL_WIDTH), texels.div_ceil(FOG_POOL_WIDTH)).max(UVec2::ONE);
-            Image::new(gpu, name, ImageInfo::flat(format, size, ImageUsageFlags::STORAGE))
+            Image::new(gpu, name, ImageInfo::new_2d(format, size, ImageUsageFlags::STORAGE))
         };
         let half = Format::R16G16B16A16_SFLOAT;
         let pools = [
@@ -100,11 +100,10 @@ impl IndirectLight {
             Usage::UNIFORM_BUFFER,
         )?;
         let solves = storage("fog solves", capacity.keys * capacity.blocks, size_of::<FogSolve>())?;
-        let steps =
-            storage("fog steps", MOST_STEPS_OF_A_SOLVE * capacity.keys * capacity.blocks, size_of::<FogStep>())?;
+        let steps = storage("fog steps", MAX_STEPS_OF_A_SOLVE * capacity.keys * capacity.blocks, size_of::<FogStep>())?;
         let links = storage(
             "fog solids and parents",
-            sizes[2] + capacity.keys * capacity.blocks * FOG_MOST_PARENTS,
+            sizes[2] + capacity.keys * capacity.blocks * FOG_MAX_PARENTS,
             size_of::<u32>(),
         )?;
         let [cells, radiances, results] = pools.each_ref();
@@ -130,7 +129,7 @@ impl IndirectLight {
     }
 
     /// Lists all that is missing from the keys that the frame shows, and a share of what is missing from the other.
-    pub(super) fn schedule<'a>(&self, world: &'a World, share_ahead: f64) -> Result<Work<'a>> {
+    pub(super) fn schedule<'a>(&self, world: &'a FrameUniforms, share_ahead: f64) -> Result<Work<'a>> {
         let (held, keys) = (&mut *lock(&self.held), Vec::from_iter(world.keys.iter().map(|key| &key.tasks)));
         let schedule = held.solutions.schedule(&keys, world.needed_keys(), share_ahead);
         let schedule =
@@ -173,7 +172,7 @@ impl IndirectLight {
             &self.solves,
             &Vec::from_iter(solves.iter().map(|solve| packed(solve, pass.world.view.eye))),
         );
-        let parents_of = |solve: &Solve| -> [u32; FOG_MOST_PARENTS as usize] {
+        let parents_of = |solve: &Solve| -> [u32; FOG_MAX_PARENTS as usize] {
             std::array::from_fn(|index| solve.parents.get(index).map_or(u32::MAX, |parent| *parent as u32))
         };
         commands.update_buffer_at(
@@ -196,14 +195,6 @@ impl IndirectLight {
         for solve in solves.iter().filter(|solve| solve.is_new) {
             commands.update_buffer_at(&self.links, solve.solution.starts[2] as usize, &held[&name_of(solve)]);
         }
-    }
-
-    /// Fog that is too thin for a second bounce must be able to thicken without a pipeline being compiled.
-    pub(super) fn warm_up(&self, pass: &mut Pass) -> Result<()> {
-        if pass.world.features & FOG_HAS_BOUNCES != 0 && !pass.world.blocks.is_empty() {
-            pass.pipelines.compute(&SWEEP, &[u32::MAX, u32::MAX, FOG_BOUNCE_SWEEP])?;
-        }
-        Ok(())
     }
 
     /// Records one dispatch, which reads what those before it wrote. Before one for the media, their key's must have
@@ -251,7 +242,7 @@ impl IndirectLight {
         Ok(())
     }
 
-    fn constants(&self, world: &World, launch: Launch) -> TransportBatch {
+    fn constants(&self, world: &FrameUniforms, launch: Launch) -> TransportBatch {
         TransportBatch {
             batch: UVec2::ZERO,
             first_step: launch.first_step,

@@ -1,8 +1,8 @@
 //! The indirect light's schedule as the shaders read it: a table of solves, and each dispatch's steps.
 
+use crate::constants::{FOG_ORDINATES, GROUP_SIDE};
 use crate::fog::indirect::schedule::{Schedule, Solve, Step};
 use crate::fog::indirect::{Kind, Task};
-use crate::gpu::constants::{FOG_ORDINATES, GROUP_SIDE};
 use crate::gpu::program::shader_struct;
 use glam::{DVec3, IVec3, UVec3, Vec3};
 

@@ -9,7 +9,7 @@ use crate::gpu::program::Program;
 use crate::gpu::{Commands, DescriptorSet, Image, Result, State};
 
 /// A dense froxel is lit in eight steps, and in a few more where its path changes legs.
-const MOST_POINTS: u32 = 10;
+const MAX_POINTS: u32 = 10;
 /// Few froxels of a column can be dense and still be seen.
 const USUAL_POINTS: u32 = 2;
 
@@ -48,7 +48,7 @@ impl FroxelLighting {
     }
 
     pub fn record(&self, pass: &mut Pass, paths: &Paths) -> Result<()> {
-        self.record_with(pass, paths, &PROGRAM, MOST_POINTS)
+        self.record_with(pass, paths, &PROGRAM, MAX_POINTS)
     }
 
     /// By any program that includes fog/jobs.glsl, and lights up to so many points in a job.

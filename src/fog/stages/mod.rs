@@ -19,13 +19,26 @@ pub(crate) use lighting::LightingBindings;
 pub(crate) use pass::{Pass, fog_program};
 pub(crate) use resolve::PictureBindings;
 
+use super::Solids;
 use super::grid_shape::GridShape;
 use super::layout::FogBindings;
-use super::shared::Shared;
-use super::{Attachments, Solids};
+use super::resources::Resources;
 use crate::gpu::descriptors::{Sampled, SharedSampler};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Result};
+use ash::vk;
+use glam::UVec2;
 use std::sync::Arc;
+
+/// The images that the fog works on. They stay yours.
+#[derive(Clone, Copy, Debug)]
+pub struct Attachments {
+    /// The size of both.
+    pub size: UVec2,
+    /// The depth aspect of the scene's depth buffer, with sampled usage, drawn with the view's projection.
+    pub depth: vk::ImageView,
+    /// Linear radiance: `R16G16B16A16_SFLOAT`, with storage usage. Only [`Fog::apply`](crate::fog::Fog::apply) needs it.
+    pub color: Option<vk::ImageView>,
+}
 
 /// All that depends on the size of the grid or on the host's images.
 pub(crate) struct Stages {
@@ -48,10 +61,10 @@ impl Stages {
         commands: &Commands,
         grid: &GridShape,
         view: &Arc<Buffer>,
-        shared: &Shared,
+        resources: &Resources,
         images: &Attachments,
     ) -> Result<Self> {
-        let (gpu, scene_depth) = (commands.gpu(), Sampled(images.depth, shared.exact.raw()));
+        let (gpu, scene_depth) = (commands.gpu(), Sampled(images.depth, resources.exact.raw()));
         let culling = culling::Culling::new(gpu, grid)?;
         let caches = caches::Caches::new(commands, grid)?;
         let volume_radiance = volume_radiance::VolumeRadiance::new(gpu)?;
@@ -64,24 +77,24 @@ impl Stages {
         let [fog_grid_light, fog_grid_opacity] = lighting.images.each_ref().map(Into::into);
         let bindings = FogBindings {
             viewer: (&**view).into(),
-            fog: (&shared.frame).into(),
-            fog_shapes: (&shared.shapes).into(),
-            fog_optics: (&shared.optics).into(),
-            fog_profiles: (&shared.profiles).into(),
-            fog_textures: (&shared.textures).into(),
+            fog: (&resources.frame).into(),
+            fog_shapes: (&resources.shapes).into(),
+            fog_optics: (&resources.optics).into(),
+            fog_profiles: (&resources.profiles).into(),
+            fog_textures: (&resources.textures).into(),
             fog_volume_radiances: (&volume_radiance.radiances).into(),
-            fog_sets: (&culling.sets).into(),
-            fog_brick_table: (&shared.atlas.table).into(),
-            fog_bricks: (&shared.atlas.bricks).into(),
-            fog_noise: Sampled::new(&shared.noise, &shared.repeating),
+            fog_bitmasks: (&culling.sets).into(),
+            fog_brick_table: (&resources.atlas.table).into(),
+            fog_bricks: (&resources.atlas.bricks).into(),
+            fog_noise: Sampled::new(&resources.noise, &resources.repeating),
             fog_sun_depths: (&caches.sun_depth.image).into(),
             fog_indirect: (&caches.indirect.image).into(),
             fog_grid_light,
             fog_grid_opacity,
             fog_detail: (&detail.image).into(),
-            fog_linear: SharedSampler(shared.clamped.raw()),
-            fog_shades: (&shared.shades).into(),
-            fog_blocks: (&shared.blocks).into(),
+            fog_linear: SharedSampler(resources.clamped.raw()),
+            fog_shades: (&resources.shades).into(),
+            fog_blocks: (&resources.blocks).into(),
             fog_lamp_depths: (&caches.lamp_depth.image).into(),
         };
         let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());

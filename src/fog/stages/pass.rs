@@ -1,9 +1,9 @@
 //! What every stage records with.
 
+use crate::fog::frame_uniforms::FrameUniforms;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
-use crate::fog::shared::Shared;
-use crate::fog::world::World;
+use crate::fog::resources::Resources;
 use crate::gpu::program::Program;
 use crate::gpu::{Bound, Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipelines, Result, State};
 use crate::lights::PreparedLights;
@@ -25,11 +25,11 @@ pub(crate) use fog_program;
 
 pub(crate) struct Pass<'a> {
     pub commands: Commands<'a>,
-    pub world: &'a World,
+    pub world: &'a FrameUniforms,
     pub lights: Arc<PreparedLights>,
     pub fog_set: &'a DescriptorSet,
-    pub shared: &'a Shared,
-    pub pipelines: &'a mut Pipelines,
+    pub resources: &'a Resources,
+    pub pipelines: &'a Pipelines,
 }
 
 impl<'a> Pass<'a> {
@@ -64,7 +64,7 @@ impl<'a> Pass<'a> {
 pub(super) fn volume_image(gpu: &Arc<Gpu>, name: &str, format: vk::Format, size: UVec3) -> Result<Image> {
     let size = if size.min_element() > 0 { size } else { UVec3::ONE };
     let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC;
-    Image::new(gpu, name, ImageInfo::flat(format, size.truncate(), usage).volume(size.z))
+    Image::new(gpu, name, ImageInfo::new_2d(format, size.truncate(), usage).volume(size.z))
 }
 
 pub(super) fn froxel_image(gpu: &Arc<Gpu>, name: &str, grid: &GridShape) -> Result<Image> {

@@ -1,12 +1,12 @@
 //! Sun depth: how much of each textured volume lies between each point in it and the sun, at two key times.
 
 use super::pass::{Pass, fog_program, volume_image};
+use crate::constants::{FOG_MAX_SUN_CASCADES, FOG_MAX_VOLUMES, GROUP_SIDE};
+use crate::fog::frame_uniforms::FrameUniforms;
 use crate::fog::grid_shape::GridShape;
 use crate::fog::key_times::Pace;
 use crate::fog::layout::FogSunCascade;
 use crate::fog::snapshot::SunTile;
-use crate::fog::world::World;
-use crate::gpu::constants::{FOG_MOST_SUN_CASCADES, FOG_MOST_VOLUMES, GROUP_SIDE};
 use crate::gpu::descriptors::{Rg16fStorage, Storage, bindings};
 use crate::gpu::program::{Program, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Image, Result, State, lock};
@@ -19,7 +19,7 @@ use std::sync::Mutex;
 /// A texel takes up to three samples of noise, or one for each member of a pile.
 const TURNS_OF_A_TEXEL: u32 = 10;
 /// For two keys. The more tiles there are, the smaller each is.
-const MOST_BANDS: usize = 2 * (8 * FOG_MOST_VOLUMES + 32 * FOG_MOST_SUN_CASCADES) as usize;
+const MAX_BANDS: usize = 2 * (8 * FOG_MAX_VOLUMES + 32 * FOG_MAX_SUN_CASCADES) as usize;
 
 shader_struct! {
     pub(super) struct SunBand {
@@ -64,7 +64,7 @@ impl SunDepth {
         let image = volume_image(gpu, "fog sun depths", Format::R16G16_SFLOAT, grid.sun_texels)?;
         commands.clear_image(&image, State::Undefined, State::ShaderRead);
         let bands =
-            Buffer::new(gpu, "fog sun bands", size_of::<SunBand>() * MOST_BANDS, BufferUsageFlags::STORAGE_BUFFER)?;
+            Buffer::new(gpu, "fog sun bands", size_of::<SunBand>() * MAX_BANDS, BufferUsageFlags::STORAGE_BUFFER)?;
         let set =
             DescriptorSet::new(gpu, "fog sun depth", Bindings { sun_depths: (&image).into(), bands: (&bands).into() })?;
         Ok(Self { image, bands, set, held: Mutex::default() })
@@ -75,7 +75,7 @@ impl SunDepth {
     }
 
     /// Lists all that is missing from the keys that the frame shows, and a share of what is missing from the other.
-    pub(super) fn schedule(&self, world: &World, pace: Pace) -> Bands {
+    pub(super) fn schedule(&self, world: &FrameUniforms, pace: Pace) -> Bands {
         /// The indirect light needs the tiles, so they are filled in this share of the time.
         const FIRST_PART: f64 = 0.3;
         let ahead = if pace.of_rest > FIRST_PART { 1.0 } else { pace.of_whole / FIRST_PART };

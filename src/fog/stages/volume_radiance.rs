@@ -1,8 +1,8 @@
 //! Volume radiance: one colour for each volume, for those that are too small for the grid.
 
 use super::pass::{Pass, fog_program};
+use crate::constants::FOG_MAX_VOLUMES;
 use crate::fog::layout::LampBatch;
-use crate::gpu::constants::FOG_MOST_VOLUMES;
 use crate::gpu::descriptors::{Storage, bindings};
 use crate::gpu::program::Program;
 use crate::gpu::{Buffer, DescriptorSet, Gpu, Result};
@@ -27,7 +27,7 @@ pub(crate) struct VolumeRadiance {
 
 impl VolumeRadiance {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let bytes = size_of::<Vec4>() * FOG_MOST_VOLUMES as usize;
+        let bytes = size_of::<Vec4>() * FOG_MAX_VOLUMES as usize;
         let radiances = Buffer::new(gpu, "fog volume radiances", bytes, Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER)?;
         let set = DescriptorSet::new(gpu, "fog volume radiance", Bindings { radiances: (&radiances).into() })?;
         Ok(Self { radiances, set })

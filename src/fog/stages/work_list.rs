@@ -1,6 +1,6 @@
 //! A list of jobs that one dispatch fills and the next one runs, as fog/work_list.glsl has it.
 
-use crate::gpu::constants::{FOG_FIRST_JOB, FOG_JOBS_ACROSS};
+use crate::constants::{FOG_FIRST_JOB, FOG_JOBS_ACROSS};
 use crate::gpu::{Bound, Buffer, Commands, Gpu, Result, State};
 use ash::vk::BufferUsageFlags as Usage;
 use glam::UVec3;

@@ -77,7 +77,7 @@ impl LampAtlas {
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         casters: &impl Casters,
         lamps: &[Light],
     ) -> Result<()> {
@@ -132,7 +132,7 @@ impl Map {
     fn new(commands: &Commands, layout: Layout) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
         let image =
-            Image::new(commands.gpu(), "lamp shadows", ImageInfo::flat(FORMAT, layout.slots * layout.texels, usage))?;
+            Image::new(commands.gpu(), "lamp shadows", ImageInfo::new_2d(FORMAT, layout.slots * layout.texels, usage))?;
         commands.discard(&[&image], State::Undefined, State::ShaderRead);
         Ok(Self { image, layout, faces: HashMap::new() })
     }

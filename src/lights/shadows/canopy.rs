@@ -3,7 +3,7 @@
 
 use super::cascade_fit::Fit;
 use super::{Casters, Sight};
-use crate::gpu::constants::CANOPY_REACH;
+use crate::constants::CANOPY_REACH;
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
 use ash::vk;
 use glam::{DVec3, Mat4, UVec2};
@@ -34,7 +34,7 @@ impl Canopy {
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         casters: &impl Casters,
         eye: DVec3,
     ) -> Result<()> {
@@ -64,7 +64,7 @@ impl Canopy {
 impl Map {
     fn new(commands: &Commands) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        let flat = ImageInfo::flat(FORMAT, UVec2::splat(TEXELS), usage);
+        let flat = ImageInfo::new_2d(FORMAT, UVec2::splat(TEXELS), usage);
         let image = Image::new(commands.gpu(), "canopy", flat.array(1))?;
         Ok(Self { layer: image.partial_view("canopy", flat, flat.whole())?, image, drawn: None })
     }

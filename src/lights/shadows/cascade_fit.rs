@@ -6,7 +6,7 @@
 
 use super::Caster;
 use crate::bounds::Bounds;
-use crate::gpu::constants::LIGHTS_MOST_CASCADES;
+use crate::constants::LIGHTS_MAX_CASCADES;
 use crate::view::View;
 use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4, Vec2};
 
@@ -33,7 +33,7 @@ pub(super) fn reaches(casters: &[Caster], view: &View) -> Vec<f64> {
     let rung = |distance: f64| (distance.max(1e-4) / USUAL_FIRST_REACH).log(RATIO).ceil() as i32;
     // The last cascade never shrinks to what a long lens sees, so then it must be a spare one.
     let last = rung(farthest) + i32::from(has_long_lens(view));
-    let first = rung(finest.min(farthest)).max(last + 1 - LIGHTS_MOST_CASCADES as i32);
+    let first = rung(finest.min(farthest)).max(last + 1 - LIGHTS_MAX_CASCADES as i32);
     (first..=last).map(|rung| USUAL_FIRST_REACH * RATIO.powi(rung)).collect()
 }
 
@@ -107,9 +107,9 @@ impl Fit {
     /// Halved as often as it can be and still hold `part`.
     fn shrunk_to(self, part: Bounds) -> Self {
         /// Positions in f32 have no digits for a texel much finer than this leaves.
-        const MOST_HALVINGS: f64 = 7.0;
+        const MAX_HALVINGS: f64 = 7.0;
         let needed = (part.half_size() / SHAPE).max_element() * SLACK;
-        match (self.half_width / needed).log2().floor().min(MOST_HALVINGS) {
+        match (self.half_width / needed).log2().floor().min(MAX_HALVINGS) {
             halvings @ 1.0.. => Self::snapped(self.to_light, part.center(), self.half_width / halvings.exp2()),
             _ => self,
         }

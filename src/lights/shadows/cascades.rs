@@ -40,11 +40,15 @@ impl SunCascades {
         self.map.as_ref().map(|map| &map.image)
     }
 
+    pub fn forget(&mut self) {
+        self.map = None;
+    }
+
     /// Redraws the cascades that have changed.
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         casters: &impl Casters,
         view: &View,
         sun: Option<Sun>,
@@ -102,7 +106,7 @@ impl SunCascades {
 impl Map {
     fn new(commands: &Commands, count: u32, texels: u32) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        let flat = ImageInfo::flat(FORMAT, UVec2::splat(texels), usage);
+        let flat = ImageInfo::new_2d(FORMAT, UVec2::splat(texels), usage);
         let image = Image::new(commands.gpu(), "sun shadows", flat.array(count))?;
         commands.discard(&[&image], State::Undefined, State::ShaderRead);
         let layer = |index| {

@@ -1,7 +1,7 @@
 //! What the shadow maps need to know of the things that are drawn into them.
 
 use crate::bounds::Bounds;
-use crate::gpu::constants::IMPOSTOR_TEXELS;
+use crate::constants::IMPOSTOR_TEXELS;
 use crate::gpu::{Commands, Depth, Pipelines, Result};
 use crate::view::View;
 use glam::{DVec3, Mat4, Vec2, Vec4};
@@ -75,7 +75,7 @@ pub(crate) trait Casters {
     fn revision(&self) -> u64;
     /// The point that [`draw`](Self::draw) takes positions from.
     fn anchor(&self) -> DVec3;
-    fn pipelines(&self, pipelines: &mut Pipelines, depth: Depth) -> Result<Self::Pipelines>;
+    fn pipelines(&self, pipelines: &Pipelines, depth: Depth) -> Result<Self::Pipelines>;
     /// Readies those of the chosen that are scattered for the draws that follow, outside any rendering.
     fn lay(&self, commands: &Commands, sight: &Sight, chosen: &[usize]);
     /// Draws those at these places in the list, which are in order, inside a rendering.

@@ -3,7 +3,7 @@
 
 use super::cascade_fit::Fit;
 use super::{Caster, Casters};
-use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_MAP_TEXELS, SKY_MAPS_ACROSS};
+use crate::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_MAP_TEXELS, SKY_MAPS_ACROSS};
 use crate::gpu::{Commands, Depth, Image, ImageInfo, Load, Owned, Pipelines, Result, State, Target, made_once};
 use ash::vk;
 use glam::{DVec3, Mat4, UVec2, Vec3};
@@ -56,7 +56,7 @@ impl SkyMaps {
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         (casters, own): (&impl Casters, &[Caster]),
         eye: DVec3,
         directions: &[Vec3],
@@ -113,7 +113,7 @@ impl SkyMaps {
 impl Atlas {
     fn new(commands: &Commands, cascades: u32) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        let flat = ImageInfo::flat(
+        let flat = ImageInfo::new_2d(
             FORMAT,
             UVec2::new(SKY_MAPS_ACROSS, SKY_DIRECTIONS / SKY_MAPS_ACROSS) * SKY_MAP_TEXELS,
             usage,

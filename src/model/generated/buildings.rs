@@ -3,7 +3,7 @@
 use super::masonry::{Masonry, Wall};
 use super::shapes::Block;
 use super::{assembled, surfaces};
-use crate::lights::Light;
+use crate::description::lights::Light;
 use crate::model::{Model, ModelMaterial, Triangles, Vertex};
 use crate::random::Random;
 use crate::values::Rgb;

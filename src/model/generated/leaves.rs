@@ -2,7 +2,7 @@
 
 use super::surfaces::{normal_bytes, texture};
 use crate::color;
-use crate::gpu::Encoding;
+use crate::color::Encoding;
 use crate::model::{Alpha, ModelMaterial, Sides, Slot, cutout};
 use crate::random::Random;
 use crate::tiles::Grid;

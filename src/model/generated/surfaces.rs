@@ -2,7 +2,7 @@
 
 use super::ramp;
 use crate::color;
-use crate::gpu::Encoding;
+use crate::color::Encoding;
 use crate::model::{ModelMaterial, Sides, Slot, Texture, TextureUse};
 use crate::random::Random;
 use crate::tiles::field::Field;

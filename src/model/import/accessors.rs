@@ -1,7 +1,7 @@
 //! Accessors as plain numbers, however they are stored: interleaved, quantized or sparse.
 
-use super::document::Document;
-use super::{MOST_VERTICES, Result, follow};
+use super::MAX_VERTICES;
+use super::document::{Document, Result, follow};
 use gltf::json::Index;
 use gltf::json::accessor::{Accessor, ComponentType, GenericComponentType, IndexComponentType};
 use gltf::json::buffer::View;
@@ -74,8 +74,8 @@ impl Document {
             return Err(fault("is of no known type"));
         };
         let (width, count) = (shape.multiplicity(), accessor.count.0 as usize);
-        if count.saturating_mul(width) > 4 * MOST_VERTICES {
-            return Err(fault(&format!("has more than the limit of {} numbers", 4 * MOST_VERTICES)));
+        if count.saturating_mul(width) > 4 * MAX_VERTICES {
+            return Err(fault(&format!("has more than the limit of {} numbers", 4 * MAX_VERTICES)));
         }
         // Zeros take no room in a file, so a few bytes could ask for gigabytes of them.
         if accessor.buffer_view.is_none() && count > MAX_ZEROS.max(self.stored_bytes()) {

@@ -1,16 +1,37 @@
 //! A glTF file's JSON and its bytes, with any meshopt compression undone.
 
-use super::{Result, check_required, extension, follow};
 use crate::files::{self, AtPath, Error};
 use base64::Engine;
 use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
 use gltf::json::buffer::{Buffer, View};
-use gltf::json::{Index, Root};
+use gltf::json::{self, Index, Root};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const MOST_BYTES: u64 = 1 << 30;
+/// What is wrong with the file, as words that follow its name.
+pub(super) type Result<T> = std::result::Result<T, String>;
+
+pub(super) type Extensions = serde_json::Map<String, json::Value>;
+
+pub(super) const UNDERSTOOD: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_transform",
+];
+
+const MAX_BYTES: u64 = 1 << 30;
 
 pub(super) struct Document {
     pub root: Root,
@@ -40,7 +61,7 @@ impl Document {
     }
 
     pub fn open(path: &Path) -> files::Result<Self> {
-        let (root, mut blob) = parse(&files::read_bytes(path, MOST_BYTES)?).at(path)?;
+        let (root, mut blob) = parse(&files::read_bytes(path, MAX_BYTES)?).at(path)?;
         check_required(&root).at(path)?;
         let uris = root.images.iter().map(|image| &image.uri).chain(root.buffers.iter().map(|buffer| &buffer.uri));
         let files = Vec::from_iter(uris.flatten().filter_map(|uri| file_named_by(path, uri)));
@@ -80,8 +101,8 @@ impl Document {
             let of = |name| extension::<Meshopt>(view.extensions.as_ref().map(|own| &own.others), name);
             let Some(packed) = of("EXT_meshopt_compression")?.or(of("KHR_meshopt_compression")?) else { continue };
             total = total.saturating_add(packed.count.saturating_mul(packed.byte_stride));
-            if total as u64 > MOST_BYTES {
-                return Err(format!("would be larger than the limit of {} MiB once decompressed", MOST_BYTES >> 20));
+            if total as u64 > MAX_BYTES {
+                return Err(format!("would be larger than the limit of {} MiB once decompressed", MAX_BYTES >> 20));
             }
             let (source, mut bytes) = (
                 self.bytes(packed.buffer, packed.byte_offset, packed.byte_length)?,
@@ -120,7 +141,7 @@ fn is_fallback(buffer: &Buffer) -> bool {
 /// The bytes that a URI in the file at `path` holds, or that the file which it names does.
 pub(super) fn read_uri(path: &Path, uri: &str) -> files::Result<Vec<u8>> {
     if let Some(file) = file_named_by(path, uri) {
-        return files::read_bytes(&file, MOST_BYTES);
+        return files::read_bytes(&file, MAX_BYTES);
     }
     let data = uri.split_once(";base64,").map_or("", |(_, data)| data);
     let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim_end_matches('='));
@@ -130,4 +151,28 @@ pub(super) fn read_uri(path: &Path, uri: &str) -> files::Result<Vec<u8>> {
 fn file_named_by(path: &Path, uri: &str) -> Option<PathBuf> {
     let name = || percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
     (!uri.starts_with("data:")).then(|| files::beside(path, &name()))
+}
+
+/// Without an extension that changes only how a surface looks, a model is still worth drawing.
+fn check_required(root: &json::Root) -> Result<()> {
+    let can_be_met = |name: &&String| {
+        UNDERSTOOD.contains(&name.as_str()) || ["_materials_", "_texture_"].iter().any(|kind| name.contains(kind))
+    };
+    match root.extensions_required.iter().find(|name| !can_be_met(name)) {
+        Some(name) => Err(format!("needs the extension {name}, which is not supported: export it without")),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn too_many(most: usize, things: &str) -> String {
+    format!("has more than the limit of {most} {things}")
+}
+
+pub(super) fn follow<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
+    list.get(index.value()).ok_or_else(|| format!("names {kind} {index}, which it does not have"))
+}
+
+pub(super) fn extension<T: DeserializeOwned>(extensions: Option<&Extensions>, name: &str) -> Result<Option<T>> {
+    let value = extensions.and_then(|extensions| extensions.get(name));
+    value.map(|value| T::deserialize(value).map_err(|cause| format!("has a damaged {name}: {cause}"))).transpose()
 }

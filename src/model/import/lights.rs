@@ -1,9 +1,8 @@
 //! glTF's punctual lights.
 
-use super::document::Document;
+use super::document::{Document, Result, extension};
 use super::nodes::Placed;
-use super::{Result, extension};
-use crate::lights::{Light, Sun};
+use crate::description::lights::{Light, Sun};
 use crate::values::Rgb;
 use glam::{DVec3, Vec3};
 use serde::Deserialize;

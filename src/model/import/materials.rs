@@ -1,10 +1,9 @@
 //! glTF's materials as ours.
 
-use super::document::Document;
+use super::document::{Document, Extensions, Result, extension};
 use super::pictures::{Pictures, sampler_of, source_of};
-use super::{Extensions, Result, extension};
+use crate::color::Encoding;
 use crate::files::{self, AtPath};
-use crate::gpu::Encoding;
 use crate::model::{Alpha, ModelMaterial, Sides, Slot, TextureUse};
 use crate::scene::{Mips, SamplerSettings};
 use glam::{Affine2, Vec2, Vec3, Vec4};

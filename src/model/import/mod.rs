@@ -13,36 +13,16 @@ mod primitives;
 
 use super::{Model, Triangles};
 use crate::files::{self, AtPath, Error};
-use document::Document;
+use document::{Document, Result, UNDERSTOOD, follow, too_many};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-use gltf::json::{self, Index};
+use gltf::json;
 use nodes::{Placed, Pose};
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-/// What is wrong with the file, as words that follow its name.
-type Result<T> = std::result::Result<T, String>;
-type Extensions = serde_json::Map<String, json::Value>;
-
-const MOST_VERTICES: usize = 1 << 25;
-const MAX_INDICES: usize = 6 * MOST_VERTICES;
-const UNDERSTOOD: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_transform",
-];
+const MAX_VERTICES: usize = 1 << 25;
+const MAX_INDICES: usize = 6 * MAX_VERTICES;
 
 pub(super) fn read(path: &Path) -> files::Result<Model> {
     let document = Document::open(path)?;
@@ -57,17 +37,6 @@ pub(super) fn read(path: &Path) -> files::Result<Model> {
     left_out.extend((suns.len() > 1).then(|| "all directional lights but the first".to_owned()));
     let (sun, files) = (suns.first().copied(), document.files);
     Ok(Model { lamps, sun, files, left_out, ..Model::new(meshes, parts, materials) })
-}
-
-/// Without an extension that changes only how a surface looks, a model is still worth drawing.
-fn check_required(root: &json::Root) -> Result<()> {
-    let can_be_met = |name: &&String| {
-        UNDERSTOOD.contains(&name.as_str()) || ["_materials_", "_texture_"].iter().any(|kind| name.contains(kind))
-    };
-    match root.extensions_required.iter().find(|name| !can_be_met(name)) {
-        Some(name) => Err(format!("needs the extension {name}, which is not supported: export it without")),
-        None => Ok(()),
-    }
 }
 
 fn left_out_of(root: &json::Root) -> BTreeSet<String> {
@@ -86,14 +55,14 @@ type Parts = (Vec<Triangles>, Vec<(usize, DAffine3)>);
 /// A mesh is read once for each pose that it is in. `uv_sets` are those that each material reads.
 fn read_parts(document: &Document, nodes: &[Placed], uv_sets: &[[u32; 2]]) -> Result<Parts> {
     /// The most meshes that one model may place.
-    const MOST_PARTS: usize = 16384;
+    const MAX_PARTS: usize = 16384;
     let (mut uses, mut part_count) = (BTreeMap::<(usize, Pose, bool), Vec<DAffine3>>::new(), 0);
     for placed in nodes {
         let Some(index) = placed.node.mesh else { continue };
         let (mesh, transforms) = (follow(&document.root.meshes, index, "mesh")?, placed.instances(document)?);
         part_count += mesh.primitives.len() * transforms.len();
-        if part_count > MOST_PARTS {
-            return Err(format!("places more than the limit of {MOST_PARTS} meshes"));
+        if part_count > MAX_PARTS {
+            return Err(format!("places more than the limit of {MAX_PARTS} meshes"));
         }
         for transform in transforms {
             // The mirror goes into a copy of the mesh, so that every front face is wound the same way.
@@ -107,7 +76,7 @@ fn read_parts(document: &Document, nodes: &[Placed], uv_sets: &[[u32; 2]]) -> Re
         wanted.extend(document.root.meshes[*mesh].primitives.iter().map(|own| (own, pose, *mirrors, transforms)));
     }
     let counts = Vec::from_iter(wanted.iter().map(|(primitive, ..)| primitives::declared_counts(document, primitive)));
-    for (kind, most, name) in [(1, MAX_INDICES, "indices"), (0, MOST_VERTICES, "vertices")] {
+    for (kind, most, name) in [(1, MAX_INDICES, "indices"), (0, MAX_VERTICES, "vertices")] {
         if counts.iter().map(|counts| counts[kind]).fold(0, usize::saturating_add) > most {
             return Err(too_many(most, name));
         }
@@ -131,17 +100,4 @@ fn read_parts(document: &Document, nodes: &[Placed], uv_sets: &[[u32; 2]]) -> Re
         }
     }
     Ok((meshes, parts))
-}
-
-fn too_many(most: usize, things: &str) -> String {
-    format!("has more than the limit of {most} {things}")
-}
-
-fn follow<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
-    list.get(index.value()).ok_or_else(|| format!("names {kind} {index}, which it does not have"))
-}
-
-fn extension<T: DeserializeOwned>(extensions: Option<&Extensions>, name: &str) -> Result<Option<T>> {
-    let value = extensions.and_then(|extensions| extensions.get(name));
-    value.map(|value| T::deserialize(value).map_err(|cause| format!("has a damaged {name}: {cause}"))).transpose()
 }

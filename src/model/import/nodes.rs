@@ -1,13 +1,12 @@
 //! The nodes of a glTF file's default scene, each in its place.
 
-use super::document::Document;
-use super::{Result, extension, follow};
+use super::document::{Document, Result, extension, follow};
 use glam::{DAffine3, DMat4, Mat4, Quat, Vec3};
 use gltf::json::{Accessor, Index, Mesh, Node, Skin};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-const MOST_NODES: usize = 1 << 18;
+const MAX_NODES: usize = 1 << 18;
 
 pub(super) struct Placed<'a> {
     pub node: &'a Node,
@@ -43,8 +42,8 @@ pub(super) fn walk(document: &Document) -> Result<Vec<Placed<'_>>> {
         let transform = sound(above * own_transform(node))?;
         waiting.extend(node.children.iter().flatten().rev().map(|child| (*child, transform)));
         placed.push(Placed { node, number: index.value(), transform });
-        if placed.len() + waiting.len() > MOST_NODES {
-            return Err(format!("has a loop in its nodes, or more than the limit of {MOST_NODES}"));
+        if placed.len() + waiting.len() > MAX_NODES {
+            return Err(format!("has a loop in its nodes, or more than the limit of {MAX_NODES}"));
         }
     }
     Ok(placed)
@@ -62,7 +61,7 @@ fn composed(scale: [f32; 3], turn: [f32; 4], translation: [f32; 3]) -> DAffine3 
 }
 
 fn sound(transform: DAffine3) -> Result<DAffine3> {
-    let is_sound = transform.to_cols_array().iter().all(|number| number.abs() <= crate::values::MOST_DISTANCE);
+    let is_sound = transform.to_cols_array().iter().all(|number| number.abs() <= crate::values::MAX_DISTANCE);
     is_sound.then_some(transform).ok_or_else(|| "has a node whose transform is too large or not a number".into())
 }
 
@@ -86,7 +85,7 @@ impl Placed<'_> {
         let (scales, turns, places) = (read("SCALE")?, read("ROTATION")?, read("TRANSLATION")?);
         let own =
             |at| composed(scales.get(at, [1.0; 3]), turns.get(at, [0.0, 0.0, 0.0, 1.0]), places.get(at, [0.0; 3]));
-        let count = scales.len().max(turns.len()).max(places.len()).min(MOST_NODES);
+        let count = scales.len().max(turns.len()).max(places.len()).min(MAX_NODES);
         (0..count).map(|at| sound(self.transform * own(at))).collect()
     }
 }

@@ -1,9 +1,8 @@
 //! A glTF file's images and samplers. Each image is decoded once, and shared by all that use it alike.
 
-use super::document::{Document, read_uri};
-use super::{Result, extension, follow};
+use super::document::{Document, Result, extension, follow, read_uri};
+use crate::color::Encoding;
 use crate::files::{self, AtPath, Error};
-use crate::gpu::Encoding;
 use crate::model::{Alpha, Texture, cutout};
 use crate::scene::{Mips, SamplerSettings, TexelFilter, Wrap};
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};

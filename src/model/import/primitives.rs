@@ -1,8 +1,8 @@
 //! The triangles of a glTF primitive, plain or from Draco, morphed and skinned into their pose.
 
+use super::MAX_VERTICES;
 use super::accessors::{Elements, unit_of};
-use super::document::Document;
-use super::{MOST_VERTICES, Result, extension, follow};
+use super::document::{Document, Result, extension, follow};
 use crate::model::{Triangles, Vertex};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use glam::{Affine3A, Mat4, Vec3};
@@ -82,8 +82,8 @@ pub(super) fn read(
     if !indices.iter().all(is_sound) || vertices.iter().any(|vertex| !vertex.position.is_finite()) {
         return Err("has a triangle whose corner is missing or not a number".into());
     }
-    if normals.len() == 0 && indices.len() > MOST_VERTICES {
-        return Err(super::too_many(MOST_VERTICES, "vertices"));
+    if normals.len() == 0 && indices.len() > MAX_VERTICES {
+        return Err(super::too_many(MAX_VERTICES, "vertices"));
     }
     let triangles = Triangles { vertices, indices, material, is_facing: false };
     // With no normals, glTF asks for flat faces.
@@ -93,7 +93,7 @@ pub(super) fn read(
 impl<'a> Source<'a> {
     fn new(document: &'a Document, primitive: &'a Primitive) -> Result<Self> {
         let decode = |draco: Draco| {
-            let limits = DecodeLimits::default().with_max_points(MOST_VERTICES as u64);
+            let limits = DecodeLimits::default().with_max_points(MAX_VERTICES as u64);
             let (mut bytes, mut mesh) =
                 (DecoderBuffer::new(document.view(draco.buffer_view)?.0).with_limits(limits), draco_core::Mesh::new());
             MeshDecoder::new()

@@ -10,13 +10,21 @@ pub(crate) use paint::Paint;
 use super::sky::SkyPicture;
 use crate::files::{self, AtPath, Error, Result};
 use crate::fog::{DensityGrid, DensitySource};
-use crate::model::{Model, Specimen};
+use crate::model::{Model, Prototype};
 use crate::scene::{Layout, Material, Object, Scene};
 use crate::tiles::{FloorPlan, Map, Picture, TileSet};
 use paint::paint_of_tiles;
-use stamps::Stamps;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
+
+/// The time and the length of each file that is there.
+type Stamp = Vec<Option<(SystemTime, u64)>>;
+
+/// By the path that a scene names, with the files that were read for it.
+#[derive(Clone, Default)]
+struct Stamps(BTreeMap<PathBuf, (Vec<PathBuf>, Stamp)>);
 
 /// All the keys of a material that decide its paint.
 #[derive(Clone, PartialEq)]
@@ -40,7 +48,7 @@ pub struct Assets {
     floor_plans: Vec<(PathBuf, Arc<FloorPlan>)>,
     /// Those that objects name, and those that scatters do.
     models: Vec<(PathBuf, Arc<Model>)>,
-    specimens: Vec<(PathBuf, Arc<Specimen>)>,
+    prototypes: Vec<(PathBuf, Arc<Prototype>)>,
     paints: Vec<(PaintKey, Arc<Paint>)>,
     pub(crate) density_grids: Vec<Arc<DensityGrid>>,
     sky_pictures: Vec<(PathBuf, Arc<SkyPicture>)>,
@@ -58,7 +66,7 @@ impl Assets {
         self.updated_with_progress(scene, &|_, _| {})
     }
 
-    /// The same, telling `progress` how many of how many things have been read.
+    /// Loads what `scene` needs and these assets lack. `progress` is told how many of how many things are read.
     pub fn updated_with_progress(&self, scene: &Scene, progress: &dyn Fn(usize, usize)) -> Result<Self> {
         let (mut assets, sources) = (Self::default(), scene.fog.density_sources());
         let scattered = Vec::from_iter(scene.scatter.iter().flat_map(|scatter| &scatter.models));
@@ -78,7 +86,7 @@ impl Assets {
         }
         for path in scattered {
             step();
-            assets.add_specimen(path, self)?;
+            assets.add_prototype(path, self)?;
         }
         for source in &sources {
             step();
@@ -136,16 +144,17 @@ impl Assets {
         Ok(())
     }
 
-    fn add_specimen(&mut self, path: &Path, old: &Self) -> Result<()> {
-        if self.specimen(path).is_none() {
-            let make = || Specimen::of(self.shared_model(path, old)?, &path.to_string_lossy()).at(path);
-            self.specimens.push((path.to_owned(), shared_or(old.specimen(path), make)?));
+    fn add_prototype(&mut self, path: &Path, old: &Self) -> Result<()> {
+        if self.prototype(path).is_none() {
+            let make = || Prototype::of(self.shared_model(path, old)?, &path.to_string_lossy()).at(path);
+            self.prototypes.push((path.to_owned(), shared_or(old.prototype(path), make)?));
         }
         Ok(())
     }
 
     fn shared_model(&self, path: &Path, old: &Self) -> Result<Arc<Model>> {
-        let held = [self, old].into_iter().find_map(|own| own.model(path).or(own.specimen(path).map(|own| &own.model)));
+        let held =
+            [self, old].into_iter().find_map(|own| own.model(path).or(own.prototype(path).map(|own| &own.model)));
         let warn = |model: &Model| {
             let left_out = Vec::from_iter(model.left_out());
             if !left_out.is_empty() {
@@ -155,7 +164,7 @@ impl Assets {
         shared_or(held, || Model::open(path).inspect(warn))
     }
 
-    /// The same with one more tile set, which a scene may then name as `path`.
+    /// Adds a tile set, which a scene may then name as `path`.
     pub fn with_tile_set(mut self, path: &Path, set: TileSet) -> Self {
         self.tile_sets.insert(0, (path.to_owned(), Arc::new(set)));
         self
@@ -170,7 +179,7 @@ impl Assets {
                 .iter()
                 .filter_map(|object| plan_path(scene, object))
                 .all(|path| self.floor_plan(path).is_some())
-            && scene.scatter.iter().flat_map(|scatter| &scatter.models).all(|path| self.specimen(path).is_some())
+            && scene.scatter.iter().flat_map(|scatter| &scatter.models).all(|path| self.prototype(path).is_some())
             && scene.sky.picture.iter().all(|path| self.sky_picture(path).is_some())
             && scene.fog.density_sources().iter().all(|source| self.density_grid(source).is_some())
     }
@@ -206,11 +215,11 @@ impl Assets {
     }
 
     pub(super) fn all_models(&self) -> impl Iterator<Item = &Arc<Model>> {
-        self.models.iter().map(|(_, model)| model).chain(self.specimens.iter().map(|(_, specimen)| &specimen.model))
+        self.models.iter().map(|(_, model)| model).chain(self.prototypes.iter().map(|(_, prototype)| &prototype.model))
     }
 
-    pub(super) fn specimen(&self, path: &Path) -> Option<&Arc<Specimen>> {
-        named(&self.specimens, path)
+    pub(super) fn prototype(&self, path: &Path) -> Option<&Arc<Prototype>> {
+        named(&self.prototypes, path)
     }
 
     pub(super) fn sky_picture(&self, path: &Path) -> Option<&Arc<SkyPicture>> {

@@ -27,12 +27,12 @@ pub(super) fn paint_of_tiles(set: &Arc<TileSet>, layout: Layout) -> Result<Paint
         Layout::Atlas | Layout::Hex => {
             let grid = set.wrapping().ok_or("has no tiling that wraps, so it can only be laid as \"wang\"")?;
             let size = grid.size.as_u64vec2() * set.tile_size().as_u64vec2();
-            if size.max_element() > files::MOST_SIDE.into() {
+            if size.max_element() > files::MAX_SIDE.into() {
                 return Err(format!(
                     "would make a {}x{} atlas, but the limit is {} a side",
                     size.x,
                     size.y,
-                    files::MOST_SIDE
+                    files::MAX_SIDE
                 ));
             }
             Paint::Picture(set.assemble(&grid))

@@ -1,18 +1,9 @@
 //! Tells which assets' files have been saved since they were read, so that a reload reads only those.
 
-use super::Assets;
+use super::{Assets, Stamp, Stamps};
 use crate::builtin;
 use crate::files::{extension_of, list_files};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
-/// The time and the length of each file that is there.
-type Stamp = Vec<Option<(SystemTime, u64)>>;
-
-/// By the path that a scene names, with the files that were read for it.
-#[derive(Clone, Default)]
-pub(super) struct Stamps(BTreeMap<PathBuf, (Vec<PathBuf>, Stamp)>);
 
 fn stamp_of(files: &[PathBuf]) -> Stamp {
     files.iter().map(|file| file.metadata().and_then(|own| Ok((own.modified()?, own.len()))).ok()).collect()
@@ -23,13 +14,13 @@ impl Stamps {
     pub fn extended_to(&self, assets: &Assets) -> Self {
         let alone = |path: &Path| (path.to_owned(), Vec::new());
         let models = assets.models.iter().map(|(path, model)| (path, model));
-        let specimens = assets.specimens.iter().map(|(path, specimen)| (path, &specimen.model));
+        let prototypes = assets.prototypes.iter().map(|(path, prototype)| (path, &prototype.model));
         // A Tiled file's pictures may be anywhere, so it gets no stamp, and is always read again.
         let sets = assets.tile_sets.iter().filter(|(path, _)| !matches!(extension_of(path).as_str(), "tsx" | "tmx"));
         let of_set = |path: &Path| {
             if extension_of(path) == "toml" { list_files(crate::files::folder_of(path)) } else { list_files(path) }
         };
-        let all = (models.chain(specimens).map(|(path, model)| (path.clone(), model.files.clone())))
+        let all = (models.chain(prototypes).map(|(path, model)| (path.clone(), model.files.clone())))
             .chain(sets.map(|(path, _)| (path.clone(), of_set(path).unwrap_or_default())))
             .chain(assets.paints.iter().flat_map(|(key, _)| key.files[..3].iter().flatten()).map(|path| alone(path)))
             .chain(assets.density_grids.iter().map(|grid| alone(grid.source().file())))
@@ -51,7 +42,7 @@ impl Assets {
         let is_fresh = |path: &Path| builtin::is_builtin(path) || own.stamps.0.contains_key(path);
         own.tile_sets.retain(|(path, _)| is_fresh(path));
         own.models.retain(|(path, _)| is_fresh(path));
-        own.specimens.retain(|(path, _)| is_fresh(path));
+        own.prototypes.retain(|(path, _)| is_fresh(path));
         own.paints.retain(|(key, _)| key.files.iter().flatten().all(|path| is_fresh(path)));
         own.density_grids.retain(|grid| is_fresh(grid.source().file()));
         own.sky_pictures.retain(|(path, _)| is_fresh(path));

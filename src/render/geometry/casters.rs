@@ -1,8 +1,8 @@
 //! The geometry as the shadow maps see it.
 
-use super::instances::Shadow;
 use super::model_draws::{ModelDraw, ModelPass, Role};
-use super::{Geometry, GeometryBindings, Piece};
+use super::placed::Shadow;
+use super::{CasterList, Geometry, GeometryBindings, Piece};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Bound, Commands, Depth, Pipeline, Pipelines, Raster, Result};
 use crate::lights::shadows::{Caster, Casters, Sight};
@@ -24,16 +24,6 @@ type Variant = (&'static str, u32);
 fn variant_of(draw: &ModelDraw) -> Variant {
     let (program, features) = draw.variant(Role::Shadow);
     (program.name, features)
-}
-
-/// The casters of the objects, the terrain and the scatters, in that order.
-#[derive(Default)]
-pub(super) struct CasterList {
-    pub casters: Vec<Caster>,
-    shadows: Vec<Shadow>,
-    /// One draw of each kind that they have.
-    variants: BTreeMap<Variant, ModelDraw>,
-    revision: u64,
 }
 
 pub(crate) struct CasterPipelines {
@@ -75,7 +65,7 @@ impl Casters for Geometry {
         self.anchor
     }
 
-    fn pipelines(&self, pipelines: &mut Pipelines, depth: Depth) -> Result<CasterPipelines> {
+    fn pipelines(&self, pipelines: &Pipelines, depth: Depth) -> Result<CasterPipelines> {
         let raster = Raster { depth, vertices: vertices(1), ..Default::default() };
         let solid = pipelines.graphics(&PROGRAM, &[], raster)?;
         let of_model =

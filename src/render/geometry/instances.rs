@@ -1,9 +1,7 @@
 //! One use of a mesh, and a draw of many.
 
 use super::mesh::Mesh;
-use super::model_draws::ModelDraw;
 use crate::gpu::program::shader_struct;
-use crate::lights::shadows::Caster;
 use crate::scene::Mapping;
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3, Vec4};
 use std::ops::Range;
@@ -58,23 +56,4 @@ pub(crate) struct Draw {
     pub piece: Piece,
     pub material: String,
     pub mapping: Mapping,
-}
-
-/// What draws a caster.
-#[derive(Clone)]
-pub(crate) enum Shadow {
-    Solid(Piece),
-    Masked(ModelDraw),
-    /// All the plants of the scatter with this number.
-    Scattered(usize),
-}
-
-/// What the scene's objects hand to the passes and to the shadow maps.
-#[derive(Default)]
-pub(crate) struct Placed {
-    pub draws: Vec<Draw>,
-    pub model_draws: Vec<ModelDraw>,
-    /// One for each instance, with its middle.
-    pub blended: Vec<(DVec3, ModelDraw)>,
-    pub casters: Vec<(Caster, Shadow)>,
 }

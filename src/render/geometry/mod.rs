@@ -7,6 +7,7 @@ mod mesh;
 mod meshes;
 mod model_draws;
 mod objects;
+mod placed;
 mod placing;
 mod scatter;
 mod terrain;
@@ -21,12 +22,23 @@ use crate::gpu::{Buffer, Commands, DescriptorSet, Pipelines, Result, made_once};
 use crate::lights::shadows::{Caster, Sight};
 use crate::view::{View, ViewBuffer, Viewer};
 use ash::vk;
-use casters::CasterList;
 use glam::DVec3;
 use model_draws::InstanceBindings;
 use objects::Objects;
+use placed::Shadow;
 use scatter::Scatters;
+use std::collections::BTreeMap;
 use terrain::Terrain;
+
+/// The casters of the objects, the terrain and the scatters, in that order.
+#[derive(Default)]
+struct CasterList {
+    casters: Vec<Caster>,
+    shadows: Vec<Shadow>,
+    /// One draw for each program and set of features among them.
+    variants: BTreeMap<(&'static str, u32), ModelDraw>,
+    revision: u64,
+}
 
 /// The anchor moves in steps of this many metres, so instances and shadow maps outlast small moves of the eye.
 const ANCHOR_STEP: f64 = 256.0;
@@ -51,7 +63,7 @@ pub(crate) struct Geometry {
 impl Geometry {
     /// `view` must outlive it.
     pub fn new(commands: &Commands, view: &ViewBuffer) -> Result<Self> {
-        let room = (objects::MOST_INSTANCES + terrain::MOST_CHUNKS) as usize * size_of::<Instance>();
+        let room = (objects::MAX_INSTANCES + terrain::MAX_CHUNKS) as usize * size_of::<Instance>();
         let instances = Buffer::new(commands.gpu(), "instances", room, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         let bindings = GeometryBindings { viewer: (&*view.buffer).into(), instances: (&instances).into() };
         Ok(Self {
@@ -74,7 +86,7 @@ impl Geometry {
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
         materials: &Materials,
     ) -> Result<()> {
@@ -82,8 +94,7 @@ impl Geometry {
         let (eye, hills) = (shot.scene.camera.position, shot.scene.hills());
         self.anchor = (eye / ANCHOR_STEP).round() * ANCHOR_STEP;
         let ways = Vec::from_iter(shot.scene.layers().iter().filter_map(|layer| layer.way.clone()));
-        let has_new_objects =
-            self.objects.update(commands, pipelines, shot, materials, &self.instances, self.anchor)?;
+        let has_new_objects = self.objects.update(commands, shot, materials, &self.instances, self.anchor)?;
         // After each part, so that the list is sound even if the next one fails.
         if has_new_objects | self.terrain.take_if(|own| hills.is_none_or(|hills| !own.is_of(hills, &ways))).is_some() {
             self.scatters.forget_objects();
@@ -91,7 +102,7 @@ impl Geometry {
         }
         if let Some(hills) = hills {
             let terrain =
-                made_once(&mut self.terrain, || Terrain::new(commands, hills, &ways, objects::MOST_INSTANCES))?;
+                made_once(&mut self.terrain, || Terrain::new(commands, hills, &ways, objects::MAX_INSTANCES))?;
             if terrain.follow(commands, &self.instances, eye, self.anchor) {
                 self.gather_casters();
             }
@@ -116,6 +127,10 @@ impl Geometry {
     /// Those with their own, unless it is blended.
     pub fn model_draws(&self) -> impl Iterator<Item = &ModelDraw> {
         self.objects.placed.model_draws.iter().chain(self.scatters.draws())
+    }
+
+    pub fn has_blended(&self) -> bool {
+        !self.objects.placed.blended.is_empty()
     }
 
     /// Farthest first.

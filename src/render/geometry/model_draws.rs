@@ -2,7 +2,7 @@
 
 use super::instances::{Instance, Piece};
 use super::mesh::Mesh;
-use crate::gpu::constants::{MODEL_FADES, MODEL_MASKED, MODEL_PROBED, MODEL_TRANSMITS};
+use crate::constants::{MODEL_FADES, MODEL_MASKED, MODEL_PROBED, MODEL_TRANSMITS};
 use crate::gpu::descriptors::{Binding, Storage, bindings};
 use crate::gpu::program::{Program, Shader, shader, shader_struct};
 use crate::gpu::{Bound, Buffer, Commands, DescriptorSet, Pipeline, Pipelines, Raster, Result};
@@ -107,7 +107,7 @@ impl ModelDraw {
         Raster { cull, vertices: vertices(5).filter(|_| !self.is_impostor()), ..raster }
     }
 
-    pub fn pipeline(&self, pipelines: &mut Pipelines, role: Role, raster: Raster) -> Result<Arc<Pipeline>> {
+    pub fn pipeline(&self, pipelines: &Pipelines, role: Role, raster: Raster) -> Result<Arc<Pipeline>> {
         let ((program, features), raster) = (self.variant(role), self.raster(raster));
         // Either side of a face casts a shadow.
         let cull = if matches!(role, Role::Shadow) { vk::CullModeFlags::NONE } else { raster.cull };

@@ -2,10 +2,10 @@
 
 use super::dungeon::Rooms;
 use super::dungeon::walls::{self, Walls};
-use super::instances::Placed;
 use super::meshes::Meshes;
+use super::placed::Placed;
 use super::placing::Placer;
-use crate::gpu::{Buffer, Commands, Error, Pipelines, Result, State, made_once};
+use crate::gpu::{Buffer, Commands, Error, Result, State, made_once};
 use crate::render::DungeonPlan;
 use crate::render::Shot;
 use crate::render::materials::Materials;
@@ -14,9 +14,9 @@ use glam::{DVec2, DVec3, I64Vec2};
 use std::collections::BTreeMap;
 
 /// Boxes and the meshes of models, together.
-const MOST_PLACED: u32 = 32768;
+const MAX_PLACED: u32 = 32768;
 /// The dungeon's walls follow them in the buffer.
-pub(super) const MOST_INSTANCES: u32 = MOST_PLACED + walls::MOST_INSTANCES;
+pub(super) const MAX_INSTANCES: u32 = MAX_PLACED + walls::MAX_INSTANCES;
 
 pub(super) struct Objects {
     pub placed: Placed,
@@ -43,7 +43,6 @@ impl Objects {
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
         shot: &Shot,
         materials: &Materials,
         instances: &Buffer,
@@ -69,13 +68,13 @@ impl Objects {
         scene.objects.iter().try_for_each(|object| placer.add_object(object))?;
         let stone = scene.object_of(ObjectShape::Dungeon).and_then(|object| object.material.as_ref());
         if let (Some(plan), Some(stone), Some(walls)) = (&plan, stone, &self.walls) {
-            Rooms { plan, stone, walls, eye }.place(commands, pipelines, &mut placer, &mut placed)?;
+            Rooms { plan, stone, walls, eye }.place(commands, &mut placer, &mut placed)?;
         }
         let all = placer.finish(&mut placed)?;
         placed.casters.sort_by_key(|(caster, _)| !caster.hides_sky);
-        if all.len() > MOST_PLACED as usize {
+        if all.len() > MAX_PLACED as usize {
             return Err(Error::Unsupported(format!(
-                "the scene places {} meshes, but the limit is {MOST_PLACED}",
+                "the scene places {} meshes, but the limit is {MAX_PLACED}",
                 all.len()
             )));
         }
@@ -100,7 +99,7 @@ impl Objects {
         let tiling = materials.get(&dungeon.plan)?.tiling();
         let tiling = tiling.ok_or_else(|| Error::Misuse("a dungeon's plan must be laid as Wang tiles".into()))?;
         self.walls.take_if(|walls| !walls.serves(plan, tiling));
-        made_once(&mut self.walls, || Walls::new(commands, plan, tiling, instances, MOST_PLACED))?;
+        made_once(&mut self.walls, || Walls::new(commands, plan, tiling, instances, MAX_PLACED))?;
         Ok(())
     }
 }

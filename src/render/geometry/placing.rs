@@ -1,9 +1,10 @@
 //! Turns boxes and models into instances, and those into as few draws as their materials allow.
 
-use super::instances::{Draw, Instance, Piece, Placed, Shadow};
+use super::instances::{Draw, Instance, Piece};
 use super::mesh::Mesh;
 use super::meshes::Meshes;
 use super::model_draws::{Drawn, ModelDraw};
+use super::placed::{Placed, Shadow};
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Error, Result};
 use crate::lights::shadows::Caster;

@@ -2,8 +2,9 @@
 //!
 //! A chunk is built once, when it is first needed. Each has a skirt, which hides the cracks between sizes.
 
-use super::instances::{Instance, Piece, Shadow};
+use super::instances::{Instance, Piece};
 use super::mesh::Mesh;
+use super::placed::Shadow;
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Buffer, Commands, Result, State};
@@ -23,7 +24,7 @@ const SIDE: u32 = CELLS + 3;
 const SMALLEST: f64 = 24.0;
 const LEVELS: u32 = 8;
 /// On each level there are 4×4 chunks, of which the 2×2 nearest the eye are split on the level below.
-pub(super) const MOST_CHUNKS: u32 = 16 * LEVELS;
+pub(super) const MAX_CHUNKS: u32 = 16 * LEVELS;
 /// No point of a chunk that is split is farther from the eye than this many of its sides.
 const SPLIT_REACH: f64 = 1.5 * std::f64::consts::SQRT_2;
 
@@ -52,7 +53,7 @@ impl Terrain {
     pub fn new(commands: &Commands, hills: Hills, ways: &[Way], first_instance: u32) -> Result<Self> {
         let quad = |cell: UVec2| [0, SIDE, 1, 1, SIDE, SIDE + 1].map(|corner| cell.y * SIDE + cell.x + corner);
         let indices = Vec::from_iter(Grid::cells(UVec2::splat(SIDE - 1)).flat_map(quad));
-        let vertices = vec![bytemuck::Zeroable::zeroed(); (MOST_CHUNKS * SIDE * SIDE) as usize];
+        let vertices = vec![bytemuck::Zeroable::zeroed(); (MAX_CHUNKS * SIDE * SIDE) as usize];
         let mesh = Arc::new(Mesh::new(commands, "terrain", &vertices, &indices)?);
         Ok(Self { mesh, hills, ways: ways.into(), chunks: BTreeMap::new(), first_instance, placed_for: None })
     }
@@ -75,8 +76,7 @@ impl Terrain {
         };
         let wanted = Vec::from_iter((0..LEVELS).flat_map(on_level));
         self.chunks.retain(|key, _| wanted.contains(key));
-        let free =
-            Vec::from_iter((0..MOST_CHUNKS).filter(|slot| self.chunks.values().all(|chunk| chunk.slot != *slot)));
+        let free = Vec::from_iter((0..MAX_CHUNKS).filter(|slot| self.chunks.values().all(|chunk| chunk.slot != *slot)));
         let missing = wanted.par_iter().filter(|key| !self.chunks.contains_key(*key));
         let built: Vec<_> = missing.map(|key| (*key, vertices_of(&self.hills, &self.ways, *key))).collect();
 
@@ -87,7 +87,7 @@ impl Terrain {
                 self.chunks.insert(key, Chunk { slot, bounds, is_split: false });
             }
         });
-        let mut placed = vec![Instance::default(); MOST_CHUNKS as usize];
+        let mut placed = vec![Instance::default(); MAX_CHUNKS as usize];
         for (&key @ (level, [x, z]), chunk) in &mut self.chunks {
             chunk.is_split = level > 0 && wanted.contains(&(level - 1, [2 * x, 2 * z]));
             placed[chunk.slot as usize] =

@@ -1,7 +1,7 @@
 //! A material on the GPU: its textures, its sampler and its parameters, behind one descriptor set.
 
 use super::sampler_info;
-use crate::gpu::constants::*;
+use crate::constants::*;
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
@@ -178,7 +178,7 @@ impl GpuMaterial {
     }
 
     /// Settles its kind and span, and moves its index map with the eye.
-    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, eye: DVec3) {
+    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, eye: DVec3) -> Result<()> {
         let pattern = match (&self.textures, &self.paint) {
             (_, None) => PATTERN_FLAT,
             (Textures::Tiled(_), _) => PATTERN_WANG,
@@ -195,6 +195,7 @@ impl GpuMaterial {
             + u32::from(uses_extras) * PATTERN_EXTRAS
             + u32::from(pattern == PATTERN_WANG && wanted.material.variation > 0.0) * PATTERN_VARIED
             + u32::from(has_own_taps) * PATTERN_OWN_TAPS
+            + u32::from(self.tiling().is_some_and(|tiling| tiling.layout.rule.x >= WANG_MAPPED)) * PATTERN_INCOMPLETE
             + u32::from(crisp) * PATTERN_CRISP
             + u32::from(detailed) * PATTERN_DETAILED
             + u32::from(inspected) * PATTERN_INSPECTED;
@@ -202,8 +203,9 @@ impl GpuMaterial {
         self.span = wanted.material.size
             * wanted.tile_width.map_or(DVec2::ONE, |width| self.atlas().colors().size().as_dvec2() / f64::from(width));
         if let Textures::Tiled(tiling) = &mut self.textures {
-            tiling.follow(commands, (eye.xz() / self.span).floor().as_i64vec2(), wanted.material.seed);
+            tiling.follow(commands, (eye.xz() / self.span).floor().as_i64vec2(), wanted.material.seed)?;
         }
+        Ok(())
     }
 
     /// Records the write of its parameters, as a transfer.

@@ -10,12 +10,12 @@ pub(crate) use material::MaterialParameters;
 pub(crate) use own::{ModelBindings, OwnMaterial, OwnMaterials};
 pub use sampler::sampler_info;
 
-use crate::gpu::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
+use crate::constants::{INSPECT_EDGES, INSPECT_LOD, INSPECT_NUMBERS, INSPECT_PROBE, INSPECT_PYRAMID};
 use crate::gpu::descriptors::Sampled;
 use crate::gpu::{Commands, Error, Image, ImageInfo, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::render::Shot;
 use crate::scene::{Material, ObjectShape, Overlay, Scene, Show};
-use crate::wang::LARGEST_PIXEL_ART;
+use crate::tiles::LARGEST_PIXEL_ART;
 use ash::vk;
 use glam::UVec2;
 use material::{GpuMaterial, Wanted, upload_paint};
@@ -40,10 +40,10 @@ pub(crate) struct Materials {
 
 impl Materials {
     pub fn new(commands: &Commands) -> Result<Self> {
-        let info = ImageInfo::flat(vk::Format::R32_UINT, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
+        let info = ImageInfo::new_2d(vk::Format::R32_UINT, UVec2::ONE, vk::ImageUsageFlags::SAMPLED);
         let no_index_map = (
             Image::table(commands, "absent index map", info, &[0; 4])?,
-            Sampler::with(commands.gpu(), "index sampler", SamplerInfo::EXACT)?,
+            Sampler::with(commands.gpu(), "index sampler", SamplerInfo::NEAREST)?,
         );
         Ok(Self {
             most_tile_anisotropy: 16.0,
@@ -83,7 +83,7 @@ impl Materials {
         }
         // Both maps now have the same names, and so the same order.
         for (made, wanted) in self.by_name.values_mut().zip(wanted.values()) {
-            made.follow(commands, wanted, eye);
+            made.follow(commands, wanted, eye)?;
         }
         commands.rewriting(State::ShaderRead, || {
             for ((made, wanted), number) in self.by_name.values().zip(wanted.values()).zip(0..) {

@@ -2,9 +2,7 @@
 //! 4,000.
 
 use super::sampler::info_of;
-use crate::gpu::constants::{
-    MODEL_FOLIAGE, MODEL_MASKED, MODEL_SPECULAR, MODEL_TRANSMITS, MODEL_UNLIT, ROUGHNESS_NONE,
-};
+use crate::constants::{MODEL_FOLIAGE, MODEL_MASKED, MODEL_SPECULAR, MODEL_TRANSMITS, MODEL_UNLIT, ROUGHNESS_NONE};
 use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{

@@ -1,6 +1,6 @@
 //! Bloom: the picture blurred at every width at once.
 
-use super::targets::{COLOR_FORMAT, Targets};
+use super::gbuffer::{COLOR_FORMAT, GBuffer};
 use crate::gpu::descriptors::{Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Commands, DescriptorSet, Gpu, Image, ImageInfo, Pipelines, Result, State, made_once};
@@ -47,19 +47,19 @@ impl Bloom {
     pub fn record(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         share: f32,
         radiance: &Image,
-        targets: &Targets,
+        gbuffer: &GBuffer,
     ) -> Result<()> {
-        let made_for = [radiance.serial(), targets.depth.serial()];
+        let made_for = [radiance.serial(), gbuffer.depth.serial()];
         self.0.take_if(|pyramid| share == 0.0 || pyramid.made_for != made_for);
         if share == 0.0 {
             return Ok(());
         }
         let (_scope, pipeline) = (commands.scope(c"bloom"), pipelines.compute(&PROGRAM, &[])?);
         let Pyramid { levels, steps, .. } =
-            made_once(&mut self.0, || Pyramid::new(commands.gpu(), radiance, targets, made_for))?;
+            made_once(&mut self.0, || Pyramid::new(commands.gpu(), radiance, gbuffer, made_for))?;
         commands.discard(&Vec::from_iter(&*levels), State::ShaderRead, State::ComputeStorage);
         for (number, &(level, kept, ref set)) in steps.iter().enumerate() {
             let target = &levels[level];
@@ -74,10 +74,10 @@ impl Bloom {
 }
 
 impl Pyramid {
-    fn new(gpu: &Arc<Gpu>, radiance: &Image, targets: &Targets, made_for: [u64; 2]) -> Result<Self> {
+    fn new(gpu: &Arc<Gpu>, radiance: &Image, gbuffer: &GBuffer, made_for: [u64; 2]) -> Result<Self> {
         let halved = |size: &UVec2| (size.y > FEWEST_ROWS).then(|| (size + 1) / 2);
         let level =
-            |size| Image::new(gpu, "bloom", ImageInfo::flat(COLOR_FORMAT, size, Usage::STORAGE | Usage::SAMPLED));
+            |size| Image::new(gpu, "bloom", ImageInfo::new_2d(COLOR_FORMAT, size, Usage::STORAGE | Usage::SAMPLED));
         let levels =
             std::iter::successors(Some((radiance.size() + 1) / 2), halved).map(level).collect::<Result<Vec<_>>>()?;
         let last = levels.len() - 1;
@@ -89,7 +89,7 @@ impl Pyramid {
             .map(|level| (level, &levels[level + 1], ((last - level + 1) as f32).recip()));
         let step = |(level, source, kept): (usize, &Image, f32)| {
             let bindings =
-                BloomBindings { source: Sampled::new(source, &targets.linear), target: (&levels[level]).into() };
+                BloomBindings { source: Sampled::new(source, &gbuffer.linear), target: (&levels[level]).into() };
             Ok((level, kept, DescriptorSet::new(gpu, "bloom", bindings)?))
         };
         let steps = down.chain(up).map(step).collect::<Result<_>>()?;

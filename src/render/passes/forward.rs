@@ -1,9 +1,9 @@
 //! What the surface pass cannot hold, drawn straight onto the lit picture: emission, and surfaces that are seen through.
 
+use super::gbuffer::{COLOR_FORMAT, DEPTH_FORMAT, GBuffer};
 use super::sky_occlusion::SkyOcclusion;
-use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets};
+use crate::constants::{MODEL_MASKED, SKY_OCCLUDED};
 use crate::fog::{Fog, FogBindings};
-use crate::gpu::constants::{MODEL_MASKED, SKY_OCCLUDED};
 use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Blend, Buffer, Commands, Depth, KeptSet, Load, Pipelines, Raster, Result, State, Target, made_once};
@@ -50,7 +50,7 @@ const RASTER: Raster = Raster {
 #[derive(Clone, Copy)]
 pub(crate) struct Stage<'a> {
     pub shot: &'a Shot<'a>,
-    pub targets: &'a Targets,
+    pub gbuffer: &'a GBuffer,
     pub geometry: &'a Geometry,
 }
 
@@ -73,13 +73,13 @@ impl Sources<'_> {
 
 impl Stage<'_> {
     /// The radiance is in `State::ComputeStorage` before and after.
-    pub fn add_emission(&self, commands: &Commands, pipelines: &mut Pipelines) -> Result<()> {
+    pub fn add_emission(&self, commands: &Commands, pipelines: &Pipelines) -> Result<()> {
         let glowing = self.geometry.model_draws().filter(|draw| draw.material.source.emits());
         let steps = glowing.map(|draw| Ok((draw.pipeline(pipelines, Role::Emission, RASTER)?, draw)));
         let (steps, pass) = (steps.collect::<Result<Vec<_>>>()?, self.geometry.model_pass(self.shot));
         if !steps.is_empty() {
             let _scope = commands.scope(c"emission");
-            self.draw_over(commands, State::ComputeStorage, || {
+            self.draw_over(commands, || {
                 steps
                     .iter()
                     .for_each(|(pipeline, draw)| draw.record(commands, pipeline, &self.geometry.instance_set, pass))
@@ -88,24 +88,15 @@ impl Stage<'_> {
         Ok(())
     }
 
-    fn draw_over(&self, commands: &Commands, radiance_state: State, draw: impl FnOnce()) {
-        let Targets { radiance, depth, .. } = self.targets;
-        commands.transition(radiance, radiance_state, State::ColorTarget);
-        commands.transition(depth, State::ShaderRead, State::DepthTarget);
+    fn draw_over(&self, commands: &Commands, draw: impl FnOnce()) {
+        let GBuffer { radiance, depth, .. } = self.gbuffer;
+        let uses =
+            [(radiance, State::ComputeStorage, State::ColorTarget), (depth, State::ShaderRead, State::DepthTarget)];
+        commands.transition_each(uses);
         let colors = &[radiance.view()];
         commands.render(Target { size: depth.size(), colors, depth: Some(depth.view()), load: Load::Keep }, draw);
-        commands.transition(radiance, State::ColorTarget, radiance_state);
-        commands.transition(depth, State::DepthTarget, State::ShaderRead);
+        commands.transition_each(uses.map(|(image, before, meanwhile)| (image, meanwhile, before)));
     }
-}
-
-/// When blended surfaces are drawn.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Moment {
-    /// The radiance is in `State::ComputeStorage`. They will get the fog of what is behind them.
-    BeforeFog,
-    /// It is in `State::ShaderRead`, and the froxels are there to be read.
-    AfterFog,
 }
 
 #[derive(Default)]
@@ -118,10 +109,9 @@ impl Blended {
     pub fn record(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
-        stage @ Stage { shot, targets, geometry }: Stage,
+        pipelines: &Pipelines,
+        stage @ Stage { shot, gbuffer, geometry }: Stage,
         sources @ Sources { lights, sky, occlusion, fog }: Sources,
-        moment: Moment,
     ) -> Result<()> {
         let draws = geometry.blended_draws(shot.scene.camera.position);
         if draws.is_empty() {
@@ -133,14 +123,14 @@ impl Blended {
         commands.rewriting(State::ShaderRead, || commands.update_buffer(block, &[BlendedBlock { look: sky.look }]));
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
-        let visible = occlusion.image().unwrap_or(&targets.colors);
-        let (instances, visible_sky) = ((&geometry.instances).into(), Sampled::new(visible, &targets.linear));
+        let visible = occlusion.image().unwrap_or(&gbuffer.colors);
+        let (instances, visible_sky) = ((&geometry.instances).into(), Sampled::new(visible, &gbuffer.linear));
         let bindings =
             BlendedBindings { instances, sky: block.into(), visible_sky, sky_atmosphere, sky_picture, sky_lobes };
         let own = self.set.get(
             gpu,
             "blended",
-            &[targets.depth.serial(), visible.serial(), first, second, third],
+            &[gbuffer.depth.serial(), visible.serial(), first, second, third],
             bindings,
         )?;
         let (lights, fog_set) = (lights.descriptor_set()?, fog.map(Fog::descriptor_set).transpose()?);
@@ -149,19 +139,12 @@ impl Blended {
             (if fog.is_some() { &IN_FOG } else { &IN_CLEAR_AIR }, sources.constants()?);
         let mut steps = Vec::new();
         for draw in draws {
-            let constants = [
-                of_fog,
-                of_lights,
-                of_sky,
-                draw.material.features & !MODEL_MASKED,
-                (moment == Moment::AfterFog).into(),
-            ];
+            let constants = [of_fog, of_lights, of_sky, draw.material.features & !MODEL_MASKED];
             for raster in far_side_first(draw) {
                 steps.push((pipelines.graphics(program, &constants, raster)?, draw));
             }
         }
-        let radiance_state = if moment == Moment::AfterFog { State::ShaderRead } else { State::ComputeStorage };
-        stage.draw_over(commands, radiance_state, || {
+        stage.draw_over(commands, || {
             for (pipeline, draw) in steps {
                 let sets = Vec::from_iter([own, &draw.material.set, lights].into_iter().chain(fog_set));
                 draw.draw(commands.bind(&pipeline, &sets), geometry.model_pass(shot));

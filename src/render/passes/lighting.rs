@@ -1,8 +1,8 @@
 //! The lighting pass: one compute shader turns the surfaces, and the sky behind them, into radiance.
 
 use super::forward::Sources;
+use super::gbuffer::GBuffer;
 use super::sky_occlusion;
-use super::targets::Targets;
 use crate::fog::{Fog, FogBindings};
 use crate::gpu::descriptors::{Fetched, Rgba16fStorage, Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
@@ -44,17 +44,17 @@ impl Lighting {
     pub fn record(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
-        targets: &Targets,
+        pipelines: &Pipelines,
+        gbuffer: &GBuffer,
         sources @ Sources { lights, sky, occlusion, fog }: Sources,
     ) -> Result<()> {
         let (_scope, lights) = (commands.scope(c"lighting"), lights.prepared()?);
         let [depth, colors, normals, extras] =
-            [&targets.depth, &targets.colors, &targets.normals, &targets.extras].map(Into::into);
+            [&gbuffer.depth, &gbuffer.colors, &gbuffer.normals, &gbuffer.extras].map(Into::into);
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
-        let visible = occlusion.image().unwrap_or(&targets.colors);
-        let (visible_sky, radiance) = (visible.into(), (&targets.radiance).into());
+        let visible = occlusion.image().unwrap_or(&gbuffer.colors);
+        let (visible_sky, radiance) = (visible.into(), (&gbuffer.radiance).into());
         let bindings = LightingBindings {
             depth,
             colors,
@@ -66,7 +66,7 @@ impl Lighting {
             sky_picture,
             sky_lobes,
         };
-        let serials = [targets.depth.serial(), visible.serial(), first, second, third];
+        let serials = [gbuffer.depth.serial(), visible.serial(), first, second, third];
         let mut sets = vec![lights.set()];
         sets.extend(fog.map(Fog::descriptor_set).transpose()?);
         sets.push(self.0.get(commands.gpu(), "lighting", &serials, bindings)?);
@@ -76,11 +76,11 @@ impl Lighting {
             None => (vec![UVec2::new(0, lamps)], TURNS_OF_A_LAMP * lamps),
         };
 
-        let (size, constants) = (targets.depth.size(), sources.constants()?);
+        let (size, constants) = (gbuffer.depth.size(), sources.constants()?);
         let push = LightingPass { sky: sky.look, spacing: sky_occlusion::spacing(size), ..Default::default() };
         let pipeline = pipelines.compute(if fog.is_some() { &IN_FOG } else { &IN_CLEAR_AIR }, &constants)?;
         // The last frame may still be reading it.
-        commands.discard(&[&targets.radiance], State::ShaderRead, State::ComputeStorage);
+        commands.discard(&[&gbuffer.radiance], State::ShaderRead, State::ComputeStorage);
         for batch in batches {
             let bound = commands.bind(&pipeline, &sets).looping(TURNS_OF_SUN_AND_SKY + turns);
             bound.push(&LightingPass { batch, ..push }).dispatch_over(size.extend(1));

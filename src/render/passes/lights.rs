@@ -26,10 +26,16 @@ impl SceneLights {
         })
     }
 
+    /// Has the next frame draw every shadow map anew.
+    pub fn forget_shadows(&mut self) {
+        self.cascades.forget();
+        self.atlas = LampAtlas::default();
+    }
+
     pub fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
         view_buffer: &ViewBuffer,
         sky: Option<&SkyLight>,
@@ -37,7 +43,7 @@ impl SceneLights {
     ) -> Result<()> {
         let (scene, view) = (shot.scene, shot.view());
         // An endless plane needs no shadow map: it hides exactly the lights on its other side. They stay in the frame,
-        // dark, so that no pipeline is compiled when they or the eye cross it.
+        // dark, so that the pipelines stay the same when they or the eye cross it.
         let has_ground = scene.object_of(ObjectShape::Ground).is_some();
         let is_hidden = |height: f64| has_ground && height * view.eye.y < 0.0;
         let seen_sun = |sun: Sun| if is_hidden(-sun.direction.y) { Sun { irradiance: Rgb::BLACK, ..sun } } else { sun };

@@ -1,15 +1,16 @@
 //! The passes of a frame, one to a file.
 
 pub(super) mod bloom;
+pub(super) mod comparison;
 pub(super) mod fog;
 pub(super) mod forward;
+pub(super) mod gbuffer;
 pub(super) mod lighting;
 pub(super) mod lights;
 pub(super) mod overlay;
 pub(super) mod probe;
 pub(super) mod sky_occlusion;
 pub(super) mod surfaces;
-pub(super) mod targets;
 pub(super) mod tone_map;
 
 #[cfg(test)]

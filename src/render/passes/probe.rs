@@ -1,10 +1,10 @@
 //! Asks the GPU what one pixel samples.
 
+use super::gbuffer::GBuffer;
 use super::surfaces::Surfaces;
-use super::targets::Targets;
 use crate::gpu::{Buffer, Commands, Image, Result, State};
 use crate::render::materials::Materials;
-use crate::scene::MOST_MATERIALS;
+use crate::scene::MAX_MATERIALS;
 use glam::{UVec2, Vec2};
 use half::f16;
 
@@ -30,12 +30,12 @@ pub struct PendingProbe {
 
 impl PendingProbe {
     /// The materials must have been updated for a probe.
-    pub(crate) fn record(commands: &Commands, surfaces: &Surfaces, targets: &Targets, pixel: UVec2) -> Result<Self> {
-        surfaces.record(commands, targets, pixel, pixel + 1);
+    pub(crate) fn record(commands: &Commands, surfaces: &Surfaces, gbuffer: &GBuffer, pixel: UVec2) -> Result<Self> {
+        surfaces.record(commands, gbuffer, pixel, pixel + 1);
         let read = |image: &Image| image.read_part(commands, State::ShaderRead, 0, pixel, UVec2::ONE);
         let of_models =
             surfaces.models.iter().map(|(_, draw)| (draw.material.source.name.clone(), draw.material.color_texels()));
-        Ok(Self { texels: [read(&targets.colors)?, read(&targets.normals)?], of_models: of_models.collect() })
+        Ok(Self { texels: [read(&gbuffer.colors)?, read(&gbuffer.normals)?], of_models: of_models.collect() })
     }
 
     pub(crate) fn read(self, materials: &Materials) -> Option<Probe> {
@@ -45,7 +45,7 @@ impl PendingProbe {
         );
         let [whole, coarse, fine] = [0, 2, 4].map(|index| Vec2::from_slice(&values[index..]));
         let number = (values[7] as usize).checked_sub(1)?;
-        let (material, texels) = match number.checked_sub(MOST_MATERIALS) {
+        let (material, texels) = match number.checked_sub(MAX_MATERIALS) {
             Some(draw) => self.of_models.get(draw)?.clone(),
             None => materials.numbered(number).map(|(name, own)| (name.clone(), own.atlas().colors().size()))?,
         };

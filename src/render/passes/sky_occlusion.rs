@@ -1,7 +1,7 @@
 //! The share of the sky's light that reaches each surface, at a fraction of the picture's resolution.
 
-use super::targets::Targets;
-use crate::gpu::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_INTERLEAVING};
+use super::gbuffer::GBuffer;
+use crate::constants::{SKY_CASCADES, SKY_DIRECTIONS, SKY_INTERLEAVING};
 use crate::gpu::descriptors::{Fetched, Rgba16fStorage, Sampled, Uniform, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{
@@ -12,13 +12,12 @@ use crate::lights::shadows::{Canopy, Casters, SkyMaps, spiral};
 use crate::lights::{LightBindings, Lights, SkyLight};
 use crate::render::Shot;
 use crate::render::geometry::Geometry;
-use crate::render::solids::has_ground_below;
 use ash::vk;
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use std::sync::Arc;
 
 /// The sky's shadows are soft, so they are worked out for no more than about this many rows.
-const MOST_ROWS: u32 = 270;
+const MAX_ROWS: u32 = 270;
 
 shader_struct! {
     struct SkyMap {
@@ -74,7 +73,7 @@ struct Resources {
 
 /// Pixels between those that it is worked out for.
 pub(super) fn spacing(size: UVec2) -> u32 {
-    size.y.div_ceil(MOST_ROWS).max(2)
+    size.y.div_ceil(MAX_ROWS).max(2)
 }
 
 impl SkyOcclusion {
@@ -86,9 +85,9 @@ impl SkyOcclusion {
     pub fn record(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
-        targets: &Targets,
+        gbuffer: &GBuffer,
         lights: &Lights,
         geometry: &Geometry,
     ) -> Result<()> {
@@ -104,12 +103,12 @@ impl SkyOcclusion {
         if casters.is_empty() {
             own.maps = SkyMaps::default();
         } else {
-            let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if has_ground_below(shot) { 0.0 } else { -1.0 }));
+            let directions = Vec::from_iter(spiral(SKY_DIRECTIONS, if shot.has_ground_below() { 0.0 } else { -1.0 }));
             own.maps.update(commands, pipelines, (geometry, casters), eye, &directions)?;
             own.upload(commands, sky, &directions);
         }
 
-        own.sample_and_filter(commands, pipelines, targets, lights.set())
+        own.sample_and_filter(commands, pipelines, gbuffer, lights.set())
     }
 }
 
@@ -117,29 +116,29 @@ impl Resources {
     fn sample_and_filter(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
-        targets: &Targets,
+        pipelines: &Pipelines,
+        gbuffer: &GBuffer,
         lights: &DescriptorSet,
     ) -> Result<()> {
-        let (gpu, spacing) = (commands.gpu(), spacing(targets.depth.size()));
-        let size = (targets.depth.size() + spacing - 2) / spacing + 1;
+        let (gpu, spacing) = (commands.gpu(), spacing(gbuffer.depth.size()));
+        let size = (gbuffer.depth.size() + spacing - 2) / spacing + 1;
         let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED;
-        let image = |name| Image::new(gpu, name, ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size, usage));
+        let image = |name| Image::new(gpu, name, ImageInfo::new_2d(vk::Format::R16G16B16A16_SFLOAT, size, usage));
         self.images.take_if(|[image, _]| image.size() != size);
         let [interleaved, visible] =
             &*made_once(&mut self.images, || Ok([image("interleaved sky visibility")?, image("sky visibility")?]))?;
         // Either map may stand in for the other, where that is never read.
         let (of_objects, of_plants) = (self.maps.image(), self.canopy.image());
         let Some((shadows, treetops)) = of_objects.or(of_plants).zip(of_plants.or(of_objects)) else { return Ok(()) };
-        let serials = [shadows, treetops, visible, &targets.depth].map(Image::serial);
+        let serials = [shadows, treetops, visible, &gbuffer.depth].map(Image::serial);
         let [sampling_set, filter_set] = &mut self.sets;
 
-        let [depth, normals] = [&targets.depth, &targets.normals].map(|image| Sampled::new(image, &targets.exact));
+        let [depth, normals] = [&gbuffer.depth, &gbuffer.normals].map(|image| Sampled::new(image, &gbuffer.exact));
         let [sky_shadows, canopy] = [shadows, treetops].map(|image| Sampled::new(image, &self.compare));
         let maps = (&self.table).into();
         let bindings = Bindings { maps, sky_shadows, depth, normals, interleaved: interleaved.into(), canopy };
         let sampling_set = sampling_set.get(gpu, "sky occlusion", &serials, bindings)?;
-        let [depth, normals] = [&targets.depth, &targets.normals].map(Into::into);
+        let [depth, normals] = [&gbuffer.depth, &gbuffer.normals].map(Into::into);
         let bindings = FilterBindings { depth, normals, interleaved: interleaved.into(), visible: visible.into() };
         let filter_set = filter_set.get(gpu, "sky filter", &serials, bindings)?;
 

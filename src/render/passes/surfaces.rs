@@ -1,8 +1,8 @@
 //! The surface pass: rasterises the scene and samples its materials. It does no lighting.
 
-use super::targets::{COLOR_FORMAT, DEPTH_FORMAT, EXTRAS_FORMAT, Targets};
+use super::gbuffer::{COLOR_FORMAT, DEPTH_FORMAT, EXTRAS_FORMAT, GBuffer};
 use crate::baselines::HEX_SHADERS;
-use crate::gpu::constants::{MAPPING_FACES, MAPPING_TRIPLANAR, MAPPING_UV};
+use crate::constants::{MAPPING_FACES, MAPPING_TRIPLANAR, MAPPING_UV};
 use crate::gpu::descriptors::Binding;
 use crate::gpu::program::{Program, Shader, shader, shader_struct};
 use crate::gpu::{Blend, Commands, Depth, DescriptorSet, Load, Pipeline, Pipelines, Raster, Result, State, Target};
@@ -10,7 +10,7 @@ use crate::render::Shot;
 use crate::render::geometry::{Geometry, GeometryBindings, ModelDraw, ModelPass, Piece, Role};
 use crate::render::materials::{MaterialBindings, Materials, Purpose};
 use crate::render::vertex::vertices;
-use crate::scene::{MOST_MATERIALS, Mapping, ObjectShape, View};
+use crate::scene::{MAX_MATERIALS, Mapping, ObjectShape, View};
 use glam::{UVec2, Vec3};
 use std::sync::Arc;
 
@@ -79,7 +79,7 @@ pub(crate) struct Surfaces<'a> {
 
 impl<'a> Surfaces<'a> {
     pub fn new(
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
         geometry: &'a Geometry,
         materials: &'a Materials,
@@ -119,20 +119,20 @@ impl<'a> Surfaces<'a> {
     }
 
     /// Draws the pixels from `low` up to `high`, and leaves the targets in `State::ShaderRead`.
-    pub fn record(&self, commands: &Commands, targets: &Targets, low: UVec2, high: UVec2) {
+    pub fn record(&self, commands: &Commands, gbuffer: &GBuffer, low: UVec2, high: UVec2) {
         self.geometry.lay_plants(commands, &self.view);
         let _scope = commands.scope(c"surfaces");
         // The last frame may still be reading them.
-        let written = [&targets.colors, &targets.normals, &targets.extras];
+        let written = [&gbuffer.colors, &gbuffer.normals, &gbuffer.extras];
         commands.discard(&written, State::ShaderRead, State::ColorTarget);
-        commands.discard(&[&targets.depth], State::ShaderRead, State::DepthTarget);
-        let (size, colors) = (targets.depth.size(), written.map(|image| image.view()));
-        let depth = Some(targets.depth.view());
+        commands.discard(&[&gbuffer.depth], State::ShaderRead, State::DepthTarget);
+        let (size, colors) = (gbuffer.depth.size(), written.map(|image| image.view()));
+        let depth = Some(gbuffer.depth.view());
         let target = Target { size, colors: &colors, depth, load: Load::Clear };
         commands.render_in_bands(target, TURNS_OF_A_PIXEL, |band_low, band_high| {
             let (low, high) = (low.clamp(band_low, band_high), high.clamp(band_low, band_high));
             commands.set_scissor(low, high - low);
-            for ((pipeline, draw), probe_number) in self.models.iter().zip(MOST_MATERIALS as u32..) {
+            for ((pipeline, draw), probe_number) in self.models.iter().zip(MAX_MATERIALS as u32..) {
                 draw.record(
                     commands,
                     pipeline,
@@ -158,7 +158,7 @@ impl<'a> Surfaces<'a> {
         });
         // The lighting and the fog sample what was drawn.
         let colors = written.into_iter().map(|image| (image, State::ColorTarget));
-        commands.transition_all(colors.chain([(&targets.depth, State::DepthTarget)]), State::ShaderRead);
+        commands.transition_all(colors.chain([(&gbuffer.depth, State::DepthTarget)]), State::ShaderRead);
     }
 }
 
@@ -171,7 +171,7 @@ fn mapping_constant(mapping: Mapping) -> u32 {
 }
 
 fn terrain_step<'a>(
-    pipelines: &mut Pipelines,
+    pipelines: &Pipelines,
     shot: &Shot,
     material: &str,
     geometry: &'a Geometry,

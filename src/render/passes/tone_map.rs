@@ -1,11 +1,13 @@
 //! The last pass: from radiance to the bytes that a screen shows.
 
-use super::targets::Targets;
+use super::gbuffer::GBuffer;
 use crate::gpu::descriptors::{Sampled, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Commands, Image, KeptSet, Load, Output, Pipelines, Raster, Result, Target, is_srgb};
+use crate::gpu::{Commands, Image, KeptSet, Load, Output, Pipeline, Pipelines, Raster, Result, Target, is_srgb};
 use crate::render::Shot;
+use ash::vk;
 use glam::Vec2;
+use std::sync::Arc;
 
 shader_struct! {
     struct ToneMap { texels_per_pixel: Vec2, exposure: f32, target_is_srgb: u32, antialias: u32, bloom_share: f32 }
@@ -22,42 +24,48 @@ pub(crate) static PROGRAM: Program = Program::new(
 )
 .push::<ToneMap>();
 
+/// The images that the scene part of a frame leaves, all in `State::ShaderRead`.
+pub(crate) struct Finished<'a> {
+    pub radiance: &'a Image,
+    /// The antialiasing needs it to find edges.
+    pub depth: Option<&'a Image>,
+    pub bloom: Option<&'a Image>,
+}
+
 #[derive(Default)]
 pub(crate) struct ToneMapping(KeptSet);
 
 impl ToneMapping {
+    pub fn pipeline(pipelines: &Pipelines, shot: &Shot, format: vk::Format) -> Result<Arc<Pipeline>> {
+        let raster = Raster { colors: &[format], ..Default::default() };
+        pipelines.graphics(&PROGRAM, &[shot.scene.display.supersample], raster)
+    }
+
     /// A draw and not a dispatch, since a swapchain's images are only sure to work as colour attachments.
     pub fn record(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
-        (radiance, bloom): (&Image, Option<&Image>),
-        targets: &Targets,
+        finished @ Finished { radiance, .. }: Finished,
+        gbuffer: &GBuffer,
         output: Output,
     ) -> Result<()> {
-        commands.wait_for_output();
         let _scope = commands.scope(c"tone map");
         // Any image may stand in for one that is never read.
-        let bloom = bloom.unwrap_or(radiance);
+        let [depth, bloom] = [finished.depth, finished.bloom].map(|image| image.unwrap_or(radiance));
         let bindings = ToneMapBindings {
-            bloom: Sampled::new(bloom, &targets.linear),
-            radiance: Sampled::new(radiance, &targets.linear),
-            depth: Sampled::new(&targets.depth, &targets.exact),
+            bloom: Sampled::new(bloom, &gbuffer.linear),
+            radiance: Sampled::new(radiance, &gbuffer.linear),
+            depth: Sampled::new(depth, &gbuffer.exact),
         };
-        let set =
-            self.0.get(commands.gpu(), "tone map", &[radiance, bloom, &targets.depth].map(Image::serial), bindings)?;
-        let pipeline = pipelines.graphics(
-            &PROGRAM,
-            &[shot.scene.display.supersample],
-            Raster { colors: &[output.format], ..Default::default() },
-        )?;
+        let set = self.0.get(commands.gpu(), "tone map", &[radiance, bloom, depth].map(Image::serial), bindings)?;
+        let pipeline = Self::pipeline(pipelines, shot, output.format)?;
         let push = ToneMap {
-            texels_per_pixel: shot.size.as_vec2() / output.size.as_vec2(),
+            texels_per_pixel: radiance.size().as_vec2() / output.size.as_vec2(),
             exposure: shot.scene.camera.exposure / shot.radiance_scale(),
             target_is_srgb: is_srgb(output.format).into(),
-            // With panels, the depth buffer is that of one panel only.
-            antialias: (shot.scene.display.antialias && shot.scene.display.fog_panels.is_empty()).into(),
+            antialias: (shot.scene.display.antialias && finished.depth.is_some()).into(),
             bloom_share: shot.scene.display.bloom,
         };
         let target = Target { size: output.size, colors: &[output.view], load: Load::Anything, ..Target::default() };

@@ -9,8 +9,7 @@ mod table;
 pub(crate) use picture::SkyPicture;
 
 use super::Shot;
-use super::solids::has_ground_below;
-use crate::gpu::constants::{SKY_ATMOSPHERE, SKY_LIGHTS, SKY_PICTURE};
+use crate::constants::{SKY_ATMOSPHERE, SKY_LIGHTS, SKY_PICTURE};
 use crate::gpu::descriptors::Sampled;
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Commands, Error, Image, Result, Sampler, SamplerInfo};
@@ -82,7 +81,7 @@ impl SceneSky {
             self.light = None;
         }
 
-        let (key, scale) = ((look, has_ground_below(shot)), shot.radiance_scale());
+        let (key, scale) = ((look, shot.has_ground_below()), shot.radiance_scale());
         self.look = look;
         self.light.take_if(|(made_for, ..)| !sky.lights || *made_for != key);
         if self.light.is_none() && sky.lights {
@@ -129,7 +128,7 @@ fn look_of(shot: &Shot) -> SkyLook {
     let (sky, sun, scale) = (&shot.scene.sky, shot.scene.sun, shot.radiance_scale());
     let atmosphere = sun.map_or(0.0, |sun| sky.atmosphere * sun.irradiance.vec().max_element() * scale);
     let to_sun = sun.filter(|_| atmosphere > 0.0).map(|sun| -sun.direction.normalize().as_vec3());
-    let (unit, in_picture) = (picture_of(shot).map_or(1.0, |picture| picture.unit), sun_in_picture(shot));
+    let (unit, in_picture) = (shot.sky_picture().map_or(1.0, |picture| picture.unit), sun_in_picture(shot));
     SkyLook {
         to_picture_sun: in_picture.map_or(Vec3::Y, |sun| sun.toward),
         cos_picture_sun: in_picture.map_or(2.0, |sun| sun.cos_radius),
@@ -144,15 +143,11 @@ fn look_of(shot: &Shot) -> SkyLook {
     }
 }
 
-fn picture_of<'a>(shot: &Shot<'a>) -> Option<&'a Arc<SkyPicture>> {
-    shot.assets.sky_picture(shot.scene.sky.picture.as_ref()?)
-}
-
 /// The picture's sun as the scene has it, if it serves as the scene's sun. There can be only one.
 fn sun_in_picture(shot: &Shot) -> Option<PictureSun> {
     let sky = &shot.scene.sky;
     let sun =
-        picture_of(shot)?.sun.filter(|_| sky.lights && shot.scene.sun.or_else(|| shot.sun_of_models()).is_none())?;
+        shot.sky_picture()?.sun.filter(|_| sky.lights && shot.scene.sun.or_else(|| shot.sun_of_models()).is_none())?;
     Some(PictureSun {
         toward: Quat::from_rotation_y(sky.rotation.rem_euclid(360.0).to_radians() as f32) * sun.toward,
         irradiance: (sun.irradiance * sky.brightness).min(Vec3::splat(1e9)),
@@ -173,9 +168,4 @@ pub(super) fn sun_at_ground(shot: &Shot) -> Option<Sun> {
         |sun: PictureSun| Sun { direction: -sun.toward.as_dvec3(), irradiance: Rgb(sun.irradiance.into()) };
     let own = sun.map(|sun| if sky.lights && sky.atmosphere > 0.0 { through_air(sun) } else { sun });
     own.or_else(|| shot.sun_of_models()).or_else(|| sun_in_picture(shot).map(of_picture))
-}
-
-/// The brightest light that the sky's picture gives.
-pub(super) fn strongest_in_picture(shot: &Shot) -> f32 {
-    picture_of(shot).map_or(0.0, |picture| picture.strongest_light() * shot.scene.sky.brightness)
 }

@@ -40,7 +40,7 @@ impl Table {
 }
 
 pub(super) fn radiance_image(size: UVec2) -> ImageInfo {
-    ImageInfo::flat(vk::Format::R16G16B16A16_SFLOAT, size, vk::ImageUsageFlags::SAMPLED)
+    ImageInfo::new_2d(vk::Format::R16G16B16A16_SFLOAT, size, vk::ImageUsageFlags::SAMPLED)
 }
 
 pub(super) fn to_halves(values: impl Iterator<Item = Vec3>) -> Vec<[f16; 4]> {

@@ -1,7 +1,7 @@
 //! Which tiles a baked set has.
 
 use crate::random::Random;
-use crate::tiles::{Labels, MOST_TILES};
+use crate::tiles::{Labels, MAX_TILES};
 
 /// The kind of set to bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,7 +10,7 @@ pub enum Design {
     Corners(u8),
     /// Edge tiles with N colours on horizontal edges and M on vertical ones: N²M² tiles.
     Edges(u8, u8),
-    /// The same with only two tiles for each north and west colour: 2NM tiles.
+    /// Coloured edges, with only two tiles for each north and west colour: 2NM tiles.
     MinimalEdges(u8, u8),
 }
 
@@ -39,7 +39,7 @@ impl Design {
         match self {
             Self::Corners(colors @ 2..=4) => Ok(combinations([colors; 4]).map(Labels::of_corners).collect()),
             Self::Corners(colors) => Err(format!("corner tiles take 2 to 4 colours, not {colors}")),
-            Self::Edges(n @ 1.., m @ 1..) if (usize::from(n) * usize::from(m)).pow(2) <= MOST_TILES => {
+            Self::Edges(n @ 1.., m @ 1..) if (usize::from(n) * usize::from(m)).pow(2) <= MAX_TILES => {
                 Ok(combinations([n, m, n, m]).map(Labels::of_edges).collect())
             }
             Self::MinimalEdges(n @ 2..=8, m @ 2..=8) => {
@@ -55,7 +55,7 @@ impl Design {
                 Ok(combinations([n, m, 2, 1]).map(tile).map(Labels::of_edges).collect())
             }
             Self::Edges(n, m) => {
-                Err(format!("a complete set of {n}x{m} edge colours is not within 1 to {MOST_TILES} tiles"))
+                Err(format!("a complete set of {n}x{m} edge colours is not within 1 to {MAX_TILES} tiles"))
             }
             Self::MinimalEdges(n, m) => Err(format!("a minimal set takes 2 to 8 edge colours each way, not {n}x{m}")),
         }

@@ -69,7 +69,7 @@ impl Lattice {
             .unwrap_or(IVec2::AXES)
     }
 
-    /// The same two, in texels.
+    /// Returns the two sides of [`Self::rectangle`], in texels.
     pub fn rectangle_sides(&self) -> Mat2 {
         let [right, down] = self.rectangle().map(|step| self.basis * step.as_vec2());
         Mat2::from_cols(right, down)

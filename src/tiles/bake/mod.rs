@@ -7,6 +7,7 @@ mod lattice;
 mod lighting;
 mod map_names;
 mod mask;
+mod options;
 mod pattern;
 mod perspective;
 mod pieces;
@@ -20,6 +21,7 @@ mod survey;
 mod variants;
 
 pub use design::Design;
+pub use options::{MAX_TEXELS, Options, Progress, Repeats, SMALLEST_TILE, Stage};
 pub use source::Source;
 pub use variants::variants;
 
@@ -30,72 +32,11 @@ use lattice::Lattice;
 use lighting::Broad;
 use pattern::Pattern;
 use pieces::Masonry;
-use sizing::check_fit;
 
 /// Goes up whenever the same photo would bake to other tiles, so that a cache can tell.
 pub const METHOD: u32 = 4;
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
-/// The shortest side of a baked tile.
-pub const SMALLEST_TILE: u32 = 32;
-/// The most texels in all the tiles of a baked set: 81 tiles of 1024², and a little over.
-pub const MOST_TEXELS: u64 = 90 << 20;
-
-/// How to bake. The defaults are chosen to suit the photo.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Options {
-    /// By default corner tiles in three colours, or in two where three would make the set too large.
-    pub design: Option<Design>,
-    /// The side of a tile in texels. A regular pattern is scaled a little to fit it.
-    pub tile: Option<u32>,
-    /// Equal seeds give equal bytes.
-    pub seed: u64,
-    /// The photo's pattern, if it is not to be looked for.
-    pub repeats: Option<Repeats>,
-    /// The corners, in the photo's pixels, of a rectangle on the surface. Only that is baked.
-    pub quad: Option<[Vec2; 4]>,
-    /// From 0 to 1: how much of the photo's broad variation is taken for uneven light. By default a half, which is a
-    /// slope and a vignette.
-    pub flatten: Option<f32>,
-}
-
-/// How often a photo's pattern repeats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Repeats {
-    /// It has none, whatever it seems to have.
-    None,
-    /// So many times across, and down.
-    Times(UVec2),
-}
-
-impl Options {
-    /// Says why no photo could be baked with these, so that a large one need not be read first.
-    pub fn check(&self) -> Result<(), String> {
-        self.smallest_design().labels(self.seed)?;
-        if let Some(flatten) = self.flatten.filter(|flatten| !(0.0..=1.0).contains(flatten)) {
-            return Err(format!("flatten must be from 0 to 1, not {flatten}"));
-        }
-        self.tile.map_or(Ok(()), |tile| check_fit(self.smallest_design(), UVec2::splat(tile)))
-    }
-
-    fn smallest_design(&self) -> Design {
-        self.design.unwrap_or(Design::Corners(2))
-    }
-}
-
-/// What a bake is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// Looking for a pattern, and evening out the light.
-    Studying,
-    /// Making the strips along the edges.
-    Edges,
-    /// Filling the tiles.
-    Tiles,
-}
-
-/// Told the stage, and how many of how many pieces of it are done.
-pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
 
 /// Bakes the visible part of `photo`, or says why it cannot be baked. The tiles are opaque. What it finds in the
 /// photo goes to the log, and so does a warning if joints do not meet.

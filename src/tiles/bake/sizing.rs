@@ -1,8 +1,8 @@
 //! How large tiles are, and how large they are while they are worked on.
 
 use super::pattern::Pattern;
-use super::{Design, MOST_TEXELS, Options};
-use crate::files::MOST_SIDE;
+use super::{Design, MAX_TEXELS, Options};
+use crate::files::MAX_SIDE;
 use glam::{UVec2, Vec2};
 
 /// Patches are matched, and cuts found, on tiles of at most this size.
@@ -11,7 +11,7 @@ const WORKING_TILE: f32 = 384.0;
 /// The most texels that a set holds by default.
 pub(super) fn budget(photo: UVec2) -> f32 {
     const PHOTOS: f32 = 8.0;
-    (PHOTOS * photo.as_vec2().element_product()).min(MOST_TEXELS as f32)
+    (PHOTOS * photo.as_vec2().element_product()).min(MAX_TEXELS as f32)
 }
 
 /// The nearest size that block compression can take.
@@ -68,20 +68,31 @@ pub(super) fn working_scale(tile: UVec2) -> f32 {
 /// The side of the largest tiles with which a design is within the limits of a set and of its atlas.
 fn largest_side(design: Design) -> u32 {
     let (count, along_atlas) = design.tile_counts();
-    ((MOST_TEXELS / u64::from(count)).isqrt() as u32).min(MOST_SIDE / along_atlas) / 4 * 4
+    ((MAX_TEXELS / u64::from(count)).isqrt() as u32).min(MAX_SIDE / along_atlas) / 4 * 4
 }
 
 pub(super) fn check_fit(design: Design, UVec2 { x: width, y: height }: UVec2) -> Result<(), String> {
     let (count, along_atlas) = design.tile_counts();
-    if width.max(height) <= MOST_SIDE / along_atlas
-        && u64::from(count) * u64::from(width) * u64::from(height) <= MOST_TEXELS
+    if width.max(height) <= MAX_SIDE / along_atlas
+        && u64::from(count) * u64::from(width) * u64::from(height) <= MAX_TEXELS
     {
         return Ok(());
     }
     Err(format!(
-        "{count} tiles of {width}x{height} are past the limit of {MOST_TEXELS} texels, or of {MOST_SIDE} along the \
+        "{count} tiles of {width}x{height} are past the limit of {MAX_TEXELS} texels, or of {MAX_SIDE} along the \
          atlas: ask for fewer colours or smaller tiles"
     ))
+}
+
+impl Options {
+    /// Says why no photo could be baked with these, so that a large one need not be read first.
+    pub fn check(&self) -> Result<(), String> {
+        self.smallest_design().labels(self.seed)?;
+        if let Some(flatten) = self.flatten.filter(|flatten| !(0.0..=1.0).contains(flatten)) {
+            return Err(format!("flatten must be from 0 to 1, not {flatten}"));
+        }
+        self.tile.map_or(Ok(()), |tile| check_fit(self.smallest_design(), UVec2::splat(tile)))
+    }
 }
 
 #[cfg(test)]

@@ -68,7 +68,7 @@ impl Array {
 /// Pixel art of an odd size is doubled or quadrupled, and so stays sharp.
 pub(super) fn in_whole_blocks(tile: UVec2) -> UVec2 {
     let exact = [1, 2, 4].map(|factor| factor * tile).into_iter().find(|size| size % 4 == UVec2::ZERO);
-    exact.filter(|_| tile.max_element() <= crate::wang::LARGEST_PIXEL_ART).unwrap_or((tile + 3) / 4 * 4)
+    exact.filter(|_| tile.max_element() <= crate::tiles::LARGEST_PIXEL_ART).unwrap_or((tile + 3) / 4 * 4)
 }
 
 fn mip_chain(top: Field<Vec4>) -> impl Iterator<Item = Field<Vec4>> {

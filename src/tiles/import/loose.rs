@@ -9,7 +9,7 @@ use crate::tiles::borders::{Line, mean};
 use crate::tiles::{Labels, Picture, Side, Tile, TileSet, check_count};
 use std::path::{Path, PathBuf};
 
-const MOST_COLORS: usize = 16;
+const MAX_COLORS: usize = 16;
 
 /// Pictures that cannot be read are passed over, as an artist's sources may lie among the tiles. If there are no
 /// others, they are the tiles, and reading the first will say why that fails.
@@ -39,10 +39,10 @@ pub(super) fn open(folder: &Path) -> Result<TileSet> {
                 format!("is {sizes}: a folder of tiles must hold tiles of one size, and nothing else"),
             ));
         }
-        if paths.len() as u64 * u64::from(picture.size().element_product()) > files::MOST_PIXELS {
+        if paths.len() as u64 * u64::from(picture.size().element_product()) > files::MAX_PIXELS {
             return Err(Error::new(
                 folder,
-                format!("holds more than the limit of {} pixels in all", files::MOST_PIXELS),
+                format!("holds more than the limit of {} pixels in all", files::MAX_PIXELS),
             ));
         }
         pictures.push(picture);
@@ -67,9 +67,8 @@ fn colors(pictures: &[Picture], side: Side) -> std::result::Result<(Vec<u8>, Vec
     let clarity = |count: usize| {
         [&own_tree, &facing_tree].map(|tree| tree.gap(count, unrelated, 0.5 * adjacent + 0.5)).iter().product::<f32>()
     };
-    let count = (1..=(pictures.len() / 2).clamp(1, MOST_COLORS))
-        .max_by(|a, b| clarity(*a).total_cmp(&clarity(*b)))
-        .unwrap_or(1);
+    let count =
+        (1..=(pictures.len() / 2).clamp(1, MAX_COLORS)).max_by(|a, b| clarity(*a).total_cmp(&clarity(*b))).unwrap_or(1);
     let (own_groups, facing_groups) = (own_tree.groups(count), facing_tree.groups(count));
 
     let members =

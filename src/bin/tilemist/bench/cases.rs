@@ -126,7 +126,7 @@ fn index_map(queue: &mut Queue, step: u32) -> Result<Work> {
         round += 1;
         queue.submit(|commands| {
             let _scope = commands.scope(c"round");
-            map.follow(commands, I64Vec2::splat(i64::from(round % 16)), round * step);
+            map.follow(commands, I64Vec2::splat(i64::from(round % 16)), round * step)?;
             Ok(())
         })?;
         Ok(())

@@ -94,7 +94,7 @@ impl Flight {
             None => eye.y,
         };
         if eye.with_y(height) != camera.position || turn != DVec2::ZERO {
-            camera.position = eye.with_y(height).clamp_length_max(tilemist::scene::MOST_DISTANCE / 2.0);
+            camera.position = eye.with_y(height).clamp_length_max(tilemist::scene::MAX_DISTANCE / 2.0);
             camera.look_at = camera.position + gaze;
             session.scene.camera = camera;
         }

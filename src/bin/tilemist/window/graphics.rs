@@ -1,6 +1,6 @@
 //! All that the window has on the GPU. Nothing else depends on it, so it can be made again when the device is lost.
 
-use super::rehearsals::Rehearsals;
+use super::stand_in::StandIn;
 use crate::devices::Devices;
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -11,8 +11,7 @@ use tilemist::render::{Probe, Renderer, Shot, Ui, UiPainter};
 use winit::window::Window;
 
 pub struct Graphics {
-    /// First, so that its thread has ended before the rest is dropped.
-    pub rehearsals: Rehearsals,
+    stand_in: StandIn,
     swapchain: Swapchain,
     painter: UiPainter,
     pub renderer: Renderer,
@@ -40,7 +39,7 @@ impl Graphics {
         log::info!("drawing on {}; F1 lists the keys", queue.adapter().name);
         let swapchain = Swapchain::new(&queue, surface)?;
         Ok(Self {
-            rehearsals: Rehearsals::new(&queue, swapchain.format()?),
+            stand_in: StandIn::default(),
             swapchain,
             painter: UiPainter::new(queue.gpu()),
             renderer: queue.submit(Renderer::new)?,
@@ -53,7 +52,6 @@ impl Graphics {
     /// Starts again from the shaders as they are now.
     #[cfg(feature = "shaderc")]
     pub fn forget_pipelines(&mut self) -> gpu::Result<()> {
-        self.rehearsals = Rehearsals::new(&self.queue, self.swapchain.format()?);
         self.renderer = self.queue.submit(Renderer::new)?;
         Ok(())
     }
@@ -68,14 +66,22 @@ impl Graphics {
         vsync: bool,
         before_present: impl FnOnce(),
     ) -> gpu::Result<bool> {
-        let is_ready = self.rehearsals.is_ready(shot)?;
-        let shot = &if is_ready { *shot } else { self.rehearsals.stand_in(*shot) };
-        let is_shown = self.swapchain.draw(&mut self.queue, size, vsync, |commands, output| {
-            let drawn =
-                self.renderer.frame(commands, shot, output).and_then(|()| self.painter.draw(commands, ui, output));
-            before_present();
-            drawn
-        })?;
+        let (renderer, stand_in, mut is_ready) = (&mut self.renderer, &mut self.stand_in, false);
+        let scene = |commands: &gpu::Commands, format| {
+            let (_scope, (renderer, stand_in)) = (commands.scope(c"frame"), (renderer, stand_in));
+            Ok((stand_in.draw_scene(renderer, commands, shot, format)?, renderer))
+        };
+        let is_shown =
+            self.swapchain.draw_in_two_parts(&mut self.queue, size, vsync, scene, |drawn, commands, output| {
+                let ((shot, is_wanted), renderer) = drawn;
+                let scope = commands.scope(c"present");
+                renderer.present(commands, &shot, output)?;
+                self.painter.draw(commands, ui, output)?;
+                drop(scope);
+                is_ready = is_wanted;
+                before_present();
+                Ok(())
+            })?;
         self.note_times();
         if is_shown {
             self.frames_shown += 1;
@@ -89,7 +95,7 @@ impl Graphics {
     pub fn probe(&mut self, shot: &Shot, pixel: UVec2) -> gpu::Result<Option<Probe>> {
         self.queue.finish()?;
         self.note_times();
-        let pending = self.queue.run(|commands| self.renderer.probe(commands, shot, pixel))?;
+        let pending = self.queue.run(|commands| self.renderer.try_probe(commands, shot, pixel))?;
         Ok(pending.and_then(|pending| self.renderer.read_probe(pending)))
     }
 
@@ -98,10 +104,4 @@ impl Graphics {
             self.times = self.queue.times().to_vec();
         }
     }
-}
-
-/// The time of a frame's passes. Its own scope is longer, by the wait for the window's image.
-pub fn busy_milliseconds(times: &[PassTime]) -> Option<f64> {
-    let passes = times.iter().filter(|time| time.depth == u32::from(time.name != "ui"));
-    passes.map(|time| time.milliseconds).reduce(|sum, time| sum + time)
 }

@@ -12,12 +12,12 @@ mod pacing;
 mod panel;
 mod platform;
 mod presenter;
-mod rehearsals;
 mod saving;
 mod selection;
 mod session;
 #[cfg(feature = "shaderc")]
 mod shader_reload;
+mod stand_in;
 mod watch;
 
 use crate::cli::SceneArgs;
@@ -190,7 +190,7 @@ impl App<'_> {
             Some(renderdoc) => renderdoc.capture(|| presenter.draw(&self.session)),
             None => presenter.draw(&self.session),
         }?;
-        self.session.is_compiling = presenter.graphics.rehearsals.is_running();
+        self.session.is_compiling = presenter.graphics.renderer.is_compiling();
         if is_shown && !self.session.is_starting {
             self.session.note_shown();
         } else if !self.session.has_started {

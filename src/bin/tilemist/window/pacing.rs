@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 use tilemist::fog::FogQuality;
+use tilemist::gpu::PassTime;
 use tilemist::render::Renderer;
 
 /// How much work a frame is given.
@@ -45,6 +46,11 @@ const SAMPLES: usize = 7;
 const PATIENCE: u32 = 8;
 /// What a step up was found to cost is trusted for this many measurements, which is some minutes.
 const MEMORY: u32 = 2048;
+
+/// The GPU's time for a frame, less any wait for the window's image.
+pub fn busy_milliseconds(times: &[PassTime]) -> Option<f64> {
+    times.iter().filter(|time| time.depth == 1).map(|time| time.milliseconds).reduce(|sum, time| sum + time)
+}
 
 pub struct Pacer {
     pub is_automatic: bool,

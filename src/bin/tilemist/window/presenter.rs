@@ -1,9 +1,9 @@
 //! The open window, with its panel and its graphics.
 
-use super::graphics::{Graphics, busy_milliseconds};
+use super::graphics::Graphics;
 use super::interface::Interface;
 use super::keys::Action;
-use super::pacing::Pacer;
+use super::pacing::{Pacer, busy_milliseconds};
 use super::panel::{Machine, Panel};
 use super::session::Session;
 use crate::devices::Devices;
@@ -49,7 +49,7 @@ impl Presenter {
         })
     }
 
-    /// The same window with a new instance, surface and device.
+    /// Returns a presenter for this window with a new instance, surface and device.
     pub fn restarted(self, devices: &Devices) -> Result<Self> {
         // First, since a window can have only one swapchain.
         drop(self.graphics);

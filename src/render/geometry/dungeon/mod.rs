@@ -2,11 +2,11 @@
 
 pub(crate) mod walls;
 
-use super::instances::Placed;
+use super::placed::Placed;
 use super::placing::Placer;
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
-use crate::gpu::{Commands, Pipelines, Result};
+use crate::gpu::{Commands, Result};
 use crate::lights::shadows::Caster;
 use crate::render::DungeonPlan;
 use crate::tiles::Grid;
@@ -23,18 +23,12 @@ pub(super) struct Rooms<'a> {
 }
 
 impl<'a> Rooms<'a> {
-    pub fn place(
-        &self,
-        commands: &Commands,
-        pipelines: &mut Pipelines,
-        placer: &mut Placer<'a>,
-        placed: &mut Placed,
-    ) -> Result<()> {
+    pub fn place(&self, commands: &Commands, placer: &mut Placer<'a>, placed: &mut Placed) -> Result<()> {
         let (cube, corner, height) =
             (placer.cube(self.stone), self.plan.corner(self.eye, CELLS), self.plan.dungeon.height);
         // Walls run on into the floor and the ceiling, so that no light gets in between.
         let walls_of = |cell| self.slab(cell, -0.5..height + 0.5);
-        self.walls.raise(commands, pipelines, placer.instance(cube, walls_of(corner))?, corner)?;
+        self.walls.raise(commands, placer.instance(cube, walls_of(corner))?, corner);
         cube.add_draw(self.walls.instances(), placed);
 
         for (cell, number) in Grid::cells(UVec2::splat(CELLS)).map(|step| corner + step.as_i64vec2()).zip(0..) {

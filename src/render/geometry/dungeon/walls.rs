@@ -2,9 +2,9 @@
 
 use crate::gpu::descriptors::{Sampled, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Pipelines, Result, State};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Pipeline, Pipelines, Result, State};
 use crate::render::geometry::instances::Instance;
-use crate::tiles::{FloorPlan, MOST_WALLS};
+use crate::tiles::{FloorPlan, MAX_WALLS};
 use crate::wang::Tiling;
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec3, Vec4};
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// Walls are raised in this many cells each way, with the eye's in the middle.
 pub(crate) const CELLS: u32 = 9;
-pub(crate) const MOST_INSTANCES: u32 = CELLS * CELLS * MOST_WALLS as u32;
+pub(crate) const MAX_INSTANCES: u32 = CELLS * CELLS * MAX_WALLS as u32;
 
 shader_struct! {
     struct Raise { first_cell_box: Instance, corner: IVec2, first_instance: u32, walls_per_tile: u32 }
@@ -32,6 +32,7 @@ pub(crate) struct Walls {
     index_map_serial: u64,
     first_instance: u32,
     walls_per_tile: u32,
+    pipeline: Arc<Pipeline>,
     set: DescriptorSet,
     _table: Buffer,
 }
@@ -65,6 +66,7 @@ impl Walls {
             index_map_serial: tiling.index_map().image().serial(),
             first_instance,
             walls_per_tile: walls_per_tile as u32,
+            pipeline: Pipelines::new(commands.gpu()).compute(&PROGRAM, &[CELLS])?,
             set: DescriptorSet::new(commands.gpu(), "dungeon", bindings)?,
             _table: table,
         })
@@ -90,19 +92,11 @@ impl Walls {
     }
 
     /// Writes the instances. `first_cell_box` is a box that fills the cell `corner`.
-    pub fn raise(
-        &self,
-        commands: &Commands,
-        pipelines: &mut Pipelines,
-        first_cell_box: Instance,
-        corner: I64Vec2,
-    ) -> Result<()> {
-        let pipeline = pipelines.compute(&PROGRAM, &[CELLS])?;
+    pub fn raise(&self, commands: &Commands, first_cell_box: Instance, corner: I64Vec2) {
         let Self { first_instance, walls_per_tile, .. } = *self;
         let push = Raise { first_cell_box, corner: corner.as_ivec2(), first_instance, walls_per_tile };
         let _scope = commands.scope(c"dungeon");
         let threads = UVec3::new(CELLS, CELLS, walls_per_tile);
-        commands.recomputing(|| commands.bind(&pipeline, &[&self.set]).push(&push).dispatch_over(threads));
-        Ok(())
+        commands.recomputing(|| commands.bind(&self.pipeline, &[&self.set]).push(&push).dispatch_over(threads));
     }
 }

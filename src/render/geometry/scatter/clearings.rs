@@ -1,16 +1,16 @@
 //! The ground on which nothing is scattered: ways, and what is under objects.
 
 use crate::bounds::Bounds;
+use crate::constants::WAY_SEGMENTS;
 use crate::fingerprint::{hash_of, hash_of_numbers};
-use crate::gpu::constants::WAY_SEGMENTS;
 use crate::gpu::program::shader_struct;
 use crate::render::Shot;
-use crate::scene::{MOST_LAYERS, Object, Scatter};
+use crate::scene::{MAX_LAYERS, Object, Scatter};
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 /// Of a scene with more, the largest.
-const MOST_OBJECTS: usize = 256;
-pub(super) const MOST_CLEARINGS: usize = 1 + MOST_LAYERS * WAY_SEGMENTS as usize + MOST_OBJECTS;
+const MAX_OBJECTS: usize = 256;
+pub(super) const MAX_CLEARINGS: usize = 1 + MAX_LAYERS * WAY_SEGMENTS as usize + MAX_OBJECTS;
 
 shader_struct! {
     pub(super) struct Clearing { center: Vec2, axis: Vec2, half_size: Vec2, rounding: f32, _padding: f32 }
@@ -44,7 +44,7 @@ impl Clearings {
         }));
         let mut objects = Vec::from_iter(shot.scene.objects.iter().filter_map(|object| under(shot, object)));
         objects.sort_by(|a, b| b.half_size.element_product().total_cmp(&a.half_size.element_product()));
-        objects.truncate(MOST_OBJECTS);
+        objects.truncate(MAX_OBJECTS);
         let hash = |&Patch { center, axis, half_size, rounding }: &Patch| {
             hash_of_numbers([center.x, center.y, axis.x, axis.y, half_size.x, half_size.y, rounding])
         };

@@ -5,19 +5,19 @@ mod clearings;
 mod parameters;
 mod stand;
 
-#[cfg(test)]
 pub(super) use stand::PROGRAM;
 
-use super::instances::Shadow;
 use super::meshes::Meshes;
 use super::model_draws::ModelDraw;
-use crate::gpu::{Commands, Error, Pipelines, Result, State};
+use super::placed::Shadow;
+use crate::gpu::{Commands, Error, Pipeline, Pipelines, Result, State};
 use crate::lights::shadows::{Caster, Sight};
 use crate::render::Shot;
 use clearings::Clearings;
 use glam::DVec3;
 use parameters::Wanted;
 use stand::Stand;
+use std::sync::Arc;
 
 pub(crate) struct Scatters {
     /// Multiplies every reach.
@@ -25,11 +25,12 @@ pub(crate) struct Scatters {
     /// One for each of the scene's scatters.
     stands: Vec<Stand>,
     clearings: Option<Clearings>,
+    pipeline: Option<Arc<Pipeline>>,
 }
 
 impl Default for Scatters {
     fn default() -> Self {
-        Self { reach_share: 1.0, stands: Vec::new(), clearings: None }
+        Self { reach_share: 1.0, stands: Vec::new(), clearings: None, pipeline: None }
     }
 }
 
@@ -43,25 +44,26 @@ impl Scatters {
     pub(super) fn update(
         &mut self,
         commands: &Commands,
-        pipelines: &mut Pipelines,
+        pipelines: &Pipelines,
         shot: &Shot,
         meshes: &mut Meshes,
         anchor: DVec3,
     ) -> Result<bool> {
         let mut has_changed = self.stands.len() != shot.scene.scatter.len();
+        self.pipeline = shot.scene.scatter.first().map(|_| pipelines.compute(&PROGRAM, &[])).transpose()?;
         self.stands.truncate(shot.scene.scatter.len());
         for (number, scatter) in shot.scene.scatter.iter().enumerate() {
-            let specimens =
-                scatter.models.iter().map(|path| shot.assets.specimen(path).cloned()).collect::<Option<_>>();
-            let specimens =
-                specimens.ok_or_else(|| Error::Misuse("a scatter's model is not among the assets".into()))?;
-            let wanted = Wanted::new(shot.scene, number, specimens, self.reach_share);
+            let prototypes =
+                scatter.models.iter().map(|path| shot.assets.prototype(path).cloned()).collect::<Option<_>>();
+            let prototypes =
+                prototypes.ok_or_else(|| Error::Misuse("a scatter's model is not among the assets".into()))?;
+            let wanted = Wanted::new(shot.scene, number, prototypes, self.reach_share);
             if self.stands.get(number).is_none_or(|stand| !stand.serves(&wanted)) {
-                let stand = Stand::new(commands, pipelines, meshes, &wanted)?;
+                let stand = Stand::new(commands, meshes, &wanted)?;
                 self.stands.splice(number..self.stands.len().min(number + 1), [stand]);
             }
             let clearings = self.clearings.get_or_insert_with(|| Clearings::of(shot));
-            has_changed |= self.stands[number].follow(commands, &wanted, clearings, anchor);
+            has_changed |= self.stands[number].follow(commands, &wanted, clearings, anchor)?;
         }
         Ok(has_changed)
     }
@@ -87,13 +89,11 @@ impl Scatters {
 
     /// Fills the draws of these scatters for one view, outside any rendering.
     pub(super) fn lay(&self, commands: &Commands, sight: &Sight, numbers: &[usize]) {
-        if numbers.is_empty() {
-            return;
-        }
+        let Some(pipeline) = self.pipeline.as_ref().filter(|_| !numbers.is_empty()) else { return };
         let (_scope, stands) = (commands.scope(c"scatter"), numbers.iter().map(|number| &self.stands[*number]));
         // The last view may still be drawing from both buffers.
         commands.rewriting(State::Indirect, || stands.clone().for_each(|stand| stand.empty(commands)));
-        commands.recomputing(|| stands.for_each(|stand| stand.lay(commands, sight)));
+        commands.recomputing(|| stands.for_each(|stand| stand.lay(commands, pipeline, sight)));
         commands.barrier(State::ComputeStorage, State::Indirect);
     }
 }

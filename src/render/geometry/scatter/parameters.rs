@@ -3,7 +3,7 @@
 use crate::bounds::Bounds;
 use crate::gpu::program::shader_struct;
 use crate::lights::shadows::{Caster, Sight};
-use crate::model::Specimen;
+use crate::model::Prototype;
 use crate::random::Random;
 use crate::scene::{Hills, ObjectShape, Patches, Scatter, Scene};
 use crate::tiles::{Grid, points};
@@ -15,7 +15,7 @@ const OCTAVES: usize = Hills::OCTAVES.len() + 1;
 const FULL_SHARE: f64 = 0.333;
 /// A lens narrower than this many degrees would show them thinning, and has room for more. The share then grows.
 const LONG_LENS: f64 = 15.0;
-const MOST_FULL_SHARE: f64 = 0.75;
+const MAX_FULL_SHARE: f64 = 0.75;
 
 shader_struct! {
     pub(super) struct ScatterBlock {
@@ -35,7 +35,7 @@ shader_struct! {
 pub(super) struct Wanted<'a> {
     pub scene: &'a Scene,
     pub scatter: &'a Scatter,
-    pub specimens: Vec<Arc<Specimen>>,
+    pub prototypes: Vec<Arc<Prototype>>,
     /// Of a tile, in metres.
     pub side: f64,
     pub reach: f64,
@@ -77,16 +77,16 @@ impl Extent {
 }
 
 impl<'a> Wanted<'a> {
-    pub fn new(scene: &'a Scene, number: usize, specimens: Vec<Arc<Specimen>>, reach_share: f64) -> Self {
+    pub fn new(scene: &'a Scene, number: usize, prototypes: Vec<Arc<Prototype>>, reach_share: f64) -> Self {
         let scatter = &scene.scatter[number];
-        let diameter = specimens.iter().map(|own| own.cylinder.diameter()).fold(0.0, f32::max) * scatter.scale[1];
+        let diameter = prototypes.iter().map(|own| own.cylinder.diameter()).fold(0.0, f32::max) * scatter.scale[1];
         let side = f64::from(points::SIDE) / scatter.chosen_density().sqrt();
         let (reach, seed) =
             (scatter.chosen_reach(diameter.into()), Random::new(scatter.seed.into(), number as u64).bits());
         Self {
             scene,
             scatter,
-            specimens,
+            prototypes,
             side,
             reach: reach * reach_share,
             seed: seed as u32,
@@ -103,7 +103,7 @@ impl<'a> Wanted<'a> {
     pub fn capacity(&self) -> u32 {
         const SPARE: [f64; 2] = [1.2, 512.0];
         let area = std::f64::consts::PI * (FULL_SHARE * self.reach).powi(2) * (1.0 - 2.0 * FULL_SHARE.ln());
-        (SPARE[0] * self.scatter.chosen_density() * area / self.specimens.len() as f64 + SPARE[1]) as u32
+        (SPARE[0] * self.scatter.chosen_density() * area / self.prototypes.len() as f64 + SPARE[1]) as u32
     }
 
     pub fn cell_at(&self, place: DVec2) -> I64Vec2 {
@@ -155,10 +155,10 @@ impl<'a> Wanted<'a> {
             lean: scatter.lean,
             patch_threshold: scatter.patches.map_or(0.0, threshold),
             largest: self.extent(anchor).largest as f32,
-            full: (self.reach * (FULL_SHARE * LONG_LENS / self.scene.camera.fov).clamp(FULL_SHARE, MOST_FULL_SHARE))
+            full: (self.reach * (FULL_SHARE * LONG_LENS / self.scene.camera.fov).clamp(FULL_SHARE, MAX_FULL_SHARE))
                 as f32,
             seed: self.seed,
-            species_count: self.specimens.len() as u32,
+            species_count: self.prototypes.len() as u32,
             ..Default::default()
         }
     }

@@ -1,14 +1,14 @@
 //! One scatter on the GPU: its tiles of points, its index map, its models, and the buffers that it is laid into.
 
-use super::clearings::{Clearing, Clearings, MOST_CLEARINGS};
+use super::clearings::{Clearing, Clearings, MAX_CLEARINGS};
 use super::parameters::{Extent, ScatterBlock, Wanted};
+use crate::constants::{SCATTER_IMPOSTOR_DRAW, SCATTER_MESH_DRAW_WORDS, SCATTER_MESH_DRAWS};
 use crate::fingerprint::hash_of;
-use crate::gpu::constants::{SCATTER_IMPOSTOR_DRAW, SCATTER_MESH_DRAW_WORDS, SCATTER_MESH_DRAWS};
 use crate::gpu::descriptors::{Sampled, Storage, Uniform, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Pipeline, Pipelines, Result, Sampler, SamplerInfo, State};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Pipeline, Result, Sampler, SamplerInfo, State};
 use crate::lights::shadows::{Caster, Sight};
-use crate::model::Specimen;
+use crate::model::Prototype;
 use crate::render::geometry::instances::Instance;
 use crate::render::geometry::meshes::Meshes;
 use crate::render::geometry::model_draws::{Drawn, InstanceBindings, Laid, LaidShape, ModelDraw};
@@ -56,7 +56,7 @@ pub(super) struct Stand {
     pub draws: Vec<ModelDraw>,
     pub caster: Option<Caster>,
     /// The models, the spacing and the capacity that it was made for.
-    made_for: (Vec<Arc<Specimen>>, f32, u32),
+    made_for: (Vec<Arc<Prototype>>, f32, u32),
     /// A hash of what `block` and `clearings` hold.
     contents: Option<u64>,
     /// As it was last told it.
@@ -67,15 +67,14 @@ pub(super) struct Stand {
     laid: Arc<Laid>,
     /// Its draws, with no instances.
     empty_words: Vec<u32>,
-    pipeline: Arc<Pipeline>,
     set: DescriptorSet,
     _tables: ([Buffer; 2], Sampler),
 }
 
 impl Stand {
-    pub fn new(commands: &Commands, pipelines: &mut Pipelines, meshes: &mut Meshes, wanted: &Wanted) -> Result<Self> {
+    pub fn new(commands: &Commands, meshes: &mut Meshes, wanted: &Wanted) -> Result<Self> {
         let (gpu, capacity) = (commands.gpu(), wanted.capacity());
-        let (species, empty_words) = species_of(&wanted.specimens, capacity);
+        let (species, empty_words) = species_of(&wanted.prototypes, capacity);
         let room = capacity as usize * species.len() * size_of::<Instance>();
         let instances = Buffer::new(gpu, "scattered instances", room, Usage::STORAGE_BUFFER)?;
         let laid = Arc::new(Laid {
@@ -89,8 +88,8 @@ impl Stand {
             instances,
         });
         let mut draws = Vec::new();
-        for ((specimen, own), path) in wanted.specimens.iter().zip(&species).zip(&wanted.scatter.models) {
-            draws.extend(upload_model(commands, meshes, &path.to_string_lossy(), specimen, own, &laid)?);
+        for ((prototype, own), path) in wanted.prototypes.iter().zip(&species).zip(&wanted.scatter.models) {
+            draws.extend(upload_model(commands, meshes, &path.to_string_lossy(), prototype, own, &laid)?);
         }
 
         let tables = [
@@ -104,10 +103,10 @@ impl Stand {
             Buffer::filled(commands, "scatter species", &species, Usage::STORAGE_BUFFER, State::ShaderRead)?,
         ];
         let index_map = IndexMap::of_complete(commands, points::SHAPE, MAP_SIDE)?;
-        let sampler = Sampler::with(gpu, "scatter index sampler", SamplerInfo::EXACT)?;
+        let sampler = Sampler::with(gpu, "scatter index sampler", SamplerInfo::NEAREST)?;
         let block = Buffer::new(gpu, "scatter", size_of::<ScatterBlock>(), Usage::UNIFORM_BUFFER)?;
         let clearings =
-            Buffer::new(gpu, "scatter clearings", MOST_CLEARINGS * size_of::<Clearing>(), Usage::STORAGE_BUFFER)?;
+            Buffer::new(gpu, "scatter clearings", MAX_CLEARINGS * size_of::<Clearing>(), Usage::STORAGE_BUFFER)?;
         let bindings = ScatterBindings {
             scatter: (&block).into(),
             index_map: Sampled::new(index_map.image(), &sampler),
@@ -119,8 +118,7 @@ impl Stand {
         };
         Ok(Self {
             set: DescriptorSet::new(gpu, "scatter", bindings)?,
-            pipeline: pipelines.compute(&PROGRAM, &[])?,
-            made_for: (wanted.specimens.clone(), wanted.spacing(), capacity),
+            made_for: (wanted.prototypes.clone(), wanted.spacing(), capacity),
             draws,
             caster: None,
             contents: None,
@@ -135,15 +133,21 @@ impl Stand {
     }
 
     pub fn serves(&self, wanted: &Wanted) -> bool {
-        let (specimens, spacing, capacity) = &self.made_for;
-        specimens.iter().map(Arc::as_ptr).eq(wanted.specimens.iter().map(Arc::as_ptr))
+        let (prototypes, spacing, capacity) = &self.made_for;
+        prototypes.iter().map(Arc::as_ptr).eq(wanted.prototypes.iter().map(Arc::as_ptr))
             && (*spacing, *capacity) == (wanted.spacing(), wanted.capacity())
     }
 
     /// Moves the index map with the eye, uploads what has changed, and says whether its caster has.
-    pub fn follow(&mut self, commands: &Commands, wanted: &Wanted, clearings: &Clearings, anchor: DVec3) -> bool {
+    pub fn follow(
+        &mut self,
+        commands: &Commands,
+        wanted: &Wanted,
+        clearings: &Clearings,
+        anchor: DVec3,
+    ) -> Result<bool> {
         let (clearings_id, clearings) = (clearings.id, &clearings.for_scatter(wanted.scatter, anchor));
-        self.index_map.follow(commands, wanted.cell_at(wanted.scene.camera.position.xz()), wanted.seed);
+        self.index_map.follow(commands, wanted.cell_at(wanted.scene.camera.position.xz()), wanted.seed)?;
         self.extent = wanted.extent(anchor);
         let block =
             ScatterBlock { rule: self.index_map.rule, clearing_count: clearings.len() as u32, ..wanted.block(anchor) };
@@ -160,7 +164,7 @@ impl Stand {
             });
         }
         let caster = wanted.caster(id);
-        std::mem::replace(&mut self.caster, caster.clone()) != caster || is_new
+        Ok(std::mem::replace(&mut self.caster, caster.clone()) != caster || is_new)
     }
 
     /// As a transfer.
@@ -168,7 +172,7 @@ impl Stand {
         commands.update_buffer(&self.laid.draws, &self.empty_words);
     }
 
-    pub fn lay(&self, commands: &Commands, sight: &Sight) {
+    pub fn lay(&self, commands: &Commands, pipeline: &Pipeline, sight: &Sight) {
         let Some([first, last]) = self.extent.cells_in(sight) else { return };
         let view = ScatterView {
             to_clip: sight.to_clip,
@@ -179,7 +183,7 @@ impl Stand {
             impostor_size: sight.impostor_size,
             _padding: Vec2::ZERO,
         };
-        commands.bind(&self.pipeline, &[&self.set]).push(&view).dispatch((last - first + 1).as_uvec2().extend(1));
+        commands.bind(pipeline, &[&self.set]).push(&view).dispatch((last - first + 1).as_uvec2().extend(1));
     }
 }
 
@@ -193,34 +197,34 @@ fn point_table(spacing: f32) -> Vec<Vec4> {
 }
 
 /// With the words of their draws.
-fn species_of(specimens: &[Arc<Specimen>], capacity: u32) -> (Vec<Species>, Vec<u32>) {
+fn species_of(prototypes: &[Arc<Prototype>], capacity: u32) -> (Vec<Species>, Vec<u32>) {
     /// The share of its radius by which a plant keeps out of a clearing. The rest may hang over.
     const FOOTPRINT: f32 = 0.45;
     let mut words = Vec::new();
-    let describe = |(specimen, number): (&Arc<Specimen>, u32)| {
+    let describe = |(prototype, number): (&Arc<Prototype>, u32)| {
         let first_word = words.len() as u32;
         // The count of all, and then a `VkDrawIndirectCommand` of one instance.
         words.extend([0, 0, 1, 0, 0]);
-        words.extend(specimen.meshes.iter().flat_map(|mesh| [mesh.indices.len() as u32, 0, 0, 0, 0]));
+        words.extend(prototype.meshes.iter().flat_map(|mesh| [mesh.indices.len() as u32, 0, 0, 0, 0]));
         Species {
-            middle: specimen.cylinder.middle,
-            diameter: specimen.cylinder.diameter(),
-            footprint: FOOTPRINT * specimen.cylinder.radius,
-            impostor_share: specimen.impostor_share(),
+            middle: prototype.cylinder.middle,
+            diameter: prototype.cylinder.diameter(),
+            footprint: FOOTPRINT * prototype.cylinder.radius,
+            impostor_share: prototype.impostor_share(),
             first_instance: number * capacity,
             capacity,
             first_word,
-            meshes: specimen.meshes.len() as u32,
+            meshes: prototype.meshes.len() as u32,
         }
     };
-    (specimens.iter().zip(0..).map(describe).collect(), words)
+    (prototypes.iter().zip(0..).map(describe).collect(), words)
 }
 
 fn upload_model(
     commands: &Commands,
     meshes: &mut Meshes,
     name: &str,
-    specimen: &Specimen,
+    prototype: &Prototype,
     species: &Species,
     laid: &Arc<Laid>,
 ) -> Result<Vec<ModelDraw>> {
@@ -232,14 +236,16 @@ fn upload_model(
     };
     let mut draws = Vec::new();
     for ((mesh, material), number) in
-        meshes.upload(commands, name, &specimen.meshes, &specimen.model.materials)?.into_iter().zip(0..)
+        meshes.upload(commands, name, &prototype.meshes, &prototype.model.materials)?.into_iter().zip(0..)
     {
-        let (word, shape) =
-            (SCATTER_MESH_DRAWS + number * SCATTER_MESH_DRAW_WORDS, LaidShape::Mesh(mesh, specimen.impostor.is_some()));
+        let (word, shape) = (
+            SCATTER_MESH_DRAWS + number * SCATTER_MESH_DRAW_WORDS,
+            LaidShape::Mesh(mesh, prototype.impostor.is_some()),
+        );
         draws.push(ModelDraw { material, drawn: drawn(word, species.first_instance, shape) });
     }
-    if let Some(impostor) = &specimen.impostor {
-        let (own, last) = (specimen.cylinder, species.first_instance + species.capacity - 1);
+    if let Some(impostor) = &prototype.impostor {
+        let (own, last) = (prototype.cylinder, species.first_instance + species.capacity - 1);
         let shape = LaidShape::Impostor(Vec3::new(own.radius, own.middle, own.half_height));
         draws.push(ModelDraw {
             material: meshes.materials.upload(commands, impostor)?,

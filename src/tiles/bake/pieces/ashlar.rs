@@ -2,10 +2,10 @@
 
 use super::super::evidence::{Evidence, median, quantile};
 use super::drawing::Plan;
+use super::pool::{Piece, PiecePool};
 use super::regions::Regions;
 use super::sizing::{Fit, Module};
 use super::slot::Slot;
-use super::yard::{Piece, Yard};
 use crate::random::Random;
 use crate::tiles::field::Field;
 use crate::tiles::{Labels, Picture};
@@ -56,9 +56,9 @@ impl Ashlar {
 
     /// Whether most of its stones have one of these sizes.
     pub(super) fn is_mostly_of(&self, sizes: impl Iterator<Item = Vec2>) -> bool {
-        const MOST_STRAIN: f32 = 0.15;
+        const MAX_STRAIN: f32 = 0.15;
         let sizes = Vec::from_iter(sizes);
-        let alike = self.pieces.iter().filter(|piece| sizes.iter().any(|size| piece.strain(*size) < MOST_STRAIN));
+        let alike = self.pieces.iter().filter(|piece| sizes.iter().any(|size| piece.strain(*size) < MAX_STRAIN));
         2 * alike.count() > self.pieces.len()
     }
 
@@ -75,19 +75,20 @@ impl Ashlar {
         let slots = Vec::from_iter(slots.into_iter().flat_map(|slot| slot.wrapped(fit.tile)));
         let own = |tile: usize| self.rejointed(slots.clone(), fit, Random::new(seed, TRIALS + 1 + tile as u64));
         let slots: Vec<_> = (0..labels.len()).into_par_iter().map(own).collect();
-        let tiles = Yard::new(&self.pieces, BVec2::FALSE, seed).fill_rectangles(&slots, fit.tile, labels, fit.scale);
+        let tiles =
+            PiecePool::new(&self.pieces, BVec2::FALSE, seed).fill_rectangles(&slots, fit.tile, labels, fit.scale);
         Plan { size: fit.tile, scale: fit.scale, shapes: None, joint_reach: 0.0, tiles }
     }
 
     /// Again and again takes two inner slots that make a rectangle, and parts that anew where stones fit both parts.
     fn rejointed(&self, mut slots: Vec<Slot>, fit: Fit, mut random: Random) -> Vec<Slot> {
         const TRIALS_FOR_EACH_PAIR: usize = 100;
-        const MOST_TRIALS: usize = 300_000;
-        const MOST_STRAIN: f32 = 0.15;
+        const MAX_TRIALS: usize = 300_000;
+        const MAX_STRAIN: f32 = 0.15;
         let is_inner = |slot: &Slot| slot.low.min_element() >= 0 && slot.high.cmple(fit.tile.as_ivec2()).all();
         let has_stone =
-            |slot: &Slot| self.pieces.iter().any(|piece| piece.strain(slot.size() / fit.scale) < MOST_STRAIN);
-        for _ in 0..(TRIALS_FOR_EACH_PAIR * slots.len().pow(2)).min(MOST_TRIALS) {
+            |slot: &Slot| self.pieces.iter().any(|piece| piece.strain(slot.size() / fit.scale) < MAX_STRAIN);
+        for _ in 0..(TRIALS_FOR_EACH_PAIR * slots.len().pow(2)).min(MAX_TRIALS) {
             let pair = [(); 2].map(|_| random.below(slots.len()));
             let [a, b] = pair.map(|index| slots[index]);
             let (low, high) = (a.low.min(b.low), a.high.max(b.high));

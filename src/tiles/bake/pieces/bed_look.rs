@@ -2,8 +2,11 @@
 //! different courses would lay a bed that changes at every head.
 
 use super::joints::{Beds, Section};
-use super::yard::Texels;
+use crate::tiles::Texel;
 use glam::{UVec2, Vec3};
+
+/// A photo, perhaps on its side.
+pub(super) type Texels<'a> = &'a dyn Fn(UVec2) -> Texel;
 
 /// The brightness of each row of texels, over that of the face beyond: upward from the bed, and downward.
 #[derive(Clone)]

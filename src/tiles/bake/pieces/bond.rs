@@ -2,9 +2,9 @@
 
 use super::courses::{Bond, Courses};
 use super::drawing::{Laid, Plan};
+use super::pool::{Choice, Piece, PiecePool, stretched};
 use super::sizing::{Fit, Module};
 use super::slot::Slot;
-use super::yard::{Choice, Piece, Yard, stretched};
 use crate::tiles::{Labels, Side};
 use glam::{IVec2, UVec2, Vec2};
 use std::collections::BTreeMap;
@@ -33,10 +33,10 @@ pub(super) fn module(courses: &Courses) -> Module {
 }
 
 pub(super) fn plan(courses: &Courses, fit: Fit, labels: &[Labels], seed: u64) -> Plan {
-    let mut yard = Yard::new(&courses.pieces, courses.mirrors, seed);
+    let mut pool = PiecePool::new(&courses.pieces, courses.mirrors, seed);
     let tiles = match &courses.bond {
-        Some(bond) => yard.fill_rectangles(&vec![slots(bond, fit); labels.len()], fit.tile, labels, fit.scale),
-        None => Mason { courses, fit, yard }.lay(labels),
+        Some(bond) => pool.fill_rectangles(&vec![slots(bond, fit); labels.len()], fit.tile, labels, fit.scale),
+        None => Mason { courses, fit, pool }.lay(labels),
     };
     Plan { size: fit.tile, scale: fit.scale, shapes: None, joint_reach: courses.joint_reach * fit.scale.x, tiles }
 }
@@ -56,7 +56,7 @@ fn slots(bond: &Bond, fit: Fit) -> Vec<Slot> {
 struct Mason<'a> {
     courses: &'a Courses,
     fit: Fit,
-    yard: Yard<'a>,
+    pool: PiecePool<'a>,
 }
 
 /// A piece in its place, and its length in the photo, which for one with an open end may be less than all.
@@ -115,10 +115,10 @@ impl Mason<'_> {
     /// Any piece, and its length: all of it, unless it has an open end.
     fn any(&mut self, most: f32) -> (usize, f32) {
         const SHORTEST: f32 = 0.7;
-        let index = self.yard.random.below(self.courses.pieces.len());
+        let index = self.pool.random.below(self.courses.pieces.len());
         let piece = &self.courses.pieces[index];
         let is_open = piece.open.contains(&true);
-        (index, if is_open { piece.size.x.min(most) * self.yard.random.between(SHORTEST, 1.0) } else { piece.size.x })
+        (index, if is_open { piece.size.x.min(most) * self.pool.random.between(SHORTEST, 1.0) } else { piece.size.x })
     }
 
     /// How poor a choice a piece is for a slot: strained, stale, or with a head in line with one in the next course.
@@ -133,7 +133,7 @@ impl Mason<'_> {
             other.slot.low.y != slot.low.y && (apart[0].min(apart[1]) as f32) < 0.5 * slot.size().y
         };
         let beside = Vec::from_iter(near.clone().map(|other| other.choice.piece));
-        STRAIN * strain + self.yard.staleness(piece, &beside, is_shared) + 0.2 * near.filter(in_line).count() as f32
+        STRAIN * strain + self.pool.staleness(piece, &beside, is_shared) + 0.2 * near.filter(in_line).count() as f32
     }
 
     fn add_across_edge(&mut self, mut above: Vec<Stone>, [top, bottom]: [i32; 2]) -> Vec<Stone> {
@@ -143,13 +143,13 @@ impl Mason<'_> {
         let trial = |_| {
             let (piece, length) = self.any(2.0 * room / self.fit.scale.x);
             let laid = (length * self.fit.scale.x).min(2.0 * room);
-            let left = self.yard.random.between((laid - room).max(0.0), laid.min(room));
+            let left = self.pool.random.between((laid - room).max(0.0), laid.min(room));
             let slot =
                 Slot { number: 0, low: IVec2::new(-left as i32, top), high: IVec2::new((laid - left) as i32, bottom) };
             (self.cost((piece, length), &slot, &above, true), piece, length, slot)
         };
         let best = (0..Self::TRIALS / 4).map(trial).min_by(|a, b| a.0.total_cmp(&b.0));
-        above.extend(best.map(|(_, piece, length, slot)| Stone { choice: self.yard.take(piece), length, slot }));
+        above.extend(best.map(|(_, piece, length, slot)| Stone { choice: self.pool.take(piece), length, slot }));
         above
     }
 
@@ -178,7 +178,7 @@ impl Mason<'_> {
         stones.extend(
             best.into_iter()
                 .flat_map(|(_, run)| run)
-                .map(|stone| Stone { choice: self.yard.take(stone.choice.piece), ..stone }),
+                .map(|stone| Stone { choice: self.pool.take(stone.choice.piece), ..stone }),
         );
     }
 

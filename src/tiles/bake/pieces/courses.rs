@@ -1,9 +1,9 @@
 //! Finds pieces that lie in level rows: the beds between the rows, and then the heads between each row's pieces.
 
 use super::super::evidence::median;
-use super::bed_look::BedLook;
+use super::bed_look::{BedLook, Texels};
 use super::joints::{Beds, Joint, Section, exact};
-use super::yard::{Piece, Texels};
+use super::pool::Piece;
 use glam::{BVec2, UVec2, Vec2};
 use std::f32::consts::TAU;
 

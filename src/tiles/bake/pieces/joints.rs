@@ -205,7 +205,7 @@ impl Joint {
         }
     }
 
-    /// The same from either side.
+    /// Returns this section averaged with its mirror image.
     pub fn symmetrical(&self) -> Self {
         let both = |values: &Vec<f32>| values.iter().zip(values.iter().rev()).map(|(a, b)| a.midpoint(*b)).collect();
         Self { shape: self.shape.iter().map(both).collect(), ..self.clone() }

@@ -7,10 +7,10 @@ mod courses;
 mod drawing;
 mod joints;
 mod motif;
+mod pool;
 mod regions;
 mod sizing;
 mod slot;
-mod yard;
 
 use super::evidence::Evidence;
 use super::lattice::Lattice;

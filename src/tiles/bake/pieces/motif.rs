@@ -4,10 +4,10 @@
 use super::super::evidence::{Evidence, median, quantile};
 use super::super::lattice::Lattice;
 use super::drawing::{Laid, Plan, Warp};
+use super::pool::{Choice, Piece, PiecePool};
 use super::regions::Regions;
 use super::sizing::{Fit, Module};
 use super::slot::Slot;
-use super::yard::{Choice, Piece, Yard};
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Labels, Picture};
 use glam::{Affine2, BVec2, IVec2, Mat2, UVec2, Vec2};
@@ -144,7 +144,7 @@ impl Motif {
         let strain = |slot: &Slot, piece: usize| {
             if self.origins[piece].0 == numbered[slot.number].0 { 0.0 } else { f32::INFINITY }
         };
-        let choices = Yard::new(&self.pieces, BVec2::FALSE, seed).fill(
+        let choices = PiecePool::new(&self.pieces, BVec2::FALSE, seed).fill(
             &vec![slots.clone(); labels.len()],
             fit.tile,
             labels,
@@ -182,9 +182,9 @@ fn cells_within(basis: Mat2, photo: Vec2) -> Vec<Vec2> {
 
 impl<'a> Fold<'a> {
     fn of(evidence: &'a Evidence, basis: Mat2, cells: &[Vec2]) -> Self {
-        const MOST_SIDE: f32 = 256.0;
+        const MAX_SIDE: f32 = 256.0;
         let size = (Vec2::new(basis.x_axis.length(), basis.y_axis.length()) / evidence.scale.x)
-            .min(Vec2::splat(MOST_SIDE))
+            .min(Vec2::splat(MAX_SIDE))
             .ceil();
         let mut jointness = Field::from_fn(size.as_uvec2(), |_| 0.0);
         let weigh = |channel: &Field<f32>| {

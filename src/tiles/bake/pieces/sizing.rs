@@ -24,7 +24,7 @@ pub(super) struct Fit {
 
 impl Module {
     pub fn fit(&self, photo: UVec2, options: &Options) -> Result<(Design, Fit), String> {
-        const MOST_STEPS: u32 = 48;
+        const MAX_STEPS: u32 = 48;
         /// More pieces than this in a tile add only to the set's size.
         const PLENTY: f32 = 30.0;
         const SIDES: [f32; 2] = [256.0, 1100.0];
@@ -54,9 +54,9 @@ impl Module {
             let holds_a_piece = natural.cmpge(self.piece).all() && check_fit(design, tile).is_ok();
             holds_a_piece.then_some((cost + fewer_colors, design, Fit { steps, tile, scale }))
         };
-        let all = designs.into_iter().flat_map(|design| {
-            Grid::cells(UVec2::splat(MOST_STEPS)).filter_map(move |steps| judged(design, steps + 1))
-        });
+        let all = designs
+            .into_iter()
+            .flat_map(|design| Grid::cells(UVec2::splat(MAX_STEPS)).filter_map(move |steps| judged(design, steps + 1)));
         let best = all.min_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, design, fit)| (design, fit))
             .ok_or_else(|| "has pieces too large for any tile: bake it with `--repeats none`".into())

@@ -4,10 +4,10 @@
 
 use super::arrays::{Array, decoded, in_whole_blocks};
 use super::{Progress, containers, template};
-use crate::files::{AtPath, Destination, Error, MOST_SIDE, Result, mark};
+use crate::files::{AtPath, Destination, Error, MAX_SIDE, Result, mark};
+use crate::tiles::LARGEST_PIXEL_ART;
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Map, Rule, TileSet};
-use crate::wang::LARGEST_PIXEL_ART;
 use glam::{UVec2, Vec4};
 use image::{DynamicImage, GrayImage, RgbaImage};
 use rayon::prelude::*;
@@ -89,11 +89,11 @@ impl Kit<'_> {
     /// Makes `folder`, and fails if any file that would be written there may not be.
     pub fn reserve(&self, folder: &Path) -> Result<()> {
         if self.engine != Engine::Wgsl
-            && self.sheet().size.saturating_mul(self.set.tile_size()).max_element() > MOST_SIDE
+            && self.sheet().size.saturating_mul(self.set.tile_size()).max_element() > MAX_SIDE
         {
             return Err(Error::new(
                 folder,
-                format!("a sheet of these tiles would be past the limit of {MOST_SIDE} pixels a side"),
+                format!("a sheet of these tiles would be past the limit of {MAX_SIDE} pixels a side"),
             ));
         }
         std::fs::create_dir_all(folder).at(folder)?;

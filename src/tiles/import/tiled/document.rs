@@ -2,12 +2,14 @@
 
 use super::transformations::Transformations;
 use crate::files::{self, Error, Result};
+use crate::tiles::Picture;
+use glam::{BVec2, UVec2, Vec2Swizzles};
 use serde::Deserialize;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// Maps hold their layers too, and so are larger than scenes.
-const MOST_BYTES: u64 = 32 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 
 #[derive(Deserialize)]
 pub(super) struct Document {
@@ -164,7 +166,7 @@ fn read_tree(path: &Path) -> Result<Value> {
     if matches!(files::extension_of(path).as_str(), "lua" | "js") {
         return Err(Error::new(path, "is a script, as Tiled exports them: save the tile set as .tsx or .tsj"));
     }
-    let text = files::read_text_within(path, MOST_BYTES)?;
+    let text = files::read_text_within(path, MAX_BYTES)?;
     match text.trim_start_matches('\u{feff}').trim_start() {
         json if json.starts_with('{') => serde_json::from_str(json).map_err(|error| malformed(path, error)),
         xml => super::xml::to_json(xml).map_err(|error| malformed(path, error)),
@@ -197,4 +199,11 @@ impl WangSet {
         };
         colors.into_iter().enumerate().filter_map(of_color).product()
     }
+}
+
+/// Before Tiled 1.5, a wangset listed each flipped tile itself, with the colours that it has once it is flipped.
+pub(super) fn flipped(picture: Picture, tile: &WangTile) -> Picture {
+    let transposed = |at: UVec2| if tile.is_transposed { at.yx() } else { at };
+    let (size, flips) = (transposed(picture.size()), BVec2::new(tile.is_flipped_across, tile.is_flipped_down));
+    Picture::from_fn(size, picture.maps(), |at| picture[transposed(UVec2::select(flips, size - 1 - at, at))])
 }

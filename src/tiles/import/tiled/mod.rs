@@ -29,10 +29,10 @@ pub(super) fn open(path: &Path, name: Option<&str>) -> Result<TileSet> {
 
     let (mut pictures, mut tiles, mut pixels) = (Pictures::new(document), Vec::new(), 0);
     for tile in &set.tiles {
-        let picture = transformations::flipped(pictures.of_tile(tile.id)?, tile);
+        let picture = document::flipped(pictures.of_tile(tile.id)?, tile);
         pixels += u64::from(picture.size().element_product());
-        if pixels > files::MOST_PIXELS {
-            return Err(Error::new(path, format!("has more than the limit of {} pixels in all", files::MOST_PIXELS)));
+        if pixels > files::MAX_PIXELS {
+            return Err(Error::new(path, format!("has more than the limit of {} pixels in all", files::MAX_PIXELS)));
         }
         let colors = set.colors_of(tile);
         let weight = document.notes_on(tile.id).and_then(|notes| notes.probability).unwrap_or(1.0);

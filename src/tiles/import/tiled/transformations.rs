@@ -1,8 +1,7 @@
 //! Flips and turns of Tiled's tiles.
 
-use super::document::WangTile;
 use crate::tiles::{Labels, Picture, Tile};
-use glam::{BVec2, UVec2, Vec2Swizzles};
+use glam::UVec2;
 use serde::Deserialize;
 
 /// What a set lets Tiled do to its tiles.
@@ -42,11 +41,4 @@ impl Transformations {
         }
         tiles
     }
-}
-
-/// Before Tiled 1.5, a wangset listed each flipped tile itself, with the colours that it has once it is flipped.
-pub(super) fn flipped(picture: Picture, tile: &WangTile) -> Picture {
-    let transposed = |at: UVec2| if tile.is_transposed { at.yx() } else { at };
-    let (size, flips) = (transposed(picture.size()), BVec2::new(tile.is_flipped_across, tile.is_flipped_down));
-    Picture::from_fn(size, picture.maps(), |at| picture[transposed(UVec2::select(flips, size - 1 - at, at))])
 }

@@ -7,9 +7,8 @@ mod materials;
 mod probe;
 mod widgets;
 
-use super::graphics::busy_milliseconds;
 use super::keys::{Action, OVERLAYS};
-use super::pacing::Pacer;
+use super::pacing::{Pacer, busy_milliseconds};
 use super::session::Session;
 use egui::Ui;
 use glam::UVec2;
@@ -167,6 +166,6 @@ fn abbreviated(count: u64) -> String {
     }
 }
 
-pub fn can_probe(scene: &Scene) -> bool {
+fn can_probe(scene: &Scene) -> bool {
     scene.materials.values().any(|material| material.sampler.is_some())
 }

@@ -1,6 +1,6 @@
 #version 450
 // Covers the scratch image with copies of one small legal tiling.
-#include "relay.glsl"
+#include "resampling.glsl"
 
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);

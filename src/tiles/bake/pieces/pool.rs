@@ -2,15 +2,13 @@
 
 use super::super::evidence::median;
 use super::super::mask;
+use super::bed_look::Texels;
 use super::drawing::{Laid, Warp};
 use super::slot::Slot;
 use crate::random::Random;
-use crate::tiles::{Grid, Labels, Texel};
+use crate::tiles::{Grid, Labels};
 use glam::{Affine2, BVec2, Mat2, UVec2, Vec2};
 use std::collections::HashMap;
-
-/// A photo, perhaps on its side.
-pub(super) type Texels<'a> = &'a dyn Fn(UVec2) -> Texel;
 
 /// A box in the photo, from the middle of one joint to that of the next.
 #[derive(Clone, Copy)]
@@ -51,7 +49,7 @@ pub(super) struct Choice {
     pub mirrored: BVec2,
 }
 
-pub(super) struct Yard<'a> {
+pub(super) struct PiecePool<'a> {
     pub pieces: &'a [Piece],
     pub random: Random,
     mirrors: BVec2,
@@ -62,7 +60,7 @@ pub(super) struct Yard<'a> {
     turn: usize,
 }
 
-impl<'a> Yard<'a> {
+impl<'a> PiecePool<'a> {
     pub fn new(pieces: &'a [Piece], mirrors: BVec2, seed: u64) -> Self {
         let usual = median(pieces.iter().map(|piece| piece.tone));
         let deviation = 1.5 * median(pieces.iter().map(|piece| (piece.tone - usual).abs())) + 1.0;

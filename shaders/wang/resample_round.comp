@@ -1,10 +1,10 @@
 #version 450
 // Lays one window of cells afresh, each from its left and upper neighbours, keeping the colours round the
 // window's rim. A window that cannot be closed keeps its old tiles, so the tiling is legal at every step.
-#include "relay.glsl"
+#include "resampling.glsl"
 
-const int SIDE = int(RELAY_WINDOW), CELLS = SIDE * SIDE;
-const int MOST_STEPS = 96;
+const int SIDE = int(RESAMPLED_BLOCK), CELLS = SIDE * SIDE;
+const int MAX_STEPS = 96;
 
 // Puts a cell's candidates in a random order in which heavier tiles tend to come first.
 float rank_of(uint cell_hash, uint tile) {
@@ -26,7 +26,7 @@ void main() {
     uint laid[CELLS];
     int cell = 0;
     bool retrying = false;
-    for (int step = 0; step < MOST_STEPS && cell >= 0 && cell < CELLS; step++) {
+    for (int step = 0; step < MAX_STEPS && cell >= 0 && cell < CELLS; step++) {
         int x = cell % SIDE, y = cell / SIDE;
         uint west = x == 0 ? rim[y].w : tiles[laid[max(cell - 1, 0)]].east;
         uint north = y == 0 ? rim[x].x : tiles[laid[max(cell - SIDE, 0)]].south;

@@ -1,6 +1,6 @@
 // The fog's descriptor set: the media, and what each stage has made of them.
-#ifndef FOG_WORLD_GLSL
-#define FOG_WORLD_GLSL
+#ifndef FOG_BINDINGS_GLSL
+#define FOG_BINDINGS_GLSL
 #extension GL_EXT_samplerless_texture_functions : require
 
 #ifndef FOG_SET
@@ -53,7 +53,7 @@ const uint FOG_PILE = 3; // shared: from a tile that holds the sum of many textu
 
 // A volume is in five parts, each an array in a uniform buffer of 64 KiB: a group reads the same volume at
 // the same time, which is what a GPU's constant cache is for.
-const uint FOG_MOST_VOLUMES = 1024; // shared
+const uint FOG_MAX_VOLUMES = 1024; // shared
 
 struct FogShape {
     vec3 center;
@@ -112,7 +112,7 @@ struct FogShade {
 };
 
 // A finer tile for a volume that is large in the picture. It holds a window of the box, at the box's whole depth.
-const uint FOG_MOST_SUN_CASCADES = 48; // shared
+const uint FOG_MAX_SUN_CASCADES = 48; // shared
 struct FogSunCascade {
     vec2 center, zoom;  // from the box to the tile
     vec2 focus, fade;   // its weight is 0 at 1 / fade from the focus
@@ -122,7 +122,7 @@ struct FogSunCascade {
 };
 
 // A lamp's tile of fog_lamp_depths: directions round an axis, by distances.
-const uint FOG_MOST_LAMP_TILES = 512; // shared
+const uint FOG_MAX_LAMP_TILES = 512; // shared
 struct FogLampTile {
     vec3 axis;
     float zoom;         // 1 holds all directions; 0 means that no textured volume is in range
@@ -131,7 +131,7 @@ struct FogLampTile {
 };
 
 // A cube of cells that holds indirect light. Its weight is 0 at 1 / fade cells from its focus, and rises inward.
-const uint FOG_MOST_BLOCKS = 2048; // shared
+const uint FOG_MAX_BLOCKS = 2048; // shared
 struct FogBlock {
     vec4 to_x, to_y, to_z; // rows of the matrix from the world to its cells, whose centres are at whole numbers
     vec3 focus;
@@ -172,17 +172,17 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     uint carver_count;       // carvers come first among the volumes
     uint has_detail;
     uint has_media;
-    FogSunCascade sun_cascades[FOG_MOST_SUN_CASCADES];
-    FogLampTile lamp_tiles[FOG_MOST_LAMP_TILES];
+    FogSunCascade sun_cascades[FOG_MAX_SUN_CASCADES];
+    FogLampTile lamp_tiles[FOG_MAX_LAMP_TILES];
 } fog;
 
-layout(set = FOG_SET, binding = 2) uniform FogShapes { FogShape fog_shapes[FOG_MOST_VOLUMES]; };
-layout(set = FOG_SET, binding = 3) uniform FogOpticsOfVolumes { FogOptics fog_optics[FOG_MOST_VOLUMES]; };
-layout(set = FOG_SET, binding = 4) uniform FogProfiles { FogProfile fog_profiles[FOG_MOST_VOLUMES]; };
-layout(set = FOG_SET, binding = 5) uniform FogTextures { FogTexture fog_textures[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 2) uniform FogShapes { FogShape fog_shapes[FOG_MAX_VOLUMES]; };
+layout(set = FOG_SET, binding = 3) uniform FogOpticsOfVolumes { FogOptics fog_optics[FOG_MAX_VOLUMES]; };
+layout(set = FOG_SET, binding = 4) uniform FogProfiles { FogProfile fog_profiles[FOG_MAX_VOLUMES]; };
+layout(set = FOG_SET, binding = 5) uniform FogTextures { FogTexture fog_textures[FOG_MAX_VOLUMES]; };
 // For each volume, the radiance that it would show if opaque, and how likely the grid is to miss it.
-layout(set = FOG_SET, binding = 6) uniform FogRadiances { vec4 fog_volume_radiances[FOG_MOST_VOLUMES]; };
-layout(set = FOG_SET, binding = 7) readonly buffer FogSets { uint fog_sets[]; };
+layout(set = FOG_SET, binding = 6) uniform FogRadiances { vec4 fog_volume_radiances[FOG_MAX_VOLUMES]; };
+layout(set = FOG_SET, binding = 7) readonly buffer FogSets { uint fog_bitmasks[]; };
 layout(set = FOG_SET, binding = 8) readonly buffer FogBrickTable { uint fog_brick_table[]; };
 layout(set = FOG_SET, binding = 9) uniform texture3D fog_bricks;
 layout(set = FOG_SET, binding = 10) uniform sampler3D fog_noise;
@@ -196,7 +196,7 @@ layout(set = FOG_SET, binding = 15) uniform utexture2DArray fog_detail;
 // The images share one sampler, since a stage may have as few as 16 in all. It is trilinear, and clamps to the edge.
 layout(set = FOG_SET, binding = 16) uniform sampler fog_linear;
 #define fog_filtered(image, at) textureLod(sampler3D(image, fog_linear), at, 0.0)
-layout(set = FOG_SET, binding = 17) uniform FogShades { FogShade fog_shades[FOG_MOST_VOLUMES]; };
+layout(set = FOG_SET, binding = 17) uniform FogShades { FogShade fog_shades[FOG_MAX_VOLUMES]; };
 layout(set = FOG_SET, binding = 18) readonly buffer FogBlocks { FogBlock fog_blocks[]; };
 layout(set = FOG_SET, binding = 19) uniform texture3D fog_lamp_depths;
 

@@ -1,12 +1,11 @@
 //! The media: height fog, and volumes of fog.
 
-use super::DensitySource;
 use crate::values::{
     AMOUNTS, Checked, LENGTHS, Motion, PLACES, Rgb, SHARES, is_default, keys_of_shape, require, within,
 };
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 fn white() -> Rgb {
     Rgb::WHITE
@@ -273,5 +272,23 @@ impl Volume {
             "needs at least one slice each way",
         )?;
         self.motion.check().map_err(|fault| fault.under("motion"))
+    }
+}
+
+/// What a volume calls its voxels by.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DensitySource {
+    /// A picture of slices, stretched over the volume.
+    Sheet(DensityTexture),
+    /// An OpenVDB file, and the name of a grid in it.
+    Grid(PathBuf, Option<String>),
+}
+
+impl DensitySource {
+    /// The file that holds them.
+    pub fn file(&self) -> &Path {
+        match self {
+            Self::Sheet(DensityTexture { file, .. }) | Self::Grid(file, _) => file,
+        }
     }
 }

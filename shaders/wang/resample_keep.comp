@@ -1,6 +1,6 @@
 #version 450
 // Copies the scratch image to the index map, less the margin that its own edge may have influenced.
-#include "relay.glsl"
+#include "resampling.glsl"
 
 void main() {
     ivec2 texel = region.offset + ivec2(gl_GlobalInvocationID.xy);

@@ -19,7 +19,7 @@ pub enum FogMethod {
     Distance,
     /// Worked out at the vertices of tessellated geometry, and interpolated.
     Vertex,
-    /// The same values, written to maps on the surfaces.
+    /// The fog's light and opacity, written to maps on the surfaces.
     FogMap,
     /// Sorted, blended, soft particles.
     Particles,

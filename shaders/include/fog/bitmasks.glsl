@@ -1,12 +1,12 @@
 // Culling. Each region of space has a set of the volumes, or lamps, that may reach it: one bit for each,
 // so no list can overflow. A query walks the members that two sets have in common.
-#ifndef FOG_SETS_GLSL
-#define FOG_SETS_GLSL
+#ifndef FOG_BITMASKS_GLSL
+#define FOG_BITMASKS_GLSL
 #include "fog/grid.glsl"
 
 // A word whose bits say which of the other 32 are not zero, and those 32.
 const uint FOG_SET_WORDS = 33; // shared
-const uint FOG_MOST_SLICES = 256; // shared
+const uint FOG_MAX_SLICES = 256; // shared
 const uint FOG_SLAB_SLICES = 4; // shared: the most slices that are lit as one
 const uint FOG_STRIPS = 64; // shared
 const uint FOG_LAMP_SECTORS = 16; // shared
@@ -19,10 +19,10 @@ const uint FOG_LAMP_SHELLS = 8; // shared
 // - blocks in each strip along x and z: the first 1,024 blocks, and then the rest
 // - for each screen tile: its volumes, and its lamps
 // - for each lamp: volumes in each sector of the compass round it, and within each of several distances
-const uint FOG_NEARER_SETS = FOG_MOST_SLICES;
-const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MOST_SLICES;
-const uint FOG_SLAB_SETS = 3 * FOG_MOST_SLICES; // shared
-const uint FOG_SUN_SETS = FOG_SLAB_SETS + 2 * FOG_MOST_SLICES / FOG_SLAB_SLICES; // shared
+const uint FOG_NEARER_SETS = FOG_MAX_SLICES;
+const uint FOG_SLICE_LAMP_SETS = 2 * FOG_MAX_SLICES;
+const uint FOG_SLAB_SETS = 3 * FOG_MAX_SLICES; // shared
+const uint FOG_SUN_SETS = FOG_SLAB_SETS + 2 * FOG_MAX_SLICES / FOG_SLAB_SLICES; // shared
 const uint FOG_BLOCK_SETS = FOG_SUN_SETS + 4 * FOG_STRIPS; // shared
 const uint FOG_TILE_SETS = FOG_BLOCK_SETS + 4 * FOG_STRIPS; // shared
 const uint FOG_SETS_PER_LAMP = FOG_LAMP_SECTORS + FOG_LAMP_SHELLS; // shared
@@ -48,7 +48,7 @@ uvec2 fog_lamps_in(ivec2 tile, int slice) {
 }
 
 // The sets that hold its volumes. The next two hold its lamps.
-uvec2 fog_sets_of_slab(ivec2 tile, int first_slice) {
+uvec2 fog_bitmasks_of_slab(ivec2 tile, int first_slice) {
     return uvec2(fog_tile_set(tile), FOG_SLAB_SETS + 2 * (uint(first_slice) / FOG_SLAB_SLICES));
 }
 
@@ -91,7 +91,7 @@ struct FogWalk {
 };
 
 uint fog_common_word(uvec2 places) {
-    return fog_sets[places.x] & fog_sets[places.y];
+    return fog_bitmasks[places.x] & fog_bitmasks[places.y];
 }
 
 FogWalk fog_walk(uvec2 sets) {

@@ -13,16 +13,16 @@ use super::snapshot::Snapshot;
 use super::sun_cascades::Slots;
 use super::sun_tiles::SunTiles;
 use super::{Frame, HeightFog, Volume, VolumeMode, VolumeShape};
+use crate::constants::*;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::Result;
-use crate::gpu::constants::*;
 use crate::lights::PreparedLights;
 use crate::view::View;
 use glam::{DMat3, Mat4, Vec2, Vec3};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// One frame, ready to upload.
-pub(crate) struct World {
+pub(crate) struct FrameUniforms {
     pub view: View,
     pub time: f64,
     pub grid: GridShape,
@@ -44,7 +44,7 @@ pub(crate) struct Key {
     pub fingerprint: u64,
 }
 
-impl World {
+impl FrameUniforms {
     pub(super) fn new(
         frame: &Frame,
         view: &View,
@@ -85,9 +85,9 @@ impl World {
             frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, lights.radiance_scale));
             packed
         };
-        let snapshot = |bodies: &[Body], time: f64, shared: FogFrame| {
+        let snapshot = |bodies: &[Body], time: f64, resources: FogFrame| {
             let packer = Packer { eye: view.eye, time, radiance_scale: lights.radiance_scale, fineness: &fineness };
-            Snapshot::new(shared, &packer.pack_all(bodies), bodies, &tiles, lights, grid.lamp_sides)
+            Snapshot::new(resources, &packer.pack_all(bodies), bodies, &tiles, lights, grid.lamp_sides)
         };
 
         let sources = sources(frame, view, lights, fineness.most_bounces);
@@ -96,20 +96,21 @@ impl World {
             // A sample is half a cell wide, or a whole one where the fog is thin.
             let smear =
                 blocks.iter().find(|block| block.kind == Kind::Outer).map_or(0.0, |outer| outer.cell.length() / 2.0);
-            let shared = FogFrame { key_weights: Vec2::AXES[channel as usize], smear: smear as f32, ..at_all_times() };
-            let media = snapshot(&bodies, time, shared);
+            let resources =
+                FogFrame { key_weights: Vec2::AXES[channel as usize], smear: smear as f32, ..at_all_times() };
+            let media = snapshot(&bodies, time, resources);
             let tasks = Tasks::new(&blocks, &bodies, media.fingerprint, &sources, plan.capacity.width);
             Ok(Key { fingerprint: hash_of((media.fingerprint, sources.fingerprint, sources.geometry)), media, tasks })
         };
         let times = std::iter::once(key_times.current).chain(key_times.next);
         let keys = times.zip([key_times.channel, 1 - key_times.channel]).map(key).collect::<Result<_>>()?;
-        let shared = FogFrame {
+        let resources = FogFrame {
             key_weights: key_times.weights(),
             block_count: blocks.len() as u32,
             block_strips,
             ..at_all_times()
         };
-        let media = snapshot(&now, frame.time, shared);
+        let media = snapshot(&now, frame.time, resources);
         Ok(Self {
             view: *view,
             time: frame.time,
@@ -162,24 +163,6 @@ fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan
         (FOG_HAS_WALLS, has_indirect && frame.solids.is_some_and(|solids| solids.wall_bounds().is_some())),
     ];
     present.into_iter().filter(|(_, is_present)| *is_present).map(|(bit, _)| bit).sum()
-}
-
-/// The features that depend on the volumes' sizes and not just on their kinds: whether there are piles, and whether
-/// there are sun cascades at each quality.
-#[cfg(feature = "renderer")]
-pub(crate) fn features_of_sizes<'a>(
-    volumes: &[Volume],
-    grids: impl Iterator<Item = &'a super::DensityGrid>,
-) -> Result<(bool, [bool; 4])> {
-    use super::FogQuality::*;
-    let grids = Vec::from_iter(grids.map(HeldGrid::outline_of));
-    let forms = Forms::of(volumes, &grids, 0.0)?;
-    let bodies = forms.bodies_at(0.0)?;
-    let has_cascades = [Low, Medium, High, Ultra].map(|quality| {
-        let own_tiles = super::sun_tiles::own_tiles(&bodies, true, &quality.fineness());
-        super::sun_cascades::Cascades::wanted(&bodies, &own_tiles, &quality.fineness()).slot_sides().next().is_some()
-    });
-    Ok((bodies.iter().any(|body| body.form.is_member()), has_cascades))
 }
 
 fn sources(frame: &Frame, view: &View, lights: &PreparedLights, most_bounces: u32) -> Sources {

@@ -5,7 +5,7 @@
 //! region can be laid alone, given a margin.
 
 use super::Region;
-use crate::gpu::constants::RELAY_WINDOW;
+use crate::constants::RESAMPLED_BLOCK;
 use crate::gpu::descriptors::{R32uiStorage, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Image, ImageInfo, Pipeline, Pipelines, Result, State};
@@ -17,14 +17,14 @@ use std::sync::Arc;
 /// Where each round's windows start. Between them they put every edge and corner inside a window.
 const ROUND_OFFSETS: [[i64; 2]; 6] = [[0, 0], [2, 2], [1, 3], [3, 1], [0, 2], [2, 0]];
 /// Each round can carry a change across one window.
-const MARGIN: u32 = (RELAY_WINDOW - 1) * ROUND_OFFSETS.len() as u32;
+const MARGIN: u32 = (RESAMPLED_BLOCK - 1) * ROUND_OFFSETS.len() as u32;
 
 shader_struct! {
-    struct RelayTile { north: u32, east: u32, south: u32, west: u32, weight: f32 }
+    struct ResamplingTile { north: u32, east: u32, south: u32, west: u32, weight: f32 }
 }
 
 shader_struct! {
-    struct RelayRegion {
+    struct ResamplingRegion {
         corner: IVec2,
         size: UVec2,
         start_corner: IVec2,
@@ -38,38 +38,38 @@ shader_struct! {
 }
 
 bindings! {
-    struct RelayBindings {
+    struct ResamplingBindings {
         index_map: R32uiStorage,
         scratch: R32uiStorage,
-        tiles: Storage<RelayTile>,
+        tiles: Storage<ResamplingTile>,
         choices: Storage<u32>,
         start: Storage<u32>,
     }
 }
 
 pub(super) const START: Program =
-    Program::new("wang relay start", &[shader!("wang/relay_start.comp")], &[RelayBindings::LAYOUT])
-        .push::<RelayRegion>();
+    Program::new("wang resampling start", &[shader!("wang/resample_start.comp")], &[ResamplingBindings::LAYOUT])
+        .push::<ResamplingRegion>();
 pub(super) const ROUND: Program =
-    Program { name: "wang relay round", shaders: &[shader!("wang/relay_round.comp")], ..START };
+    Program { name: "wang resampling round", shaders: &[shader!("wang/resample_round.comp")], ..START };
 pub(super) const KEEP: Program =
-    Program { name: "wang relay keep", shaders: &[shader!("wang/relay_keep.comp")], ..START };
+    Program { name: "wang resampling keep", shaders: &[shader!("wang/resample_keep.comp")], ..START };
 
-pub(super) struct Relay {
+pub(super) struct BlockResampler {
     start: Arc<Pipeline>,
     round: Arc<Pipeline>,
     keep: Arc<Pipeline>,
     set: DescriptorSet,
-    constants: RelayRegion,
+    constants: ResamplingRegion,
     scratch: Image,
     _tables: [Buffer; 3],
 }
 
-impl Relay {
+impl BlockResampler {
     pub fn new(commands: &Commands, set: &TileSet, neighbours: &Neighbours, index_map: &Image) -> Result<Self> {
         let gpu = commands.gpu();
         let tiles: Vec<_> = (set.tiles().iter().zip(&neighbours.sides))
-            .map(|(tile, &[north, east, south, west])| RelayTile { north, east, south, west, weight: tile.weight })
+            .map(|(tile, &[north, east, south, west])| ResamplingTile { north, east, south, west, weight: tile.weight })
             .collect();
 
         let table = |name, words: &[u32]| {
@@ -79,16 +79,16 @@ impl Relay {
         let tiles = table("wang tile sides", bytemuck::cast_slice(&tiles))?;
         let start = table("wang starting tiling", &neighbours.start.tiles)?;
         let scratch_info =
-            ImageInfo::flat(vk::Format::R32_UINT, index_map.size() + 2 * MARGIN, vk::ImageUsageFlags::STORAGE);
-        let scratch = Image::new(gpu, "wang relay scratch", scratch_info)?;
-        let bindings = RelayBindings {
+            ImageInfo::new_2d(vk::Format::R32_UINT, index_map.size() + 2 * MARGIN, vk::ImageUsageFlags::STORAGE);
+        let scratch = Image::new(gpu, "wang resampling scratch", scratch_info)?;
+        let bindings = ResamplingBindings {
             index_map: index_map.into(),
             scratch: (&scratch).into(),
             tiles: (&tiles).into(),
             choices: (&choices).into(),
             start: (&start).into(),
         };
-        let constants = RelayRegion {
+        let constants = ResamplingRegion {
             start_size: neighbours.start.size.x,
             start_wraps: neighbours.wraps.into(),
             north_sides: neighbours.side_counts[0],
@@ -98,7 +98,7 @@ impl Relay {
             start: Pipelines::new(gpu).compute(&START, &[])?,
             round: Pipelines::new(gpu).compute(&ROUND, &[])?,
             keep: Pipelines::new(gpu).compute(&KEEP, &[])?,
-            set: DescriptorSet::new(gpu, "wang relay", bindings)?,
+            set: DescriptorSet::new(gpu, "wang resampling", bindings)?,
             constants,
             scratch,
             _tables: [tiles, choices, start],
@@ -112,7 +112,7 @@ impl Relay {
             0 => corner.clamp(I64Vec2::splat(-1 << 30), I64Vec2::splat(1 << 30)),
             _ => corner.rem_euclid(I64Vec2::splat(self.constants.start_size.into())),
         };
-        let push = RelayRegion {
+        let push = ResamplingRegion {
             corner: corner.as_ivec2(),
             size,
             start_corner: start_corner.as_ivec2(),
@@ -124,22 +124,22 @@ impl Relay {
         commands.discard(&[&self.scratch], State::ComputeStorage, State::ComputeStorage);
         commands.bind(&self.start, &[&self.set]).push(&push).dispatch_over(size.extend(1));
         for (offset, round_number) in ROUND_OFFSETS.into_iter().zip(0..) {
-            let offset = (I64Vec2::from(offset) - corner).rem_euclid(I64Vec2::splat(RELAY_WINDOW.into())).as_uvec2();
+            let offset = (I64Vec2::from(offset) - corner).rem_euclid(I64Vec2::splat(RESAMPLED_BLOCK.into())).as_uvec2();
             // Each round reads the rims that the last one left.
             commands.barrier(State::ComputeStorage, State::ComputeStorage);
-            let push = RelayRegion { offset, round_number, ..push };
-            commands.bind(&self.round, &[&self.set]).push(&push).dispatch_over((size / RELAY_WINDOW).extend(1));
+            let push = ResamplingRegion { offset, round_number, ..push };
+            commands.bind(&self.round, &[&self.set]).push(&push).dispatch_over((size / RESAMPLED_BLOCK).extend(1));
         }
         // The copy reads what the last round left.
         commands.barrier(State::ComputeStorage, State::ComputeStorage);
-        let push = RelayRegion { offset: UVec2::splat(MARGIN), ..push };
+        let push = ResamplingRegion { offset: UVec2::splat(MARGIN), ..push };
         commands.bind(&self.keep, &[&self.set]).push(&push).dispatch_over(region.size.extend(1));
     }
 }
 
 /// For each west and north side, the first tile that has them, and in the high half how many do. Such tiles are
 /// next to each other in the set.
-fn choices(tiles: &[RelayTile], [north_sides, west_sides]: [u32; 2]) -> Vec<u32> {
+fn choices(tiles: &[ResamplingTile], [north_sides, west_sides]: [u32; 2]) -> Vec<u32> {
     let mut choices = vec![0; (north_sides * west_sides) as usize];
     for (number, tile) in tiles.iter().enumerate().rev() {
         let choice = &mut choices[(tile.west * north_sides + tile.north) as usize];

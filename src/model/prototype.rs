@@ -1,43 +1,29 @@
 //! A model made ready to be scattered: upright on the origin, in one mesh for each material, with an impostor.
 
-use super::{Alpha, Model, ModelMaterial, Triangles, impostor};
-use crate::gpu::constants::IMPOSTOR_TEXELS;
+use super::impostor::{self, Cylinder};
+use super::{Alpha, Model, ModelMaterial, Triangles};
+use crate::constants::IMPOSTOR_TEXELS;
 use glam::{Affine3A, DAffine3, Vec3Swizzles};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const MOST_TRIANGLES: usize = 1 << 20;
+const MAX_TRIANGLES: usize = 1 << 20;
 /// A solid model of no more triangles is as cheap to draw as its impostor. Leaves overlap, and so cost more.
 const FEW_TRIANGLES: usize = 64;
 const FEW_WITH_LEAVES: usize = 4;
 
-/// An upright one round the Y axis.
-#[derive(Clone, Copy)]
-pub(crate) struct Cylinder {
-    pub radius: f32,
-    pub middle: f32,
-    pub half_height: f32,
-}
-
-impl Cylinder {
-    /// That of the sphere round it.
-    pub fn diameter(&self) -> f32 {
-        2.0 * self.radius.hypot(self.half_height)
-    }
-}
-
-pub(crate) struct Specimen {
+pub(crate) struct Prototype {
     pub model: Arc<Model>,
     pub meshes: Vec<Triangles>,
     pub cylinder: Cylinder,
     pub impostor: Option<ModelMaterial>,
 }
 
-impl Specimen {
+impl Prototype {
     pub fn of(model: Arc<Model>, name: &str) -> Result<Self, String> {
         let count = model.triangle_count();
-        if count > MOST_TRIANGLES {
-            return Err(format!("has {count} triangles, but the limit for a model to scatter is {MOST_TRIANGLES}"));
+        if count > MAX_TRIANGLES {
+            return Err(format!("has {count} triangles, but the limit for a model to scatter is {MAX_TRIANGLES}"));
         }
         let to_origin = DAffine3::from_translation(-model.footing.center().with_y(model.footing.low.y));
         let mut by_material = BTreeMap::new();

@@ -1,28 +1,17 @@
-//! What the fog is told by the renderer round it.
+//! One frame's fog, and the geometry that stops its indirect light.
 
-use super::{HeightFog, Solids, Volume};
-use crate::gpu::constants::FOG_MOST_VOLUMES;
+use super::media::{HeightFog, Volume};
+use crate::bounds::Bounds;
+use crate::constants::FOG_MAX_VOLUMES;
 use crate::values::{Checked, each, require, within};
-use ash::vk;
-use glam::UVec2;
+use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// The most volumes in a frame.
-pub const MOST_VOLUMES: usize = FOG_MOST_VOLUMES as usize;
+pub const MAX_VOLUMES: usize = FOG_MAX_VOLUMES as usize;
 /// The most different density textures and grids in a frame.
-pub const MOST_DENSITY_TEXTURES: usize = 16;
-
-/// The images that the fog works on. They stay yours.
-#[derive(Clone, Copy, Debug)]
-pub struct Attachments {
-    /// The size of both.
-    pub size: UVec2,
-    /// The depth aspect of the scene's depth buffer, with sampled usage, drawn with the view's projection.
-    pub depth: vk::ImageView,
-    /// Linear radiance: `R16G16B16A16_SFLOAT`, with storage usage. Only [`Fog::apply`](super::Fog::apply) needs it.
-    pub color: Option<vk::ImageView>,
-}
+pub const MAX_DENSITY_TEXTURES: usize = 16;
 
 /// How fine the fog's grids are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,11 +58,30 @@ impl Frame<'_> {
         within("time", self.time, -1e12..=1e12)?;
         within("focus", self.focus, 0.01..=1e4)?;
         self.height.iter().try_for_each(HeightFog::check).map_err(|fault| fault.under("height"))?;
-        each("volumes", self.volumes, MOST_VOLUMES, Volume::check)?;
+        each("volumes", self.volumes, MAX_VOLUMES, Volume::check)?;
         let textures = BTreeSet::from_iter(self.volumes.iter().filter_map(Volume::density_source));
         let too_many = format_args!(
-            "use more than {MOST_DENSITY_TEXTURES} different density textures and grids, which is the limit"
+            "use more than {MAX_DENSITY_TEXTURES} different density textures and grids, which is the limit"
         );
-        require(textures.len() <= MOST_DENSITY_TEXTURES, "volumes", too_many)
+        require(textures.len() <= MAX_DENSITY_TEXTURES, "volumes", too_many)
     }
+}
+
+/// The host's geometry, as the sky's light and scattered light meet it. It is asked only when that light is solved
+/// again, and for walls only when they or the fog's cells have moved.
+pub trait Solids: Sync {
+    /// It must change whenever anything below does, or anything that is drawn into a shadow map.
+    fn revision(&self) -> u64;
+
+    /// The least and the greatest height of the endless ground, if there is any.
+    fn floor_heights(&self) -> Option<[f64; 2]>;
+
+    /// Its height at (x, z).
+    fn floor_at(&self, at: DVec2) -> f64;
+
+    /// Round all else that is solid, if there is anything.
+    fn wall_bounds(&self) -> Option<Bounds>;
+
+    /// Gives `visit` at least those triangles of that which are within some bounds. They need not close.
+    fn triangles(&self, within: &Bounds, visit: &mut dyn FnMut([DVec3; 3]));
 }

@@ -9,7 +9,7 @@ pub(crate) const COLOR_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub(crate) const EXTRAS_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
-pub(crate) struct Targets {
+pub(crate) struct GBuffer {
     /// Reflectance and roughness: see gbuffer.glsl.
     pub colors: Image,
     pub normals: Image,
@@ -22,15 +22,16 @@ pub(crate) struct Targets {
     pub linear: Sampler,
 }
 
-impl Targets {
-    /// The targets in `slot`, made anew unless they have this size.
+impl GBuffer {
+    /// Returns the G-buffer in `slot`, made anew unless it has this size.
     pub fn fitted<'a>(slot: &'a mut Option<Self>, gpu: &Arc<Gpu>, size: UVec2) -> Result<&'a Self> {
-        slot.take_if(|targets| targets.depth.size() != size);
+        slot.take_if(|gbuffer| gbuffer.depth.size() != size);
         Ok(made_once(slot, || Self::new(gpu, size))?)
     }
 
     fn new(gpu: &Arc<Gpu>, size: UVec2) -> Result<Self> {
-        let image = |name, format, usage| Image::new(gpu, name, ImageInfo::flat(format, size, usage | Usage::SAMPLED));
+        let image =
+            |name, format, usage| Image::new(gpu, name, ImageInfo::new_2d(format, size, usage | Usage::SAMPLED));
         Ok(Self {
             colors: image("surface colours", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
             normals: image("surface normals", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
@@ -41,7 +42,7 @@ impl Targets {
                 COLOR_FORMAT,
                 Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
             )?,
-            exact: Sampler::with(gpu, "exact target sampler", SamplerInfo::EXACT)?,
+            exact: Sampler::with(gpu, "exact target sampler", SamplerInfo::NEAREST)?,
             linear: Sampler::with(gpu, "linear target sampler", SamplerInfo::LINEAR)?,
         })
     }

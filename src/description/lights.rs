@@ -1,11 +1,15 @@
 //! The sun and lamps.
 
+use super::view::View;
+use crate::constants::LIGHTS_MAX_LAMPS;
 use crate::values::{
     AMOUNTS, Checked, LENGTHS, Motion, PLACES, Rgb, direction, is_default, keys_of_shape, require, within,
 };
-use crate::view::View;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+
+/// The most lamps in a frame.
+pub const MAX_LIGHTS: usize = LIGHTS_MAX_LAMPS as usize;
 
 /// Parallel light from far away.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +80,7 @@ impl Light {
         self.direction.map(|_| (self.inner_angle.unwrap_or(0.0), self.outer_angle.unwrap_or(45.0)))
     }
 
-    /// The same light at a moment, in the world and standing still.
+    /// Returns this light as it stands at `time`, in world space and without its motion.
     pub fn placed(&self, view: &View, time: f64) -> Self {
         let (axes, origin) = if self.follows_camera { (view.axes.as_dmat3(), view.eye) } else { Default::default() };
         Self {
