@@ -5,7 +5,7 @@
 mod plain_ash;
 
 use ash::vk;
-use plain_ash::{COLOR, Engine, Result};
+use plain_ash::{COLOR, Engine, Result, SIZE};
 use tilemist::gpu::{BorrowedDevice, Commands, Gpu, Requirements};
 use tilemist::tiles::TileSet;
 use tilemist::wang::{Sampling, Tiling};
@@ -14,8 +14,9 @@ fn main() -> Result<()> {
     // SAFETY: the device has tilemist's requirements, and is idle before anything of tilemist's is dropped.
     unsafe {
         let mut features = Requirements::features();
-        let engine = Engine::new(&Requirements::EXTENSIONS, &mut features.chain())?;
+        let mut engine = Engine::new(&Requirements::EXTENSIONS, &mut features.chain())?;
         let gpu = Gpu::new(BorrowedDevice::new(&engine.instance, engine.physical_device, &engine.device))?;
+        engine.next_frame()?;
         let commands = Commands::new(&gpu, engine.commands);
 
         // Once:
@@ -24,16 +25,10 @@ fn main() -> Result<()> {
         // Every frame, with the cell that the camera is over and a seed:
         tiling.follow(&commands, glam::I64Vec2::new(6, 26), 7)?;
 
-        let (color, set) = (engine.target(COLOR, vk::ImageViewType::TYPE_2D)?, tiling.descriptor_set());
-        engine.render(Some(color), None, vk::AttachmentLoadOp::CLEAR, || {
-            engine.bind(
-                &[spirv!("wang.vert"), spirv!("wang.frag")],
-                &[(set.layout(), set.raw())],
-                vk::Format::UNDEFINED,
-            )?;
-            engine.device.cmd_draw(engine.commands, 6, 1, 0, 0);
-            Ok(())
-        })?;
+        let (color, set) = (engine.target(COLOR, vk::ImageViewType::TYPE_2D, SIZE)?, tiling.descriptor_set());
+        let floor =
+            engine.pipeline(&[spirv!("wang.vert"), spirv!("wang.frag")], &[set.layout()], vk::Format::UNDEFINED)?;
+        engine.render(Some(color), None, vk::AttachmentLoadOp::CLEAR, || engine.draw(floor, &[set.raw()], &[], 6));
         engine.finish(color)
     }
 }

@@ -12,9 +12,6 @@
 //! The library records and the host submits: passes borrow a device through [`gpu::Gpu`], and record into
 //! the [`gpu::Commands`] that they are given.
 
-// Much that the lower layers offer within the crate is for the renderer alone.
-#![cfg_attr(not(feature = "renderer"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "baselines")]
 pub mod baselines;
 pub mod bounds;
@@ -26,6 +23,7 @@ mod description;
 pub mod files;
 mod fingerprint;
 pub mod fog;
+#[cfg_attr(not(feature = "renderer"), allow(dead_code, unused_imports, reason = "only the renderer draws triangles"))]
 pub mod gpu;
 #[cfg(feature = "renderer")]
 pub mod host;
@@ -48,7 +46,7 @@ pub mod wang;
 pub use {ash, glam, image};
 
 /// The constants that the shaders declare, copied by build.rs.
-#[allow(clippy::all)]
+#[allow(clippy::all, dead_code, reason = "it is generated, and each feature uses only some of it")]
 mod constants {
     include!(concat!(env!("OUT_DIR"), "/shader_constants.rs"));
 }

@@ -65,6 +65,7 @@ impl Voxels {
     }
 
     /// The density at a point, which is given in voxels.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     fn between(&self, point: DVec3) -> f32 {
         let weighted = |corner: IVec3| {
             let voxel = point.floor() + corner.as_dvec3();
@@ -76,6 +77,7 @@ impl Voxels {
     }
 
     /// The sum of two fields, in the voxels of the finer one.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub(crate) fn plus(self, other: Self) -> Result<Self, String> {
         use rayon::prelude::*;
         let volume = |voxels: &Self| voxels.placement.matrix3.determinant().abs();

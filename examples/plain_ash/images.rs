@@ -1,18 +1,21 @@
 //! The engine's attachments, and their barriers.
 
-use super::{DEPTH, EXTENT, Engine, Result};
+use super::{DEPTH, Engine, Result};
 use ash::vk::{self, ImageAspectFlags as Aspect, ImageLayout as Layout, ImageUsageFlags as Usage};
+use glam::UVec2;
 
 #[derive(Clone, Copy)]
 pub struct Target {
     pub image: vk::Image,
     pub view: vk::ImageView,
+    pub extent: vk::Extent2D,
     range: vk::ImageSubresourceRange,
 }
 
 impl Engine {
-    /// An attachment of the picture's size, in the layout that it is rendered in.
-    pub unsafe fn target(&self, format: vk::Format, view_type: vk::ImageViewType) -> Result<Target> {
+    /// Makes an attachment, in the layout that it is rendered in.
+    pub unsafe fn target(&self, format: vk::Format, view_type: vk::ImageViewType, size: UVec2) -> Result<Target> {
+        let extent = vk::Extent2D { width: size.x, height: size.y };
         let (usage, aspect, layout) = if format == DEPTH {
             (Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED, Aspect::DEPTH, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL)
         } else {
@@ -21,7 +24,7 @@ impl Engine {
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(EXTENT.into())
+            .extent(extent.into())
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -36,7 +39,7 @@ impl Engine {
             .view_type(view_type)
             .format(format)
             .subresource_range(range);
-        let target = Target { image, view: self.device.create_image_view(&view_info, None)?, range };
+        let target = Target { image, view: self.device.create_image_view(&view_info, None)?, extent, range };
         self.barrier(target, Layout::UNDEFINED, layout);
         Ok(target)
     }

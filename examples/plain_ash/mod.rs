@@ -1,11 +1,11 @@
 //! Stands for an engine that has never heard of tilemist: plain ash, with its own instance, device, images and
-//! command buffer. It does everything the simplest way, and leaves its objects for the process's end to free.
+//! command buffers. It does everything the simplest way, and leaves its objects for the process's end to free.
 
 // SAFETY of all these files: every handle comes from the engine's own device, and nothing is ever destroyed.
 #![allow(unsafe_op_in_unsafe_fn)]
 
-mod drawing;
-mod images;
+pub mod drawing;
+pub mod images;
 mod saving;
 
 use ash::vk;
@@ -15,7 +15,7 @@ use std::ffi::CStr;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 pub const SIZE: UVec2 = UVec2::new(640, 360);
-const EXTENT: vk::Extent2D = vk::Extent2D { width: SIZE.x, height: SIZE.y };
+const FRAMES_IN_FLIGHT: usize = 2;
 pub const COLOR: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
 
@@ -31,8 +31,10 @@ pub struct Engine {
     pub instance: ash::Instance,
     pub physical_device: vk::PhysicalDevice,
     pub device: ash::Device,
-    /// Recording from the start until `finish`.
+    /// The command buffer of the frame that is being recorded.
     pub commands: vk::CommandBuffer,
+    frames: Vec<(vk::CommandBuffer, vk::Fence)>,
+    frames_begun: u64,
     queue: vk::Queue,
     _entry: ash::Entry,
 }
@@ -56,13 +58,36 @@ impl Engine {
             .push_next(features);
         let device = instance.create_device(physical_device, &device_info, None)?;
 
-        let pool_info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
-        let pool = device.create_command_pool(&pool_info, None)?;
-        let buffer_info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-        let commands = device.allocate_command_buffers(&buffer_info)?[0];
-        device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
-        let queue = device.get_device_queue(family, 0);
-        Ok(Self { instance, physical_device, device, commands, queue, _entry: entry })
+        let resettable = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER;
+        let pool_info = vk::CommandPoolCreateInfo::default().queue_family_index(family).flags(resettable);
+        let buffer_info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(device.create_command_pool(&pool_info, None)?)
+            .command_buffer_count(FRAMES_IN_FLIGHT as u32);
+        let signalled = vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED);
+        let with_fence = |commands| Ok((commands, device.create_fence(&signalled, None)?));
+        let frames =
+            device.allocate_command_buffers(&buffer_info)?.into_iter().map(with_fence).collect::<Result<_>>()?;
+        let (queue, commands) = (device.get_device_queue(family, 0), vk::CommandBuffer::null());
+        Ok(Self { instance, physical_device, device, commands, frames, frames_begun: 0, queue, _entry: entry })
+    }
+
+    /// Submits the frame that was being recorded, and starts the next as soon as its command buffer is free.
+    /// Returns the new frame's number, and that of the oldest which may still be running.
+    pub unsafe fn next_frame(&mut self) -> Result<(u64, u64)> {
+        self.submit()?;
+        let frame = self.frames_begun;
+        let (commands, fence) = self.frames[frame as usize % FRAMES_IN_FLIGHT];
+        self.device.wait_for_fences(&[fence], true, u64::MAX)?;
+        self.device.reset_fences(&[fence])?;
+        self.device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
+        (self.commands, self.frames_begun) = (commands, frame + 1);
+        Ok((frame, (frame + 1).saturating_sub(FRAMES_IN_FLIGHT as u64)))
+    }
+
+    unsafe fn submit(&self) -> Result<()> {
+        let Some(&(commands, fence)) = self.frames.iter().find(|frame| frame.0 == self.commands) else { return Ok(()) };
+        self.device.end_command_buffer(commands)?;
+        Ok(self.device.queue_submit(self.queue, &[vk::SubmitInfo::default().command_buffers(&[commands])], fence)?)
     }
 
     unsafe fn memory(&self, needs: vk::MemoryRequirements, flags: vk::MemoryPropertyFlags) -> Result<vk::DeviceMemory> {

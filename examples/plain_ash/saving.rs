@@ -1,23 +1,18 @@
 //! Runs what the engine has recorded, and saves the picture.
 
 use super::images::Target;
-use super::{EXTENT, Engine, Result, SIZE};
+use super::{Engine, Result};
 use ash::vk::{self, ImageLayout as Layout, PipelineStageFlags as Stage};
 
 type Texel = [half::f16; 4];
 
 impl Engine {
-    /// Submits everything, waits, and saves `color` under the name that the command line gives.
+    /// Submits the last frame, waits, and saves `color` under the name that the command line gives.
     pub unsafe fn finish(&self, color: Target) -> Result<()> {
-        let count = SIZE.element_product() as usize;
+        let vk::Extent2D { width, height } = color.extent;
+        let count = (width * height) as usize;
         let memory = self.copy_out(color, count * size_of::<Texel>())?;
-        self.device.end_command_buffer(self.commands)?;
-        let buffers = [self.commands];
-        self.device.queue_submit(
-            self.queue,
-            &[vk::SubmitInfo::default().command_buffers(&buffers)],
-            vk::Fence::null(),
-        )?;
+        self.submit()?;
         self.device.device_wait_idle()?;
 
         let mapped = self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?;
@@ -25,7 +20,7 @@ impl Engine {
         let encode = |light: &half::f16| (light.to_f32().powf(1.0 / 2.2) * 255.0) as u8;
         let bytes = texels.iter().flat_map(|texel| &texel[..3]).map(encode).collect();
         let path = std::env::args().nth(1).unwrap_or("tilemist-example.png".into());
-        image::RgbImage::from_raw(SIZE.x, SIZE.y, bytes).ok_or("short picture")?.save(&path)?;
+        image::RgbImage::from_raw(width, height, bytes).ok_or("short picture")?.save(&path)?;
         println!("{path}");
         Ok(())
     }
@@ -41,7 +36,7 @@ impl Engine {
         // The copy waits for the drawing, and the CPU's reads for the copy.
         self.barrier(color, Layout::GENERAL, Layout::GENERAL);
         let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-        let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(EXTENT.into());
+        let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(color.extent.into());
         self.device.cmd_copy_image_to_buffer(self.commands, color.image, Layout::GENERAL, buffer, &[region]);
         let to_host = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)

@@ -14,8 +14,10 @@ void write_gbuffer(vec3 color, float roughness, vec3 normal, vec3 face, vec3 ext
 }
 
 // In place of that, what a probe asks for. The targets hold half floats, so the coordinates go as whole numbers,
-// 1024ths and the rest.
-void write_probe(vec2 place, float lod, uint material) {
-    out_color = vec4(floor(place), floor(fract(place) * 1024.0));
+// 1024ths and the rest. The low 16 bits of the whole numbers go as bytes too, which are exact at any distance.
+void write_probe(ivec2 origin, vec2 place, float lod, uint material) {
+    ivec2 cell = origin + ivec2(floor(place));
+    out_color = vec4(cell, floor(fract(place) * 1024.0));
     out_normals = vec4(fract(place * 1024.0), lod, material + 1);
+    out_extras = unpackUnorm4x8(bitfieldInsert(uint(cell.x), uint(cell.y), 16, 16));
 }

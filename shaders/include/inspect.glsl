@@ -23,7 +23,7 @@ float level_of_detail(Material material, WangPoint at) {
 }
 
 // Level 0 on the left, and the others in a column beside it, over coordinates 0 to 1.
-vec3 pyramid(vec2 uv) {
+vec3 pyramid(sampler2DArray colors, vec2 uv) {
     vec2 place = uv * vec2(1.5, 1);
     int level = place.x < 1.0 ? 0 : 1 + int(-log2(max(1.0 - place.y, 1e-6)));
     if (level > 0) place = (place - vec2(1, 1.0 - exp2(float(1 - level)))) * exp2(float(level));
@@ -32,32 +32,35 @@ vec3 pyramid(vec2 uv) {
 }
 
 // A bar along each edge, or a disc on each corner, in the hue of its colour.
-vec3 with_labels(vec3 color, uint tile, vec2 inside) {
-    uint bits = labels[min(tile, labels.length() - 1)];
+vec3 with_labels(vec3 color, uint rule, uint bits, vec2 inside) {
     vec2 from_middle = abs(inside - 0.5), corner = round(inside);
     uint side = from_middle.y > from_middle.x ? (inside.y < 0.5 ? 0 : 2) : (inside.x < 0.5 ? 3 : 1);
     float outward = max(from_middle.x, from_middle.y);
-    if (block.material.tiling.rule.kind != WANG_EDGES && distance(inside, corner) < 0.16) {
+    if (rule != WANG_EDGES && distance(inside, corner) < 0.16) {
         return hue_of(bitfieldExtract(bits, 16 + 4 * int(corner.x + 2.0 * corner.y), 4));
     }
-    if (block.material.tiling.rule.kind != WANG_CORNERS && outward > 0.44) {
+    if (rule != WANG_CORNERS && outward > 0.44) {
         return hue_of(bitfieldExtract(bits, 4 * int(side), 4) + 2 * (side % 2));
     }
     return outward > 0.49 ? vec3(0.9) : color;
 }
 
-vec3 inspected(vec3 color, WangPoint at) {
-    uint inspection = block.material.inspection;
-    if (inspection == INSPECT_PYRAMID) return pyramid(at.position);
-    if (inspection == INSPECT_LOD) {
-        float lod = level_of_detail(block.material, at);
+uint tile_under(uint kind, Material material, usampler2D index_map, WangPoint at) {
+    if (kind % PATTERN_DETAILED != PATTERN_WANG) return WANG_NO_TILE;
+    return wang_lookup(material.tiling, index_map, at.origin + ivec2(floor(at.position)));
+}
+
+// Returns `color` with the marks that the material's inspection asks for. `bits` are the labels of `tile`.
+vec3 inspected(vec3 color, Material material, sampler2DArray colors, WangPoint at, uint tile, uint bits) {
+    if (material.inspection == INSPECT_PYRAMID) return pyramid(colors, at.position);
+    if (material.inspection == INSPECT_LOD) {
+        float lod = level_of_detail(material, at);
         return lod <= 0.0 ? color : hue(floor(lod) / 6.0) * (0.35 + 0.65 * luminance(color));
     }
-    if (KIND % PATTERN_DETAILED != PATTERN_WANG) return color;
-    uint tile = wang_lookup(block.material.tiling, index_map, at.origin + ivec2(floor(at.position)));
     if (tile == WANG_NO_TILE) return color;
     vec3 numbered = hue_of(tile) * (0.3 + luminance(color));
-    vec3 marked = inspection == INSPECT_EDGES ? with_labels(color, tile, fract(at.position)) : numbered;
+    vec3 labelled = with_labels(color, material.tiling.rule.kind, bits, fract(at.position));
+    vec3 marked = material.inspection == INSPECT_EDGES ? labelled : numbered;
     // Marks smaller than a pixel would only sparkle.
     return mix(marked, color, smoothstep(0.05, 0.3, max(length(at.dx), length(at.dy))));
 }

@@ -2,12 +2,24 @@
 #include "gbuffer_targets.glsl"
 #include "inspect.glsl"
 
-WangPoint last_point;
+// What a probe reports: where a material was last sampled.
+struct Probed {
+    WangPoint at;
+    float lod;
+    uint material;
+} probed;
+
+void note_for_probe(Material material, WangPoint at) {
+    probed = Probed(at, level_of_detail(material, at), material.number);
+}
 
 MaterialSample sample_own_material(WangPoint at) {
     MaterialSample surface = sample_material(KIND, block.material, index_map, colors, details, extras, broad, at);
-    if ((KIND & PATTERN_INSPECTED) != 0) surface.color = inspected(surface.color, at);
-    last_point = at;
+    if ((KIND & PATTERN_INSPECTED) != 0) {
+        uint tile = tile_under(KIND, block.material, index_map, at), bits = labels[min(tile, labels.length() - 1)];
+        surface.color = inspected(surface.color, block.material, colors, at, tile, bits);
+        note_for_probe(block.material, at);
+    }
     return surface;
 }
 
@@ -16,7 +28,6 @@ void write_surface(MaterialSample surface, vec3 normal, vec3 lean) {
     vec3 extras = vec3(surface.occlusion, surface.metalness, 0);
     write_gbuffer(surface.color, surface.roughness, normal + lean, normal, extras);
     if ((KIND & PATTERN_INSPECTED) != 0 && block.material.inspection == INSPECT_PROBE) {
-        float lod = level_of_detail(block.material, last_point);
-        write_probe(vec2(last_point.origin) + last_point.position, lod, block.material.number);
+        write_probe(probed.at.origin, probed.at.position, probed.lod, probed.material);
     }
 }

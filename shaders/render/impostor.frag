@@ -9,5 +9,5 @@ void main() {
     bool is_unlit = model_has(MODEL_UNLIT);
     write_gbuffer(is_unlit ? radiance_scale * color : color, is_unlit ? ROUGHNESS_UNLIT : model.roughness, normal,
                   normal, vec3(1, model.metalness, model.translucency));
-    if (model_has(MODEL_PROBED)) write_probe(uv, 0.0, probe_number);
+    if (model_has(MODEL_PROBED)) write_probe(ivec2(0), uv, 0.0, probe_number);
 }

@@ -8,7 +8,7 @@ void main() {
     write_gbuffer(surface.color.rgb, surface.roughness, surface.normal, surface.face, surface.extras);
     if (model_has(MODEL_PROBED)) {
         vec2 uv = map_uvs[MAP_COLOR];
-        write_probe(uv, textureQueryLod(color_map, uv).y, probe_number);
+        write_probe(ivec2(0), uv, textureQueryLod(color_map, uv).y, probe_number);
     }
     if (is_cut_out(surface.color.a)) discard;
 }

@@ -14,12 +14,14 @@ layout(set = 0, binding = 2) uniform sampler2DArray colors_1;
 layout(set = 0, binding = 3) uniform sampler2DArray details_1;
 layout(set = 0, binding = 4) uniform sampler2DArray extras_1;
 layout(set = 0, binding = 5) uniform sampler2DArray broad_1;
+layout(set = 0, binding = 6) readonly buffer Labels1 { uint labels_1[]; };
 layout(set = 2, binding = 0) uniform Block2 { Material material; vec4 way[WAY_SEGMENTS]; } block_2;
 layout(set = 2, binding = 1) uniform usampler2D index_map_2;
 layout(set = 2, binding = 2) uniform sampler2DArray colors_2;
 layout(set = 2, binding = 3) uniform sampler2DArray details_2;
 layout(set = 2, binding = 4) uniform sampler2DArray extras_2;
 layout(set = 2, binding = 5) uniform sampler2DArray broad_2;
+layout(set = 2, binding = 6) readonly buffer Labels2 { uint labels_2[]; };
 
 layout(location = 0) in vec3 from_eye;
 layout(location = 1) in vec3 world_normal;
@@ -49,12 +51,35 @@ float cover(int layer, Material material, float slope) {
     return clamp(least + RAGGEDNESS * patchiness_and_height.x, 0.0, 1.0);
 }
 
+// GLSL cannot pass a buffer to a function, so each layer has its own.
+MaterialSample sample_layer_1(WangPoint at) {
+    MaterialSample own =
+        sample_material(KIND_1, block_1.material, index_map_1, colors_1, details_1, extras_1, broad_1, at);
+    if ((KIND_1 & PATTERN_INSPECTED) != 0) {
+        uint tile = tile_under(KIND_1, block_1.material, index_map_1, at);
+        uint bits = labels_1[min(tile, labels_1.length() - 1)];
+        own.color = inspected(own.color, block_1.material, colors_1, at, tile, bits);
+        note_for_probe(block_1.material, at);
+    }
+    return own;
+}
+
+MaterialSample sample_layer_2(WangPoint at) {
+    MaterialSample own =
+        sample_material(KIND_2, block_2.material, index_map_2, colors_2, details_2, extras_2, broad_2, at);
+    if ((KIND_2 & PATTERN_INSPECTED) != 0) {
+        uint tile = tile_under(KIND_2, block_2.material, index_map_2, at);
+        uint bits = labels_2[min(tile, labels_2.length() - 1)];
+        own.color = inspected(own.color, block_2.material, colors_2, at, tile, bits);
+        note_for_probe(block_2.material, at);
+    }
+    return own;
+}
+
 MaterialSample sample_layer(int layer, WangPoint at) {
     if (layer == 0) return sample_own_material(at);
-    if (layer == 1) {
-        return sample_material(KIND_1, block_1.material, index_map_1, colors_1, details_1, extras_1, broad_1, at);
-    }
-    return sample_material(KIND_2, block_2.material, index_map_2, colors_2, details_2, extras_2, broad_2, at);
+    if (layer == 1) return sample_layer_1(at);
+    return sample_layer_2(at);
 }
 
 // A layer's picture, laid from above or along each axis. Its slope is given along x and z in either case.
@@ -122,14 +147,19 @@ void main() {
 
     MaterialSample surface = NO_MATERIAL;
     if (needed.x > 0.0) surface = drape(0, MAPPING_0, block.material, normal, dx, dy);
+    // A probe reports the layer that covers most of the pixel.
+    Probed uppermost = probed;
     if (LAYERS > 0 && needed.y > 0.0) {
         MaterialSample above = drape(1, MAPPING_1, block_1.material, normal, dx, dy);
         surface = laid_over(surface, above, block_1.material, covers.x);
+        if (covers.x >= 0.5) uppermost = probed;
     }
     if (LAYERS > 1 && needed.z > 0.0) {
         MaterialSample above = drape(2, MAPPING_2, block_2.material, normal, dx, dy);
         surface = laid_over(surface, above, block_2.material, covers.y);
+        if (covers.y >= 0.5) uppermost = probed;
     }
+    probed = uppermost;
     vec3 lean = vec3(surface.slope.x, 0, surface.slope.y);
     write_surface(surface, normal, lean - normal * dot(lean, normal));
 }

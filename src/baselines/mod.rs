@@ -3,20 +3,24 @@
 
 mod canvas;
 mod distance;
+#[cfg(feature = "renderer")]
 mod panels;
 mod particles;
 mod patches;
 mod sampled;
 
 pub use crate::description::fog_methods::{DistanceCurve, DistanceFog, FogMethod};
+#[cfg(feature = "renderer")]
 pub(crate) use panels::Panels;
 pub use patches::FlatSurfaces;
 
 use crate::fog::Fog;
+#[cfg(feature = "renderer")]
 use crate::gpu::program::{Shader, shader};
 use crate::gpu::{Commands, Result, made_once};
 
 /// The surface pass's fragment shaders with hex-tiling: for the ground, meshes and the terrain.
+#[cfg(feature = "renderer")]
 pub(crate) const HEX_SHADERS: [Shader; 3] =
     [shader!("baselines/hex_ground.frag"), shader!("baselines/hex_mesh.frag"), shader!("baselines/hex_terrain.frag")];
 

@@ -10,13 +10,16 @@ pub(crate) mod mark;
 mod pictures;
 mod reading;
 mod temporary;
+#[cfg(feature = "renderer")]
 pub(crate) mod toml_changes;
+#[cfg(feature = "renderer")]
 pub(crate) mod toml_merge;
 mod toml_text;
 mod vdb;
 
 pub use destination::{Destination, write_text};
 pub use download::is_download;
+#[cfg(feature = "bake")]
 pub(crate) use download::list_download;
 pub use ledger::{Fingerprint, protect_inputs};
 pub(crate) use ledger::{note_input, note_source};

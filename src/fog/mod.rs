@@ -25,9 +25,11 @@ mod sun_tiles;
 pub use crate::description::fog::{FogQuality, Frame, MAX_DENSITY_TEXTURES, MAX_VOLUMES, Solids};
 pub use crate::description::media::{DensitySource, DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 pub use density::{DensityGrid, Summary, noise::noise_at};
+pub(crate) use layout::FogBindings;
+#[cfg(feature = "baselines")]
+pub(crate) use layout::LampBatch;
 #[cfg(test)]
 pub(crate) use layout::NESTED_STRUCTS;
-pub(crate) use layout::{FogBindings, LampBatch};
 pub use stages::Attachments;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Pipelines, Result, made_once};
@@ -132,6 +134,7 @@ impl Fog {
         self.prepared.as_ref().map_or(u32::MAX, |(world, _)| world.features)
     }
 
+    #[cfg(feature = "renderer")]
     pub(crate) fn world(&self) -> Result<&FrameUniforms> {
         self.prepared.as_ref().map(|(world, _)| world).ok_or_else(unprepared)
     }

@@ -7,6 +7,7 @@ impl Commands<'_> {
     /// Makes all use of the kind `to` wait for, and see, all earlier use of the kind `from`. It serves
     /// buffers, and images that keep their layout. Like every barrier here, it must be outside any rendering.
     pub fn barrier(&self, from: State, to: State) {
+        log::trace!("barrier {from:?} → {to:?}");
         let ((src_stage, src_access, _), (dst_stage, dst_access, _)) = (from.meaning(), to.meaning());
         let barriers = [vk::MemoryBarrier2::default()
             .src_stage_mask(src_stage)
@@ -97,6 +98,7 @@ fn image_barrier(
     from: State,
     to: State,
 ) -> vk::ImageMemoryBarrier2<'static> {
+    log::trace!("barrier {from:?} → {to:?}");
     let ((src_stage, src_access, old_layout), (dst_stage, dst_access, new_layout)) = (from.meaning(), to.meaning());
     vk::ImageMemoryBarrier2::default()
         .src_stage_mask(src_stage)

@@ -85,6 +85,7 @@ impl<'a> Commands<'a> {
 
     /// Opens a pass: a debug label and a pair of timestamps, closed when the result is dropped. Scopes nest.
     pub fn scope(&self, name: &'static CStr) -> Scope<'a> {
+        log::trace!("begin {}", name.to_string_lossy());
         self.begin_label(name);
         Scope { commands: *self, is_timed: self.timer.is_some_and(|timer| timer.open(self.raw(), name)) }
     }
@@ -138,5 +139,6 @@ impl Drop for Scope<'_> {
             timer.close(self.commands.raw());
         }
         self.commands.end_label();
+        log::trace!("end");
     }
 }

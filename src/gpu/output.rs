@@ -15,6 +15,12 @@ pub struct Output<'a> {
     owner: Option<&'a Arc<Gpu>>,
 }
 
+impl std::fmt::Debug for Output<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_tuple("Output").field(&self.view).field(&self.format).field(&self.size).finish()
+    }
+}
+
 impl<'a> Output<'a> {
     /// `format` is UNORM or sRGB; either way the image ends up holding sRGB. A picture rendered at another `size` is
     /// stretched to fit.

@@ -12,7 +12,7 @@ use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
 /// Without a cutoff, alpha is only averaged.
-pub(super) fn chain(picture: &RgbaImage, encoding: Encoding, cutoff: Option<f32>) -> Vec<RgbaImage> {
+pub(crate) fn chain(picture: &RgbaImage, encoding: Encoding, cutoff: Option<f32>) -> Vec<RgbaImage> {
     let is_srgb = encoding == Encoding::Srgb;
     let decode = |byte: u8| if is_srgb { color::to_linear(byte) } else { f32::from(byte) / 255.0 };
     let to_byte = |value: f32| (255.0 * value).round() as u8;

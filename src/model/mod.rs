@@ -1,8 +1,7 @@
 //! Models in memory: read from glTF, or made by our own code. There is no Vulkan here.
 
-mod cutout;
-mod generated;
-mod import;
+pub(crate) mod cutout;
+pub(crate) mod import;
 mod impostor;
 mod material;
 mod prototype;
@@ -14,10 +13,9 @@ pub(crate) use triangles::{Triangles, Vertex};
 
 use crate::bounds::Bounds;
 use crate::description::lights::{Light, Sun};
-use crate::files::Result;
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The default scene of a glTF file, or a built-in model.
 pub struct Model {
@@ -31,22 +29,12 @@ pub struct Model {
     pub(crate) footing: Bounds,
     /// The others that it was read from.
     pub(crate) files: Vec<PathBuf>,
-    bounds: Bounds,
-    left_out: BTreeSet<String>,
+    pub(crate) bounds: Bounds,
+    pub(crate) left_out: BTreeSet<String>,
 }
 
 impl Model {
-    /// Reads a glTF or GLB file, or makes a model that is named `builtin:models/NAME`.
-    pub fn open(path: &Path) -> Result<Self> {
-        if Self::is_generated(path) { generated::make(path) } else { import::read(path) }
-    }
-
-    /// Whether a path names one of the models that are made at load.
-    pub fn is_generated(path: &Path) -> bool {
-        path.starts_with(generated::FOLDER)
-    }
-
-    fn new(meshes: Vec<Triangles>, parts: Vec<(usize, DAffine3)>, materials: Vec<ModelMaterial>) -> Self {
+    pub(crate) fn new(meshes: Vec<Triangles>, parts: Vec<(usize, DAffine3)>, materials: Vec<ModelMaterial>) -> Self {
         /// Shares of its height: the most that may be meant to be underground, and what counts as its foot.
         const ROOTS: f64 = 0.25;
         const FOOT: f64 = 0.05;

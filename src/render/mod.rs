@@ -1,6 +1,7 @@
 //! Whole scenes. To start reading, open [`Renderer::frame`], which lists the passes from top to bottom.
 
 mod assets;
+mod content;
 mod geometry;
 mod materials;
 mod passes;
@@ -13,7 +14,8 @@ mod ui;
 mod vertex;
 
 pub use crate::model::Model;
-pub use assets::{Assets, DungeonPlan};
+pub use assets::Assets;
+pub use content::dungeon::plan::DungeonPlan;
 pub use materials::sampler_info;
 pub use passes::probe::{PendingProbe, Probe};
 pub use picking::Item;

@@ -19,7 +19,9 @@ use super::sky::SceneSky;
 use crate::baselines::FogMethod;
 use crate::fog::FogQuality;
 use crate::gpu::{Commands, Error, Image, Output, Pipelines, Result, State};
+use crate::scene::{FogView, Scene};
 use crate::view::ViewBuffer;
+use crate::wang::IndexMap;
 use ash::vk;
 use glam::UVec2;
 
@@ -41,6 +43,8 @@ pub struct Renderer {
     bloom: Bloom,
     tone_mapping: ToneMapping,
     overlays: Overlays,
+    /// While the fog is frozen: the scene, the size and the assets that its grid was filled for.
+    frozen: Option<(Scene, UVec2, u64)>,
 }
 
 impl Renderer {
@@ -63,6 +67,7 @@ impl Renderer {
             bloom: Default::default(),
             tone_mapping: Default::default(),
             overlays: Default::default(),
+            frozen: None,
         })
     }
 
@@ -76,7 +81,24 @@ impl Renderer {
     }
 
     /// Records the first part of a [`frame`](Self::frame): all that does not touch the output.
-    pub fn draw_scene(&mut self, commands: &Commands, picture: &Shot) -> Result<()> {
+    pub fn draw_scene(&mut self, commands: &Commands, shot: &Shot) -> Result<()> {
+        let held = self.frozen.take();
+        let Some(frozen) = shot.scene.display.fog_view.frozen.filter(|_| shot.scene.shows_fog_stage()) else {
+            return self.record_passes(commands, shot, true);
+        };
+        // A frozen grid is filled by one frame from its own camera, and then left alone.
+        let mut scene = Scene { camera: shot.scene.camera.along(&[frozen], frozen.time), ..shot.scene.clone() };
+        scene.display.fog_view = FogView { frozen: Some(frozen), ..FogView::default() };
+        let wanted = (scene, shot.size, shot.assets.identity());
+        if held.as_ref() != Some(&wanted) {
+            self.record_passes(commands, &Shot { scene: &wanted.0, time: frozen.time, ..*shot }, true)?;
+        }
+        self.frozen = Some(wanted);
+        self.record_passes(commands, shot, false)
+    }
+
+    /// The passes of the scene, from first to last.
+    fn record_passes(&mut self, commands: &Commands, picture: &Shot, has_fog: bool) -> Result<()> {
         let Self { pipelines, view, materials, geometry, sky, lights, fog, sky_occlusion, blended, .. } = self;
         commands.check_owns(&view.buffer)?;
         let picture = &picture.supersampled();
@@ -89,25 +111,28 @@ impl Renderer {
         geometry.update(commands, pipelines, shot, materials)?;
         sky.update(commands, shot)?;
         lights.update(commands, pipelines, shot, view, sky.light(), geometry)?;
-        fog.prepare(commands, pipelines, shot, gbuffer, &lights.lights, geometry)?;
+        if has_fog {
+            fog.prepare(commands, pipelines, shot, gbuffer, &lights.lights, geometry)?;
+        }
+        let mut fog = fog.get_mut().filter(|_| has_fog);
 
         // The opaque surfaces, and the light on them.
         let surfaces = Surfaces::new(pipelines, shot, geometry, materials, Purpose::Picture)?;
         surfaces.record(commands, gbuffer, UVec2::ZERO, shot.size);
         sky_occlusion.record(commands, pipelines, shot, gbuffer, &lights.lights, geometry)?;
         let sources = Sources { lights: &lights.lights, sky, occlusion: sky_occlusion, fog: None };
-        self.lighting.record(commands, pipelines, gbuffer, Sources { fog: fog.get(), ..sources })?;
+        self.lighting.record(commands, pipelines, gbuffer, Sources { fog: fog.as_deref(), ..sources })?;
         let stage = Stage { shot, gbuffer, geometry };
         stage.add_emission(commands, pipelines)?;
 
         // The fog, and then the surfaces that are seen through. A comparison does this once for each of its panels.
         self.comparison.for_each_method(commands, picture, &gbuffer.radiance, |method, baselines| {
-            match (fog.get_mut(), method) {
+            match (fog.as_deref_mut(), method) {
                 (None, _) => {}
                 (Some(fog), FogMethod::Froxel) => fog.apply(commands)?,
                 (Some(fog), _) => baselines.apply(commands, fog, method, shot, geometry)?,
             }
-            blended.record(commands, pipelines, stage, Sources { fog: fog.get(), ..sources })
+            blended.record(commands, pipelines, stage, Sources { fog: fog.as_deref(), ..sources })
         })?;
         commands.transition(&gbuffer.radiance, State::ComputeStorage, State::ShaderRead);
         let radiance = self.comparison.panels().unwrap_or(&gbuffer.radiance);
@@ -124,7 +149,8 @@ impl Renderer {
             None => Finished { radiance: &gbuffer.radiance, depth: Some(&gbuffer.depth), bloom: self.bloom.image() },
         };
         self.tone_mapping.record(commands, &self.pipelines, shot, finished, gbuffer, output)?;
-        let subjects = Subjects { scene: shot.scene, materials: &self.materials, fog: self.fog.get(), gbuffer };
+        let subjects =
+            Subjects { shot, materials: &self.materials, lights: &self.lights.lights, fog: self.fog.get(), gbuffer };
         self.overlays.record(commands, &self.pipelines, subjects, output)
     }
 
@@ -138,6 +164,7 @@ impl Renderer {
             if self.pipelines.has_missed() {
                 self.lights.forget_shadows();
                 self.fog.forget_light();
+                self.frozen = None;
                 self.sky_occlusion = SkyOcclusion::default();
             }
             ToneMapping::pipeline(&self.pipelines, shot, format)?;
@@ -199,7 +226,12 @@ impl Renderer {
         Ok(pending.filter(|_| is_whole))
     }
 
-    /// The answer. Nothing, if the pixel shows the sky or the probe's frame has not finished.
+    /// The index map of one of the last frame's materials, if that is laid with Wang tiles.
+    pub fn index_map(&self, material: &str) -> Option<&IndexMap> {
+        Some(self.materials.get(material).ok()?.tiling()?.index_map())
+    }
+
+    /// Returns a probe's answer, or nothing if the pixel shows the sky or the probe's frame has not finished.
     pub fn read_probe(&self, pending: PendingProbe) -> Option<Probe> {
         pending.read(&self.materials)
     }

@@ -58,6 +58,9 @@ impl Scene {
         within("bloom", self.display.bloom, SHARES)?;
         within("supersample", f64::from(self.display.supersample), 1.0..=4.0)?;
         each("fog_panels", &self.display.fog_panels, MAX_PANELS, |_| Ok(()))?;
+        let view = self.display.fog_view;
+        let frozen = view.frozen.map_or(Ok(()), |frozen| frozen.check().map_err(|fault| fault.under("frozen")));
+        within("slice", view.slice, SHARES).and(frozen).map_err(|fault| fault.under("fog_view"))?;
         let Some(Compare { left, right, split }) = &self.display.compare else { return Ok(()) };
         require(self.object_of(ObjectShape::Ground).is_some(), "compare", "needs an object of shape \"ground\"")?;
         let checked = self.check_material_name("left", left).and(self.check_material_name("right", right));

@@ -22,7 +22,7 @@ pub use crate::description::media::{DensitySource, DensityTexture, HeightFog, No
 pub use crate::description::view::View;
 pub use crate::values::{MAX_DISTANCE, Motion, Rgb, rotation};
 pub use camera::Camera;
-pub use display::{Compare, Display, Overlay};
+pub use display::{Compare, Display, FogStage, FogView, Overlay};
 pub use fog::FogSettings;
 pub use materials::{Filter, Layout, Mapping, Material, Show};
 pub use objects::{Dungeon, Object, ObjectShape};
@@ -155,6 +155,12 @@ impl Scene {
         let plan = self.objects.iter().find_map(|object| Some(&object.dungeon.as_ref()?.plan));
         plan.or(self.display.compare.as_ref().map(|compare| &compare.right))
             .or_else(|| self.ground()?.material.as_ref())
+    }
+
+    /// Whether the overlay shows a stage of the fog. Only the froxel method has them, and only without panels.
+    pub fn shows_fog_stage(&self) -> bool {
+        let Display { overlay, fog_panels, .. } = &self.display;
+        *overlay == Overlay::FogStage && fog_panels.is_empty() && self.fog.method == FogMethod::Froxel
     }
 
     /// The largest radiance or irradiance that any of its keys gives.

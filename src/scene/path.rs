@@ -19,6 +19,13 @@ pub struct Waypoint {
     pub look_at: DVec3,
 }
 
+impl Waypoint {
+    pub(super) fn check(&self) -> Checked {
+        within("time", self.time, PLACES)?;
+        Camera { position: self.position, look_at: self.look_at, ..Camera::default() }.check()
+    }
+}
+
 impl Camera {
     /// Returns this camera moved along a smooth curve through `path`. Outside the path's times it stands at an end.
     pub fn along(&self, path: &[Waypoint], time: f64) -> Self {
@@ -40,10 +47,7 @@ impl Camera {
 }
 
 pub(super) fn check(path: &[Waypoint]) -> Checked {
-    each("path", path, MAX_WAYPOINTS, |waypoint| {
-        within("time", waypoint.time, PLACES)?;
-        Camera { position: waypoint.position, look_at: waypoint.look_at, ..Camera::default() }.check()
-    })?;
+    each("path", path, MAX_WAYPOINTS, Waypoint::check)?;
     path.windows(2).zip(1..).try_for_each(|(pair, index)| {
         require(pair[1].time > pair[0].time, "time", "must be later than the waypoint before")
             .map_err(|fault| fault.under(index).under("path"))

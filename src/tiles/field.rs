@@ -38,6 +38,7 @@ impl<T> Field<T> {
 
 impl<T: Value> Field<T> {
     /// Each value is the mean of exactly the area that it covers in a picture of size `from`.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub fn shrunk(from: UVec2, size: UVec2, value: impl Fn(UVec2) -> T + Sync) -> Self {
         if size == from {
             return Self::from_fn(size, value);
@@ -58,6 +59,7 @@ impl<T: Value> Field<T> {
     }
 
     /// The next mip level.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub fn halved(&self) -> Self {
         Self::shrunk(self.size, (self.size / 2).max(UVec2::ONE), |at| self[at])
     }

@@ -63,10 +63,12 @@ impl Labels {
     }
 
     /// From Tiled's order: clockwise from the top edge, edges and corners in turn.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub(super) fn from_wang_id([n, ne, e, se, s, sw, w, nw]: [u8; 8]) -> Self {
         Self { edges: [n, e, s, w], corners: [nw, ne, sw, se] }
     }
 
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub(super) fn wang_id(&self) -> [u8; 8] {
         let ([n, e, s, w], [nw, ne, sw, se]) = (self.edges, self.corners);
         [n, ne, e, se, s, sw, w, nw]

@@ -18,6 +18,7 @@ mod packing;
 mod picture;
 #[cfg(feature = "renderer")]
 pub(crate) mod points;
+#[cfg(feature = "formats")]
 mod preview;
 mod rule;
 mod solver;

@@ -12,6 +12,7 @@ pub use atlas::Atlas;
 pub use index_map::IndexMap;
 pub use tiling::{Sampling, Tiling};
 
+#[cfg(feature = "renderer")]
 pub(crate) use tiling::WangLayout;
 
 #[cfg(test)]

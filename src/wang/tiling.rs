@@ -59,6 +59,7 @@ impl Default for Sampling {
 ///
 /// Its images are in `State::ShaderRead` whenever none of its methods is recording, and it records all of their
 /// barriers itself. It may be dropped while frames are in flight.
+#[cfg_attr(not(feature = "renderer"), allow(dead_code))]
 pub struct Tiling {
     pub(crate) atlas: Arc<Atlas>,
     pub(crate) index_map: IndexMap,

@@ -72,3 +72,23 @@ fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_
         }
     });
 }
+
+#[test]
+fn a_scope_that_is_never_closed_gives_no_times_and_does_not_hang() {
+    with_gpu(|rig| {
+        rig.queue
+            .run(|commands| {
+                drop(commands.scope(c"closed"));
+                Ok(())
+            })
+            .unwrap();
+        assert!(rig.queue.times().iter().any(|time| time.name == "closed"));
+        rig.queue
+            .run(|commands| {
+                std::mem::forget(commands.scope(c"leaked"));
+                Ok(())
+            })
+            .unwrap();
+        assert!(rig.queue.times().is_empty());
+    });
+}

@@ -44,8 +44,9 @@ fn the_wang_example_shows_the_tiles_that_the_seed_gives() {
 }
 
 #[test]
-fn the_fog_example_has_the_hosts_shadow_and_fogs_its_glass() {
+fn the_fog_example_has_the_hosts_biased_shadow_and_its_lamp_and_fogs_its_glass() {
     let picture = picture_of("embed_fog");
+    assert_eq!(picture.dimensions(), (640, 360));
     let [lit, shaded, glass, sky] = [(370, 150), (270, 150), (490, 150), (20, 20)].map(|at| picture[at].0);
     assert!(lit[0] > 120 && lit[0] > lit[2] + 40 && shaded[0] < lit[0] / 2, "{lit:?} {shaded:?}");
     assert!(glass[1] > 120 && glass[0] < 30 && sky == [0; 3], "{glass:?} {sky:?}");

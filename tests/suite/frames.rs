@@ -1,10 +1,10 @@
 //! Whole frames: light, the last pass, the built-in scenes and what they are made of.
 
-use crate::support::{aim, at, difference, mean, scene, with_gpu};
+use crate::support::{Rig, aim, at, difference, mean, scene, with_gpu};
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
 use tilemist::builtin;
-use tilemist::render::{Assets, DungeonPlan};
-use tilemist::scene::{Overlay, Rgb, Scene};
+use tilemist::render::{Assets, DungeonPlan, Renderer, Shot};
+use tilemist::scene::{Camera, FogStage, Overlay, Rgb, Scene, Waypoint};
 
 const ROOF: &str = "
 sky.ambient = 0.1
@@ -170,4 +170,102 @@ fn a_scene_looks_the_same_ten_thousand_kilometres_out() {
         *place += offset;
     }
     with_gpu(|rig| assert!(difference(&rig.radiance(&near), &rig.radiance(&far)).0 < 0.05));
+}
+
+const CLOUD: &str = "
+camera = { position = [0, 2, 12], look_at = [0, 2, 0] }
+sky = { color = 0.2, lights = true }
+sun = { direction = [0, -1, 0], irradiance = 6 }
+fog.volumes = [{ shape = 'sphere', center = [0, 2, 0], radius = 3, extinction = 0.4, emission = [0.05, 0, 0] }]
+display = { overlay = 'fog-stage' }";
+
+/// The slice, in steps of a twentieth, in which the middle of the picture has the most fog.
+fn densest_slice(rig: &mut Rig, scene: &mut Scene) -> f32 {
+    scene.display.fog_view.stage = FogStage::Media;
+    let slices = (0..20).map(|step| step as f32 / 20.0);
+    let brightness = |slice: &f32| {
+        scene.display.fog_view.slice = *slice;
+        rig.picture(scene)[(80, 45)][1]
+    };
+    slices.max_by_key(brightness).unwrap()
+}
+
+#[test]
+fn each_stage_of_the_fog_shows_alone() {
+    use FogStage::*;
+    let mut scene = scene(CLOUD);
+    with_gpu(|rig| {
+        scene.display.fog_view.slice = densest_slice(rig, &mut scene);
+        let stages = [Media, LightTransmittance, IndirectLight, FroxelLighting, Integration, Resolve];
+        let pictures = stages.map(|stage| {
+            scene.display.fog_view.stage = stage;
+            rig.picture(&scene)
+        });
+        let [media, to_sun, ..] = &pictures;
+        assert!(media[(80, 45)][1] > 150 && media[(5, 45)].0 == [0; 3]);
+        // The cloud shades what is under it, and nothing beside it.
+        assert!(to_sun[(80, 85)][1] < 200 && to_sun[(5, 85)].0 == [255; 3]);
+        assert_eq!(std::collections::BTreeSet::from(pictures.map(|picture| picture.into_raw())).len(), stages.len());
+    });
+}
+
+#[test]
+fn a_frozen_grid_stays_where_it_was_whatever_was_drawn_before() {
+    let mut scene = scene(CLOUD);
+    with_gpu(|rig| {
+        scene.display.fog_view.slice = densest_slice(rig, &mut scene);
+        let (live, Camera { position, look_at, .. }) = (rig.picture(&scene), scene.camera);
+        scene.display.fog_view.frozen = Some(Waypoint { time: 0.0, position, look_at });
+        assert_eq!(rig.picture(&scene)[(80, 45)], live[(80, 45)]);
+
+        // From behind the cloud, the slice through it is in the middle of the picture, and the sky is beside the grid.
+        aim(&mut scene, [0.0, 2.0, -40.0], [0.0, 2.0, 0.0]);
+        let from_behind = rig.picture(&scene);
+        assert!(from_behind[(80, 45)][1] > 150 && from_behind[(80, 45)] != from_behind[(2, 2)]);
+        assert!(from_behind[(94, 45)].0 == [0; 3] && from_behind[(2, 2)].0 != [0; 3]);
+        rig.picture(&self::scene(ROOF));
+        assert!(rig.picture(&scene) == from_behind);
+    });
+}
+
+#[test]
+fn tile_overlays_mark_every_layer_of_a_terrain_and_hide_its_plants() {
+    let bare = "
+camera = { position = [0, 6, 0], look_at = [0, 0, -1] }
+sky.ambient = 1
+materials = { base.color = 0.5, layer = { tiles = 'builtin:garden.png' } }
+objects = [{ shape = 'terrain', material = 'base', layers = [{ material = 'layer', height = [-900, -800] }] }]";
+    let planted = format!("{bare}\nscatter = [{{ models = ['builtin:models/grass'], density = 4 }}]");
+    with_gpu(|rig| {
+        let [[bare, bare_marked], [planted, planted_marked]] = [bare, &planted].map(|text| {
+            [Overlay::None, Overlay::EdgeColors].map(|overlay| {
+                let mut scene = scene(text);
+                scene.display.overlay = overlay;
+                rig.picture(&scene)
+            })
+        });
+        assert!(bare != bare_marked && bare != planted && bare_marked == planted_marked);
+    });
+}
+
+#[test]
+fn the_probe_names_the_cell_under_a_pixel_far_from_the_origin() {
+    let mut scene = scene(
+        "materials.m = { tiles = 'builtin:garden.png', size = 2 }\nobjects = [{ shape = 'ground', material = 'm' }]",
+    );
+    aim(&mut scene, [1_000_001.0, 3.0, -2_000_000.5], [1_000_001.0, 0.0, -2_000_001.0]);
+    with_gpu(|rig| {
+        let assets = Assets::load(&scene).unwrap();
+        let shot = Shot { scene: &scene, assets: &assets, time: 0.0, size: UVec2::splat(33) };
+        let mut renderer = rig.queue.run(Renderer::new).unwrap();
+        let probe = |commands: &tilemist::gpu::Commands| {
+            renderer.draw_scene(commands, &shot).and_then(|()| renderer.probe(commands, &shot, UVec2::splat(16)))
+        };
+        let pending = rig.queue.run(probe).unwrap().unwrap();
+        let probe = renderer.read_probe(pending).unwrap();
+        assert!(
+            probe.cell.to_array() == [500_000, -1_000_001] && probe.in_cell.distance([0.5; 2].into()) < 0.01,
+            "{probe:?}"
+        );
+    });
 }

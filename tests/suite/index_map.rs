@@ -137,3 +137,20 @@ fn a_set_that_is_not_endless_states_its_size() {
     assert_eq!(set.finite_side(), Some(16));
     with_gpu(|rig| assert!(lay(&mut rig.queue, &set, region(0, 0), 0).unwrap_err().to_string().contains("16x16")));
 }
+
+#[test]
+fn misuse_of_an_index_map_is_an_error() {
+    let set = noisy_set(minimal_labels(), 4).unwrap();
+    with_gpu(|rig| {
+        let mut map = rig.queue.run(|commands| IndexMap::new(commands, &set, 16)).unwrap();
+        for cell in [I64Vec2::MIN, I64Vec2::MAX] {
+            assert!(rig.queue.run(|commands| map.follow(commands, cell, 0)).is_err());
+        }
+        let copy = rig.queue.run(|commands| map.read_back(commands)).unwrap();
+        assert!(copy.read::<()>().is_err() && copy.read::<u32>().is_ok());
+        with_gpu(|other| {
+            let refusal = other.queue.run(|commands| map.follow(commands, I64Vec2::ZERO, 0)).unwrap_err();
+            assert!(refusal.to_string().contains("another device"), "{refusal}");
+        });
+    });
+}

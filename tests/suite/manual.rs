@@ -1,5 +1,7 @@
 //! The manual's examples and links.
 
+use crate::support::program;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use tilemist::render::Assets;
 use tilemist::scene::Scene;
@@ -61,4 +63,42 @@ fn every_listing_in_the_course_is_in_the_file_that_is_linked_before_it() {
             );
         }
     }
+}
+
+/// The barriers that a row of frame.md names. `A → B → C` is two of them.
+fn barriers_in(cell: &str) -> BTreeSet<String> {
+    let pairs_of =
+        |chain: &str| Vec::from_iter(Vec::from_iter(chain.split(" → ")).windows(2).map(|pair| pair.join(" → ")));
+    cell.split('`').skip(1).step_by(2).flat_map(pairs_of).collect()
+}
+
+#[test]
+fn the_page_on_the_frame_gives_each_pass_the_barriers_that_it_records() {
+    let page = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/frame.md")).unwrap();
+    let rows =
+        page.lines().filter_map(|row| Some((row.strip_prefix("| ")?.split('`').nth(1)?, row.rsplit('|').nth(1)?)));
+    let written = BTreeMap::from_iter(rows.map(|(label, cell)| (label, barriers_in(cell))));
+
+    let (folder, mut recorded) = (tempfile::tempdir().unwrap(), BTreeMap::<_, BTreeSet<_>>::new());
+    for scene in ["landscape", "dungeon"] {
+        let mut render = program(folder.path());
+        render.args(["render", scene, "-o", "a.png", "--size", "48x27"]).env("TILEMIST_LOG", "tilemist::gpu=trace");
+        let (log, mut open) = (String::from_utf8(render.output().unwrap().stderr).unwrap(), Vec::new());
+        for line in log.lines() {
+            match line.split_once(' ').unwrap_or((line, "")) {
+                ("begin", label) => open.push(label),
+                ("end", "") => _ = open.pop(),
+                // A label that has no row counts as part of the one round it.
+                ("barrier", states) => {
+                    if let Some((label, _)) = open.iter().rev().find_map(|label| written.get_key_value(label)) {
+                        recorded.entry(*label).or_default().insert(states.to_owned());
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(recorded.len() >= 25, "{recorded:#?}");
+    let wrong = Vec::from_iter(recorded.iter().filter(|(label, barriers)| written[*label] != **barriers));
+    assert!(wrong.is_empty(), "these passes record other barriers: {wrong:#?}");
 }

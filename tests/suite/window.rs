@@ -22,6 +22,8 @@ fn keys_and_mouse_work_and_a_storm_of_resizes_does_no_harm() {
         ("2", "ribbons"),
         ("3", "crypt"),
         ("o", "overlay"),
+        ("o", "overlay: index map"),
+        ("g", "froze"),
         ("F2", "screenshot-1.png"),
         ("F6", "region-1.tmx"),
         ("F9", "RenderDoc"),

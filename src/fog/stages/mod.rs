@@ -15,8 +15,12 @@ mod sun_depth;
 mod volume_radiance;
 mod work_list;
 
+#[cfg(feature = "baselines")]
 pub(crate) use lighting::LightingBindings;
-pub(crate) use pass::{Pass, fog_program};
+pub(crate) use pass::Pass;
+#[cfg(feature = "baselines")]
+pub(crate) use pass::fog_program;
+#[cfg(feature = "baselines")]
 pub(crate) use resolve::PictureBindings;
 
 use super::Solids;
@@ -51,6 +55,7 @@ pub(crate) struct Stages {
     detail: detail::Detail,
     resolve: Option<resolve::Resolve>,
     pub fog_set: DescriptorSet,
+    #[cfg_attr(not(feature = "baselines"), allow(dead_code))]
     pub scene_depth: Sampled,
     grid: GridShape,
     view: Arc<Buffer>,

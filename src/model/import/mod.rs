@@ -24,7 +24,7 @@ use std::path::Path;
 const MAX_VERTICES: usize = 1 << 25;
 const MAX_INDICES: usize = 6 * MAX_VERTICES;
 
-pub(super) fn read(path: &Path) -> files::Result<Model> {
+pub(crate) fn read(path: &Path) -> files::Result<Model> {
     let document = Document::open(path)?;
     let mut left_out = left_out_of(&document.root);
     let (materials, uv_sets) = materials::read_all(&document, path, &mut left_out)?;

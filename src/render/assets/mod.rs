@@ -1,10 +1,8 @@
 //! The files that a scene names, read into memory. There is no Vulkan here, so any thread may load them.
 
-mod dungeon_plan;
 mod paint;
 mod stamps;
 
-pub use dungeon_plan::DungeonPlan;
 pub(crate) use paint::Paint;
 
 use super::sky::SkyPicture;

@@ -1,14 +1,13 @@
 //! The scene's objects as instances and draws, which the surface pass and the shadow maps share.
 
 mod casters;
-mod dungeon;
-mod instances;
-mod mesh;
-mod meshes;
+pub(super) mod instances;
+pub(super) mod mesh;
+pub(super) mod meshes;
 mod model_draws;
 mod objects;
-mod placed;
-mod placing;
+pub(super) mod placed;
+pub(super) mod placing;
 mod scatter;
 mod terrain;
 
@@ -170,7 +169,7 @@ impl Geometry {
 
 #[cfg(test)]
 pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
-    &dungeon::walls::PROGRAM,
+    &super::content::dungeon::walls::PROGRAM,
     &casters::PROGRAM,
     &scatter::PROGRAM,
     &model_draws::MODEL,

@@ -1,13 +1,13 @@
 //! Boxes, models and the dungeon as instances, placed again only when something that decides them has changed.
 
-use super::dungeon::Rooms;
-use super::dungeon::walls::{self, Walls};
 use super::meshes::Meshes;
 use super::placed::Placed;
 use super::placing::Placer;
 use crate::gpu::{Buffer, Commands, Error, Result, State, made_once};
 use crate::render::DungeonPlan;
 use crate::render::Shot;
+use crate::render::content::dungeon::geometry::Rooms;
+use crate::render::content::dungeon::walls::{self, Walls};
 use crate::render::materials::Materials;
 use crate::scene::{Material, Object, ObjectShape};
 use glam::{DVec2, DVec3, I64Vec2};

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 /// A mesh with a material on it.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+pub(crate) struct Part<'a> {
     mesh: &'a Arc<Mesh>,
     finish: Finish<'a>,
     is_facing: bool,
@@ -32,7 +32,7 @@ enum Finish<'a> {
     Own(&'a Arc<OwnMaterial>),
 }
 
-pub(super) struct Placer<'a> {
+pub(crate) struct Placer<'a> {
     shot: &'a Shot<'a>,
     meshes: &'a Meshes,
     materials: &'a Materials,

@@ -26,6 +26,7 @@ pub(super) fn programs() -> Vec<&'static crate::gpu::program::Program> {
         &tone_map::PROGRAM,
         &overlay::INSET,
         &overlay::FROXELS,
+        &overlay::FOG_STAGE,
     ];
     [&surfaces::GROUND, &surfaces::MESH, &surfaces::TERRAIN].into_iter().flatten().chain(others).collect()
 }

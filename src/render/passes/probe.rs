@@ -5,7 +5,7 @@ use super::surfaces::Surfaces;
 use crate::gpu::{Buffer, Commands, Image, Result, State};
 use crate::render::materials::Materials;
 use crate::scene::MAX_MATERIALS;
-use glam::{UVec2, Vec2};
+use glam::{I64Vec2, UVec2, Vec2};
 use half::f16;
 
 /// What a pixel samples.
@@ -15,6 +15,10 @@ pub struct Probe {
     pub material: String,
     /// (s, t): in pictures, or in tiles. Exact within 2,048 of the origin.
     pub coordinates: Vec2,
+    /// The whole part of (s, t). On Wang tiles it is the cell of the index map, and is exact at any distance.
+    pub cell: I64Vec2,
+    /// The rest of (s, t), from 0 to 1.
+    pub in_cell: Vec2,
     /// λ, with the sampler's bias.
     pub lod: f32,
     /// The size of the texture's level 0.
@@ -23,7 +27,7 @@ pub struct Probe {
 
 /// A probe that has been recorded.
 pub struct PendingProbe {
-    texels: [Buffer; 2],
+    texels: [Buffer; 3],
     /// The name and the size of the material of each draw of a model.
     of_models: Vec<(String, UVec2)>,
 }
@@ -35,7 +39,10 @@ impl PendingProbe {
         let read = |image: &Image| image.read_part(commands, State::ShaderRead, 0, pixel, UVec2::ONE);
         let of_models =
             surfaces.models.iter().map(|(_, draw)| (draw.material.source.name.clone(), draw.material.color_texels()));
-        Ok(Self { texels: [read(&gbuffer.colors)?, read(&gbuffer.normals)?], of_models: of_models.collect() })
+        Ok(Self {
+            texels: [read(&gbuffer.colors)?, read(&gbuffer.normals)?, read(&gbuffer.extras)?],
+            of_models: of_models.collect(),
+        })
     }
 
     pub(crate) fn read(self, materials: &Materials) -> Option<Probe> {
@@ -49,6 +56,11 @@ impl PendingProbe {
             Some(draw) => self.of_models.get(draw)?.clone(),
             None => materials.numbered(number).map(|(name, own)| (name.clone(), own.atlas().colors().size()))?,
         };
-        Some(Probe { material, coordinates: whole + (coarse + fine) / 1024.0, lod: values[6], texels })
+        // Only the cell's low bits are exact, so it is taken to be the one with those bits nearest to the eye's.
+        let index_map = materials.numbered(number).and_then(|(_, own)| Some(own.tiling()?.index_map()));
+        let near = index_map.map_or(I64Vec2::ZERO, |map| map.corner() + i64::from(map.side() / 2));
+        let low_bits = glam::I16Vec2::from_slice(&self.texels[2].read().ok()?);
+        let (cell, in_cell) = (near + low_bits.wrapping_sub(near.as_i16vec2()).as_i64vec2(), (coarse + fine) / 1024.0);
+        Some(Probe { material, coordinates: whole + in_cell, cell, in_cell, lod: values[6], texels })
     }
 }

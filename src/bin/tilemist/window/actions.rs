@@ -1,7 +1,7 @@
 //! What the keys and the panel's buttons do.
 
 use super::keys::{Action, OVERLAYS};
-use super::panel::Panel;
+use super::panel::{Panel, in_words};
 use super::presenter::Presenter;
 use super::saving;
 use super::session::Session;
@@ -9,7 +9,7 @@ use crate::opening;
 use anyhow::Result;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use tilemist::scene::{Camera, Waypoint};
+use tilemist::scene::{Camera, Overlay, Waypoint};
 use tilemist::tiles::TileSet;
 use tilemist::{builtin, host};
 use winit::event_loop::ActiveEventLoop;
@@ -43,9 +43,10 @@ impl Controls<'_> {
             Action::NextOverlay => {
                 let mut scene = session.scene.clone();
                 scene.display.overlay = OVERLAYS[(scene.display.overlay as usize + 1) % OVERLAYS.len()];
-                let outcome = format!("overlay: {:?}", scene.display.overlay);
+                let outcome = format!("overlay: {}", in_words(&scene.display.overlay));
                 session.edit(scene, &outcome);
             }
+            Action::FreezeFog => freeze_fog(session),
             Action::Walk => session.scene.camera.walk = session.scene.camera.walk.xor(Some(1.7)),
             Action::AddWaypoint => add_waypoint(session),
             Action::PlayPath => play_path(session),
@@ -76,6 +77,16 @@ fn reseed(session: &mut Session) {
     scene.materials.values_mut().for_each(|material| material.seed = seed);
     scene.scatter.iter_mut().for_each(|scatter| scatter.seed = seed);
     session.edit(scene, &format!("tiling seed {seed}"));
+}
+
+fn freeze_fog(session: &mut Session) {
+    let (mut scene, Camera { position, look_at, .. }) = (session.scene.clone(), session.scene.camera);
+    let display = &mut scene.display;
+    let is_frozen = display.overlay == Overlay::FogStage && display.fog_view.frozen.is_some();
+    display.fog_view.frozen = (!is_frozen).then_some(Waypoint { time: session.time, position, look_at });
+    display.overlay = Overlay::FogStage;
+    let news = if is_frozen { "the fog's grid follows the camera" } else { "froze the fog's grid: now fly round it" };
+    session.edit(scene, news);
 }
 
 /// It is reached at a walker's brisk pace, and a second after the last at the soonest.

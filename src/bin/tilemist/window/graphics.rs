@@ -8,6 +8,8 @@ use std::ffi::CStr;
 use tilemist::gpu::{self, PassTime};
 use tilemist::host::{Queue, Surface, Swapchain};
 use tilemist::render::{Probe, Renderer, Shot, Ui, UiPainter};
+use tilemist::tiles::{Grid, Region};
+use tilemist::wang::IndexMap;
 use winit::window::Window;
 
 pub struct Graphics {
@@ -97,6 +99,18 @@ impl Graphics {
         self.note_times();
         let pending = self.queue.run(|commands| self.renderer.try_probe(commands, shot, pixel))?;
         Ok(pending.and_then(|pending| self.renderer.read_probe(pending)))
+    }
+
+    /// Reads the square of `side` cells round a probe's cell from the index map, if that holds them. It waits for the GPU.
+    pub fn cells_round(&mut self, probe: &Probe, side: u32) -> gpu::Result<Option<Grid>> {
+        let region = Region { corner: probe.cell - i64::from(side / 2), size: UVec2::splat(side) };
+        let holds = |map: &&IndexMap| {
+            let offset = region.corner - map.corner();
+            offset.min_element() >= 0 && offset.max_element() <= i64::from(map.side() - side)
+        };
+        let Some(map) = self.renderer.index_map(&probe.material).filter(holds) else { return Ok(None) };
+        let copy = self.queue.run(|commands| map.read_back(commands))?;
+        map.read(&copy, region).map(Some)
     }
 
     fn note_times(&mut self) {

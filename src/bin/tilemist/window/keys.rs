@@ -3,8 +3,8 @@
 use tilemist::scene::Overlay;
 use winit::keyboard::KeyCode;
 
-pub const OVERLAYS: [Overlay; 5] =
-    [Overlay::None, Overlay::EdgeColors, Overlay::IndexMap, Overlay::Atlas, Overlay::FroxelSlices];
+pub const OVERLAYS: [Overlay; 6] =
+    [Overlay::None, Overlay::EdgeColors, Overlay::IndexMap, Overlay::Atlas, Overlay::FroxelSlices, Overlay::FogStage];
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -12,6 +12,7 @@ pub enum Action {
     Atlas(usize),
     NextScene,
     NextOverlay,
+    FreezeFog,
     Walk,
     AddWaypoint,
     PlayPath,
@@ -28,13 +29,14 @@ pub enum Action {
 }
 
 /// Each key, with its name and its line in the help.
-pub const KEYS: [(KeyCode, &str, Action, &str); 19] = [
+pub const KEYS: [(KeyCode, &str, Action, &str); 20] = [
     (KeyCode::Space, "Space", Action::Reseed, "a new random tiling and scatter"),
     (KeyCode::Digit1, "1", Action::Atlas(0), "garden tiles on the ground"),
     (KeyCode::Digit2, "2", Action::Atlas(1), "mosaic tiles"),
     (KeyCode::Digit3, "3", Action::Atlas(2), "pixel-art tiles"),
     (KeyCode::KeyN, "N", Action::NextScene, "next built-in scene"),
     (KeyCode::KeyO, "O", Action::NextOverlay, "next overlay"),
+    (KeyCode::KeyG, "G", Action::FreezeFog, "freeze the fog's grid, or let it go"),
     (KeyCode::KeyF, "F", Action::Walk, "fly or walk"),
     (KeyCode::KeyK, "K", Action::AddWaypoint, "add the camera to the scene's path"),
     (KeyCode::KeyL, "L", Action::PlayPath, "play the path, or stop"),
@@ -44,7 +46,7 @@ pub const KEYS: [(KeyCode, &str, Action, &str); 19] = [
     (KeyCode::F2, "F2", Action::Screenshot, "screenshot"),
     (KeyCode::F3, "F3", Action::Panel, "show or hide the panel"),
     (KeyCode::F5, "F5", Action::SaveScene, "save the scene"),
-    (KeyCode::F6, "F6", Action::SaveRegion, "save the tiles nearby, as a picture and a Tiled map"),
+    (KeyCode::F6, "F6", Action::SaveRegion, "save the tiles nearby, for Tiled"),
     (KeyCode::F9, "F9", Action::Capture, "RenderDoc capture"),
     (KeyCode::F11, "F11", Action::Fullscreen, "fullscreen"),
     (KeyCode::Escape, "Esc", Action::Quit, "quit"),

@@ -168,7 +168,7 @@ impl App<'_> {
         if !self.session.is_playing && self.session.has_started {
             self.flight.steer(&mut self.session, seconds);
         }
-        self.panel.select(self.selection.item(&self.session));
+        self.panel.select(self.selection.item(&self.session), &self.session.scene);
         Ok(())
     }
 
@@ -182,6 +182,12 @@ impl App<'_> {
         self.panel.probe = match self.flight.pointer() {
             Some(pointer) if self.panel.wants_probe(&self.session.scene) && self.session.has_been_drawn() => {
                 presenter.probe(&self.session, pointer)?
+            }
+            _ => None,
+        };
+        self.panel.cells = match &self.panel.probe {
+            Some(probe) if self.session.scene.display.overlay.explains_tiles() => {
+                presenter.graphics.cells_round(probe, panel::CELLS_SHOWN)?
             }
             _ => None,
         };

@@ -49,10 +49,11 @@ impl Scatters {
         meshes: &mut Meshes,
         anchor: DVec3,
     ) -> Result<bool> {
-        let mut has_changed = self.stands.len() != shot.scene.scatter.len();
-        self.pipeline = shot.scene.scatter.first().map(|_| pipelines.compute(&PROGRAM, &[])).transpose()?;
-        self.stands.truncate(shot.scene.scatter.len());
-        for (number, scatter) in shot.scene.scatter.iter().enumerate() {
+        let scatters = if shot.scene.display.overlay.explains_tiles() { &[] } else { &shot.scene.scatter[..] };
+        let mut has_changed = self.stands.len() != scatters.len();
+        self.pipeline = scatters.first().map(|_| pipelines.compute(&PROGRAM, &[])).transpose()?;
+        self.stands.truncate(scatters.len());
+        for (number, scatter) in scatters.iter().enumerate() {
             let prototypes =
                 scatter.models.iter().map(|path| shot.assets.prototype(path).cloned()).collect::<Option<_>>();
             let prototypes =

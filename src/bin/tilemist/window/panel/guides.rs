@@ -1,6 +1,7 @@
 //! What is written over the picture itself: notices, key help, the outline of what is selected, and the labels of comparisons.
 
 use super::widgets::{choice, in_words};
+use super::{WIDTH, captions};
 use crate::window::keys::KEYS;
 use crate::window::session::Session;
 use egui::{Align2, Area, Color32, Context, Frame, Id, Order, Pos2, Sense, Ui, vec2};
@@ -24,17 +25,18 @@ fn label_at(
         .show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
-pub fn notices(context: &Context, session: &Session) {
+pub fn notices(context: &Context, session: &Session, caption: Option<&str>) {
     let notice =
         session.notice.as_ref().filter(|notice| notice.is_error || notice.since.elapsed().as_secs() < NEWS_TIME);
     let (screen, progress) = (context.content_rect(), session.progress());
-    if notice.is_none() && progress.is_none() {
+    if notice.is_none() && progress.is_none() && caption.is_none() {
         return;
     }
     // Above every window, and clicks pass through it to them.
     let area = Area::new(Id::new("notice")).order(Order::Tooltip).interactable(false);
     let contents = |ui: &mut Ui| {
         ui.set_max_width(0.5 * screen.width());
+        caption.map(|caption| ui.colored_label(Color32::WHITE, caption));
         match progress {
             Some((text, Some(share))) => {
                 drop(ui.add(egui::ProgressBar::new(share).text(text).desired_width(240.0).animate(true)))
@@ -46,13 +48,9 @@ pub fn notices(context: &Context, session: &Session) {
             ui.colored_label(if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GRAY }, &notice.text);
         }
     };
-    area.anchor(Align2::CENTER_TOP, [0.0, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
-}
-
-/// Says what has been given up to hold the frame rate.
-pub fn pacing(context: &Context, report: String) {
-    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_BOTTOM, [-6.0, -40.0]);
-    area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(report).extend())));
+    // It stands beside the panel if there is room.
+    let aside = if screen.width() > 2.5 * WIDTH { WIDTH / 2.0 } else { 0.0 };
+    area.anchor(Align2::CENTER_TOP, [aside, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
 pub fn help(context: &Context, shown: &mut bool) {
@@ -62,15 +60,19 @@ pub fn help(context: &Context, shown: &mut bool) {
         ("Shift", "hurry"),
         ("drag", "look"),
         ("wheel", "speed"),
-        ("click", "select; then drag it along the ground"),
+        ("click", "select, and then drag to move"),
     ];
-    egui::Window::new("Keys").open(shown).anchor(Align2::CENTER_CENTER, [0.0; 2]).resizable(false).show(
+    egui::Window::new("Keys").open(shown).anchor(Align2::RIGHT_CENTER, [-10.0, 0.0]).resizable(false).show(
         context,
         |ui| {
             egui::Grid::new("keys").striped(true).show(ui, |ui| {
-                for (key, meaning) in movement.into_iter().chain(KEYS.map(|(_, key, _, meaning)| (key, meaning))) {
-                    ui.strong(key);
-                    ui.label(meaning);
+                let keys = [&movement[..], &KEYS.map(|(_, key, _, meaning)| (key, meaning))].concat();
+                let (left, right) = keys.split_at(keys.len().div_ceil(2));
+                for row in 0..left.len() {
+                    for (key, meaning) in [left, right].iter().filter_map(|column| column.get(row)) {
+                        ui.strong(*key);
+                        ui.label(*meaning);
+                    }
                     ui.end_row();
                 }
             });
@@ -100,6 +102,31 @@ pub fn outline(context: &Context, shot: &Shot, item: Item) {
     }
 }
 
+/// Writes the name of its material under each object in view that has a sampler of its own.
+pub fn materials(context: &Context, shot: &Shot) {
+    let (view, painter) = (shot.view(), context.layer_painter(egui::LayerId::background()));
+    for (index, object) in shot.scene.objects.iter().enumerate() {
+        let has_sampler = |name: &&String| shot.scene.materials.get(*name).is_some_and(|own| own.sampler.is_some());
+        let Some((name, to_world)) =
+            object.material.as_ref().filter(has_sampler).zip(shot.box_round(Item::Object(index)))
+        else {
+            continue;
+        };
+        // Its foot, on the side toward the eye. On a long floor that may be out of sight, so the label moves back.
+        let toward = to_world.inverse().transform_point3(view.eye).z.signum();
+        let on_screen = |step: i32| {
+            let foot = to_world.transform_point3(DVec3::new(0.0, -1.0, toward * (1.0 - f64::from(step) / 200.0)));
+            let clip = view.to_clip() * (foot - view.eye).as_vec3().extend(1.0);
+            (clip.w > 0.0 && clip.xy().abs().max_element() < 0.85 * clip.w).then(|| 0.5 + 0.5 * clip.xy() / clip.w)
+        };
+        let Some(place) = (0..=400).find_map(on_screen) else { continue };
+        let text = painter.layout_no_wrap(name.replace('-', " "), egui::FontId::proportional(11.0), Color32::WHITE);
+        let area = Align2::CENTER_TOP.anchor_size(context.content_rect().lerp_inside(place.to_array()), text.size());
+        painter.rect_filled(area.expand(2.0), 2.0, Color32::from_black_alpha(190));
+        painter.galley(area.min, text, Color32::WHITE);
+    }
+}
+
 /// Names each panel of fog, and gives a split ground its handle and its two choices.
 pub fn comparison(context: &Context, scene: &mut Scene) {
     let (screen, grid) = (context.content_rect(), scene.display.panel_grid());
@@ -107,6 +134,7 @@ pub fn comparison(context: &Context, scene: &mut Scene) {
         let foot = vec2(((index % grid.x) as f32 + 0.5) / grid.x as f32, (index / grid.x + 1) as f32 / grid.y as f32);
         label_at(context, ("panel", index), screen.lerp_inside(foot) - vec2(0.0, 6.0), Align2::CENTER_BOTTOM, |ui| {
             ui.add(egui::Label::new(in_words(method)).extend());
+            ui.add(egui::Label::new(egui::RichText::new(captions::of_method(*method)).small()).extend());
         });
     }
     let Some(compare) = &mut scene.display.compare else { return };

@@ -1,11 +1,17 @@
 //! The panel. It edits a copy of the scene, which the session takes if it has changed and is sound.
 
+mod captions;
 mod fog;
 mod guides;
 mod lights;
 mod materials;
+mod objects;
 mod probe;
+mod tiles;
 mod widgets;
+
+pub use tiles::CELLS_SHOWN;
+pub use widgets::in_words;
 
 use super::keys::{Action, OVERLAYS};
 use super::pacing::{Pacer, busy_milliseconds};
@@ -16,8 +22,12 @@ use tilemist::builtin;
 use tilemist::gpu::{PassTime, Work};
 use tilemist::host::Queue;
 use tilemist::render::{Item, Probe};
-use tilemist::scene::Scene;
+use tilemist::scene::{FogStage, Overlay, Scene};
+use tilemist::tiles::Grid;
 use widgets::choice;
+
+/// The points at the left of the window that the panel takes. Whatever else is laid out keeps clear of them.
+const WIDTH: f32 = 310.0;
 
 /// What the panel shows and sets that is not part of the scene.
 pub struct Machine<'a> {
@@ -34,6 +44,12 @@ pub struct Panel {
     pub shows_help: bool,
     /// What the pixel under the pointer samples.
     pub probe: Option<Probe>,
+    /// The index map round that pixel's cell.
+    pub cells: Option<Grid>,
+    inspector: tiles::Inspector,
+    /// The section to open in the next frame, in place of any other.
+    opens: Option<&'static str>,
+    last_overlay: Overlay,
     /// Kept from frame to frame, so that a steady one copies nothing.
     draft: Scene,
     selected: Option<Item>,
@@ -43,24 +59,28 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// The probe serves scenes that spell out a sampler.
+    /// The probe serves the tile overlays, and scenes that spell out a sampler.
     pub fn wants_probe(&self, scene: &Scene) -> bool {
-        !self.is_hidden && can_probe(scene)
+        !self.is_hidden && (scene.display.overlay.explains_tiles() || captions::has_samplers(scene))
     }
 
-    /// Its section of the panel then shows it too.
-    pub fn select(&mut self, item: Option<Item>) {
+    /// Opens a newly selected item's section of the panel.
+    pub fn select(&mut self, item: Option<Item>, scene: &Scene) {
         match item.filter(|_| item != self.selected) {
-            Some(Item::Light(index)) => self.light = index,
-            Some(Item::Volume(index)) => self.volume = index,
-            _ => {}
+            Some(Item::Light(index)) => (self.light, self.opens) = (index, Some("Lights")),
+            Some(Item::Volume(index)) => (self.volume, self.opens) = (index, Some("Fog")),
+            Some(Item::Object(index)) => {
+                self.opens = Some("Object");
+                self.material = scene.objects.get(index).and_then(|own| own.material.clone()).unwrap_or_default();
+            }
+            None => {}
         }
         self.selected = item;
     }
 
     pub fn show(&mut self, context: &egui::Context, session: &mut Session, machine: &mut Machine) -> Vec<Action> {
         let mut actions = Vec::new();
-        guides::notices(context, session);
+        guides::notices(context, session, captions::of_scene(&session.scene).filter(|_| !self.is_hidden));
         guides::help(context, &mut self.shows_help);
         self.selected.into_iter().for_each(|item| guides::outline(context, &session.shot(machine.size), item));
         if self.is_hidden || session.is_starting {
@@ -71,9 +91,18 @@ impl Panel {
         if draft != session.scene {
             draft.clone_from(&session.scene);
         }
-        machine.pacer.report(machine.size).into_iter().for_each(|report| guides::pacing(context, report));
+        if std::mem::replace(&mut self.last_overlay, draft.display.overlay) != draft.display.overlay {
+            self.opens = Some("View").filter(|_| draft.display.overlay == Overlay::FogStage).or(self.opens);
+        }
         guides::comparison(context, &mut draft);
-        if self.wants_probe(&draft) {
+        if draft.display.overlay.explains_tiles() {
+            let pointed = self.probe.as_ref().zip(self.cells.as_ref()).and_then(|(probe, cells)| {
+                let set = session.assets.tile_set(draft.materials.get(&probe.material)?.tiles.as_ref()?)?;
+                Some(tiles::Pointed { probe, set, cells })
+            });
+            self.inspector.show(context, WIDTH, pointed);
+        } else if captions::has_samplers(&draft) {
+            guides::materials(context, &session.shot(machine.size));
             probe::show(context, self.probe.as_ref(), &draft, machine.queue.gpu());
         }
         let window = egui::Window::new("tilemist").default_pos([10.0, 10.0]).default_width(270.0).resizable(false);
@@ -83,12 +112,16 @@ impl Panel {
                 .min_scrolled_height(context.content_rect().height() - 80.0)
                 .show(ui, |ui| {
                     scenes(ui, session, &mut actions);
-                    ui.collapsing("View", |ui| view(ui, &mut draft, machine));
-                    ui.collapsing("Materials", |ui| materials::show(ui, &mut draft, &mut self.material));
-                    ui.collapsing("Sun and sky", |ui| lights::sun(ui, &mut draft));
-                    ui.collapsing("Lights", |ui| lights::lamps(ui, &mut draft, &mut self.light));
-                    ui.collapsing("Fog", |ui| fog::show(ui, &mut draft, &mut self.volume));
+                    let opens = self.opens.take();
+                    let section = |name| egui::CollapsingHeader::new(name).open(opens.map(|opens| opens == name));
+                    section("View").show(ui, |ui| view(ui, &mut draft, machine, &mut actions));
+                    section("Object").show(ui, |ui| objects::show(ui, &mut draft, self.selected));
+                    section("Materials").show(ui, |ui| materials::show(ui, &mut draft, &mut self.material));
+                    section("Sun and sky").show(ui, |ui| lights::sun(ui, &mut draft));
+                    section("Lights").show(ui, |ui| lights::lamps(ui, &mut draft, &mut self.light));
+                    section("Fog").show(ui, |ui| fog::show(ui, &mut draft, &mut self.volume));
                     timings(ui, machine);
+                    machine.pacer.report(machine.size).map(|report| ui.small(report));
                 });
         });
         if draft != session.scene {
@@ -118,8 +151,19 @@ fn scenes(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     });
 }
 
-fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine) {
+fn view(ui: &mut Ui, scene: &mut Scene, machine: &mut Machine, actions: &mut Vec<Action>) {
     choice(ui, "overlay", &mut scene.display.overlay, &OVERLAYS);
+    if scene.shows_fog_stage() {
+        use FogStage::{FroxelLighting, IndirectLight, Integration, LightTransmittance, Media, Resolve};
+        let view = &mut scene.display.fog_view;
+        let stages = [Media, LightTransmittance, IndirectLight, FroxelLighting, Integration, Resolve];
+        choice(ui, "stage", &mut view.stage, &stages);
+        widgets::slider(ui, "slice", &mut view.slice, 0.0..=1.0);
+        if ui.checkbox(&mut view.frozen.is_some(), "freeze the grid").changed() {
+            actions.push(Action::FreezeFog);
+        }
+        ui.separator();
+    }
     widgets::amount(ui, "exposure", &mut scene.camera.exposure, 0.01..=100.0);
     widgets::slider(ui, "field of view", &mut scene.camera.fov, 5.0..=130.0);
     widgets::slider(ui, "bloom", &mut scene.display.bloom, 0.0..=0.3);
@@ -164,8 +208,4 @@ fn abbreviated(count: u64) -> String {
         10_000..1_000_000 => format!("{} k", count / 1000),
         _ => format!("{:.1} M", count as f64 / 1e6),
     }
-}
-
-fn can_probe(scene: &Scene) -> bool {
-    scene.materials.values().any(|material| material.sampler.is_some())
 }

@@ -1,7 +1,7 @@
 //! The dungeon on the CPU: where a walker may go, and where its torches and mists are.
 
-use super::Assets;
 use crate::bounds::Bounds;
+use crate::render::Assets;
 use crate::scene::{Dungeon, Light, Material, Rgb, Scene, Volume};
 use crate::tiles::{Area, FloorPlan, Grid};
 use glam::{DAffine3, DQuat, DVec2, DVec3, I64Vec2, UVec2, Vec2, Vec3Swizzles};

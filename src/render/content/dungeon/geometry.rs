@@ -1,21 +1,19 @@
 //! The dungeon's geometry: walls that the GPU raises, and a ceiling and flames that the CPU places.
 
-pub(crate) mod walls;
-
-use super::placed::Placed;
-use super::placing::Placer;
+use super::walls::{CELLS, Walls};
 use crate::bounds::Bounds;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::{Commands, Result};
 use crate::lights::shadows::Caster;
 use crate::render::DungeonPlan;
+use crate::render::geometry::placed::Placed;
+use crate::render::geometry::placing::Placer;
 use crate::tiles::Grid;
 use glam::{DAffine3, DQuat, DVec3, I64Vec2, UVec2};
 use std::ops::Range;
-use walls::{CELLS, Walls};
 
 /// Places the cells round `eye`. Each casts its own shadow, so that entering a new one disturbs few lamps.
-pub(super) struct Rooms<'a> {
+pub(crate) struct Rooms<'a> {
     pub plan: &'a DungeonPlan<'a>,
     pub stone: &'a str,
     pub walls: &'a Walls,

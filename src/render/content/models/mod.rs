@@ -10,13 +10,13 @@ mod surfaces;
 mod trees;
 mod undergrowth;
 
-use super::{Model, ModelMaterial, Triangles};
 use crate::files::{Error, Result};
+use crate::model::{Model, ModelMaterial, Triangles, import};
 use crate::random::Random;
 use glam::{DAffine3, Vec3};
 use std::path::Path;
 
-pub(super) const FOLDER: &str = "builtin:models";
+const FOLDER: &str = "builtin:models";
 
 type Maker = fn(&mut Random) -> Model;
 
@@ -34,7 +34,19 @@ const MAKERS: [(&str, Maker); 11] = [
     ("spruce", trees::spruce),
 ];
 
-pub(super) fn make(path: &Path) -> Result<Model> {
+impl Model {
+    /// Reads a glTF or GLB file, or makes a model that is named `builtin:models/NAME`.
+    pub fn open(path: &Path) -> Result<Self> {
+        if Self::is_generated(path) { make(path) } else { import::read(path) }
+    }
+
+    /// Whether a path names one of the models that are made at load.
+    pub fn is_generated(path: &Path) -> bool {
+        path.starts_with(FOLDER)
+    }
+}
+
+fn make(path: &Path) -> Result<Model> {
     let (_, make) = MAKERS.iter().find(|(name, _)| path == Path::new(FOLDER).join(name)).ok_or_else(|| {
         Error::new(
             path,
