@@ -13,7 +13,7 @@
 #include "shading.glsl"
 
 layout(set = 0, binding = 1) readonly buffer BlendedBlock { SkyLook look; } sky;
-layout(set = 0, binding = 2) uniform sampler2D visible_sky;
+layout(set = 0, binding = 2) uniform sampler2D sky_visibility;
 layout(location = 0) out vec4 out_radiance;
 
 void main() {
@@ -25,7 +25,7 @@ void main() {
         Surface surface = surface_of(from_eye, own.normal, own.face, vec4(own.color.rgb, own.roughness), own.extras);
         // It is taken to see as much of the sky as what lies behind it does.
         vec2 place = gl_FragCoord.xy / vec2(viewer.size);
-        vec3 share = sky_has(SKY_OCCLUDED) ? textureLod(visible_sky, place, 0.0).rgb : vec3(1);
+        vec3 share = sky_has(SKY_OCCLUDED) ? textureLod(sky_visibility, place, 0.0).rgb : vec3(1);
         light += from_all_round(surface, sky.look, share);
         if (lights_have(LIGHTS_SUN)) light += from_sun(surface, distance);
         ivec2 tile = ivec2(gl_FragCoord.xy) / int(LIGHTS_TILE_PIXELS);

@@ -18,12 +18,12 @@ layout(set = OWN_SET, binding = 0) uniform texture2D depth;
 layout(set = OWN_SET, binding = 1) uniform texture2D colors;
 layout(set = OWN_SET, binding = 2) uniform texture2D normals;
 layout(set = OWN_SET, binding = 3, rgba16f) uniform image2D radiance;
-layout(set = OWN_SET, binding = 4) uniform texture2D visible_sky;
+layout(set = OWN_SET, binding = 4) uniform texture2D sky_visibility;
 layout(set = OWN_SET, binding = 5) uniform texture2D extras;
 layout(push_constant) uniform LightingPass {
     SkyLook sky;
     uvec2 batch; // the lamps of this dispatch; the first also has all other light, and the rest add to it
-    int spacing; // pixels between the texels of visible_sky
+    int spacing; // pixels between the texels of sky_visibility
 };
 
 // From the four texels round a pixel, favouring those whose surfaces lie in the plane of its own and face its way.
@@ -33,10 +33,10 @@ vec3 share_of_sky(Surface surface, ivec2 pixel) {
     vec4 sum = vec4(0);
     for (int corner = 0; corner < 4; corner++) {
         ivec2 step = ivec2(corner, corner >> 1) & 1;
-        ivec2 texel = min(pixel / spacing + step, textureSize(visible_sky, 0) - 1);
+        ivec2 texel = min(pixel / spacing + step, textureSize(sky_visibility, 0) - 1);
         Facet own = Facet(surface.position, surface.face), other = facet_at(depth, normals, texel * spacing);
         vec2 weights = mix(1.0 - across, across, vec2(step)) + LEAST_WEIGHT;
-        sum += weights.x * weights.y * likeness(own, other, spacing) * texelFetch(visible_sky, texel, 0);
+        sum += weights.x * weights.y * likeness(own, other, spacing) * texelFetch(sky_visibility, texel, 0);
     }
     return sum.rgb / sum.a;
 }

@@ -19,7 +19,7 @@ pub struct ShadowMaps {
     pub lamp_depth_reversed: bool,
 }
 
-/// One layer of the sun's shadow map. Draw it with no depth bias, which would let light through thin walls.
+/// One layer of the sun's shadow map. It needs no depth bias. With one, light reaches that far behind a caster.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cascade {
     /// From positions relative to the eye to the layer's clip space; orthographic.

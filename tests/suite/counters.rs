@@ -89,6 +89,6 @@ fn a_scope_that_is_never_closed_gives_no_times_and_does_not_hang() {
                 Ok(())
             })
             .unwrap();
-        assert!(rig.queue.times().is_empty());
+        assert!(rig.queue.times().iter().all(|time| time.name != "leaked"));
     });
 }

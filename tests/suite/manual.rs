@@ -77,7 +77,7 @@ fn the_page_on_the_frame_gives_each_pass_the_barriers_that_it_records() {
     let page = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/frame.md")).unwrap();
     let rows =
         page.lines().filter_map(|row| Some((row.strip_prefix("| ")?.split('`').nth(1)?, row.rsplit('|').nth(1)?)));
-    let written = BTreeMap::from_iter(rows.map(|(label, cell)| (label, barriers_in(cell))));
+    let written = BTreeMap::from_iter(rows.map(|(label, cell)| (label.to_owned(), barriers_in(cell))));
 
     let (folder, mut recorded) = (tempfile::tempdir().unwrap(), BTreeMap::<_, BTreeSet<_>>::new());
     for scene in ["landscape", "dungeon"] {
@@ -90,8 +90,8 @@ fn the_page_on_the_frame_gives_each_pass_the_barriers_that_it_records() {
                 ("end", "") => _ = open.pop(),
                 // A label that has no row counts as part of the one round it.
                 ("barrier", states) => {
-                    if let Some((label, _)) = open.iter().rev().find_map(|label| written.get_key_value(label)) {
-                        recorded.entry(*label).or_default().insert(states.to_owned());
+                    if let Some((label, _)) = open.iter().rev().find_map(|label| written.get_key_value(*label)) {
+                        recorded.entry(label.to_string()).or_default().insert(states.to_owned());
                     }
                 }
                 _ => {}
@@ -99,6 +99,6 @@ fn the_page_on_the_frame_gives_each_pass_the_barriers_that_it_records() {
         }
     }
     assert!(recorded.len() >= 25, "{recorded:#?}");
-    let wrong = Vec::from_iter(recorded.iter().filter(|(label, barriers)| written[*label] != **barriers));
+    let wrong = Vec::from_iter(recorded.iter().filter(|(label, barriers)| written[label.as_str()] != **barriers));
     assert!(wrong.is_empty(), "these passes record other barriers: {wrong:#?}");
 }

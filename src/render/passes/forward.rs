@@ -20,7 +20,7 @@ shader_struct! {
 
 bindings! {
     struct BlendedBindings {
-        instances: Storage<Instance>, sky: Storage<BlendedBlock>, visible_sky: Sampled,
+        instances: Storage<Instance>, sky: Storage<BlendedBlock>, sky_visibility: Sampled,
         sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
     }
 }
@@ -124,9 +124,9 @@ impl Blended {
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
         let visible = occlusion.image().unwrap_or(&gbuffer.colors);
-        let (instances, visible_sky) = ((&geometry.instances).into(), Sampled::new(visible, &gbuffer.linear));
+        let (instances, sky_visibility) = ((&geometry.instances).into(), Sampled::new(visible, &gbuffer.linear));
         let bindings =
-            BlendedBindings { instances, sky: block.into(), visible_sky, sky_atmosphere, sky_picture, sky_lobes };
+            BlendedBindings { instances, sky: block.into(), sky_visibility, sky_atmosphere, sky_picture, sky_lobes };
         let own = self.set.get(
             gpu,
             "blended",

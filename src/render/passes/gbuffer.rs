@@ -35,7 +35,7 @@ impl GBuffer {
         Ok(Self {
             colors: image("surface colours", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
             normals: image("surface normals", COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
-            extras: image("surface extras", EXTRAS_FORMAT, Usage::COLOR_ATTACHMENT)?,
+            extras: image("surface extras", EXTRAS_FORMAT, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?,
             depth: image("depth", DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT)?,
             radiance: image(
                 "radiance",

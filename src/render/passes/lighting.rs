@@ -22,7 +22,7 @@ shader_struct! {
 bindings! {
     struct LightingBindings {
         depth: Fetched, colors: Fetched, normals: Fetched, radiance: Rgba16fStorage,
-        visible_sky: Fetched, extras: Fetched, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
+        sky_visibility: Fetched, extras: Fetched, sky_atmosphere: Sampled, sky_picture: Sampled, sky_lobes: Sampled,
     }
 }
 
@@ -54,13 +54,13 @@ impl Lighting {
         let [(sky_atmosphere, first), (sky_picture, second), (sky_lobes, third)] = sky.images();
         // Any image may stand in for one that is never read.
         let visible = occlusion.image().unwrap_or(&gbuffer.colors);
-        let (visible_sky, radiance) = (visible.into(), (&gbuffer.radiance).into());
+        let (sky_visibility, radiance) = (visible.into(), (&gbuffer.radiance).into());
         let bindings = LightingBindings {
             depth,
             colors,
             normals,
             radiance,
-            visible_sky,
+            sky_visibility,
             extras,
             sky_atmosphere,
             sky_picture,
