@@ -65,7 +65,7 @@ vec3 from_lamp(Surface surface, uint index) {
     return light == vec3(0) ? light : light * transmittance_to_lamp(index, offset);
 }
 
-// Those of a tile of the screen, from `batch.x` up to `batch.y`.
+// Sums the light of a screen tile's lamps, from number `batch.x` up to `batch.y`.
 vec3 from_lamps(Surface surface, ivec2 tile, uvec2 batch) {
     vec3 light = vec3(0);
     for (uint word = batch.x / 32; 32 * word < batch.y; word++) {

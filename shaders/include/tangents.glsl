@@ -9,7 +9,7 @@ vec3 lean_of(vec2 slope, vec2 uv_dx, vec2 uv_dy, vec3 normal, vec3 dx, vec3 dy) 
     return sign(dot(dx, with_x)) * lean;
 }
 
-// Of the two sides of a face, that toward the eye.
+// Returns the normal of the side of a face that is toward the eye.
 vec3 facing_eye(vec3 normal, vec3 from_eye, vec3 dx, vec3 dy) {
     vec3 face = cross(dx, dy);
     return dot(normal, face) * dot(from_eye, face) > 0.0 ? -normal : normal;

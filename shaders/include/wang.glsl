@@ -105,7 +105,7 @@ vec4 wang_quad_max(vec4 value) {
 // Tiles fade to their mean as a pixel grows between these lengths, in tiles.
 const vec2 WANG_FADE = vec2(1.2, 2.2);
 
-// What that fade leaves. Where that is nothing, the footprint shrinks to a point, which takes one tap.
+// Returns the tiles' weight against their mean colour. At 0 the footprint shrinks to a point, which takes one tap.
 float wang_fade(inout WangPoint at) {
     float presence = 1.0 - smoothstep(WANG_FADE.x, WANG_FADE.y, max(length(at.dx), length(at.dy)));
     if (presence > 0.0) return presence;

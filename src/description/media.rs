@@ -150,7 +150,7 @@ pub struct Volume {
     pub rotation: DVec3,
     /// The radius of the dense middle of inverse-square fog. Absent, density is uniform.
     pub core: Option<f64>,
-    /// What it does.
+    /// Whether it adds fog or carves other fog away.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mode: VolumeMode,
     /// Per metre at density 1. A carver has none.

@@ -19,7 +19,7 @@ pub(super) enum Form {
         usual_density: f64,
         is_rigid: bool,
     },
-    /// Of a pile, with its share of that pile's extinction.
+    /// A member of a pile, with its share of that pile's extinction.
     Member(f32),
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct FrameUniforms {
 pub(crate) struct Key {
     pub media: Snapshot,
     pub tasks: Tasks,
-    /// Of the media, the sun and the sky.
+    /// A hash of the media, the sun and the sky.
     pub fingerprint: u64,
 }
 

@@ -49,7 +49,7 @@ impl KeyTimes {
         }
     }
 
-    /// Those of the two channels.
+    /// Returns the weights of the two channels that hold the keys.
     pub fn weights(&self) -> Vec2 {
         let odd = if self.channel == 0 { self.blend } else { 1.0 - self.blend };
         Vec2::new(1.0 - odd, odd)

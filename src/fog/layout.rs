@@ -125,7 +125,7 @@ bindings! {
     }
 }
 
-/// Those that stand inside other structs, by their names in GLSL.
+/// The structs that stand inside other structs, by their names in GLSL.
 #[cfg(test)]
 pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 2] = {
     use crate::gpu::program::ShaderStruct;

@@ -15,9 +15,9 @@ pub(super) struct PackedVolume {
     pub optics: FogOptics,
     pub profile: FogProfile,
     pub texture: FogTexture,
-    /// Of its density, wherever the volume is.
+    /// A hash of its density, which does not depend on where the volume is.
     pub density_fingerprint: u64,
-    /// Of all of it, wherever the eye is.
+    /// A hash of the whole volume, which does not depend on where the eye is.
     pub fingerprint: u64,
 }
 

@@ -12,7 +12,7 @@ pub(super) struct Shelves {
 }
 
 impl Shelves {
-    /// For an image that is as tall as it is wide.
+    /// Starts to pack an image that is as tall as it is wide.
     pub fn new(width: u32) -> Self {
         Self { width, next: UVec3::ZERO, row_end: 0, slab_end: 0 }
     }
@@ -32,7 +32,7 @@ impl Shelves {
         corner
     }
 
-    /// That of an image which holds all that has been placed.
+    /// Returns the size of an image that holds all that has been placed.
     pub fn size(&self) -> UVec3 {
         UVec3::new(self.width, self.width, self.slab_end)
     }

@@ -15,7 +15,7 @@ use glam::{Vec2, Vec3, Vec4};
 pub(crate) struct SunTile {
     pub volume: u32,
     pub place: FogSunCascade,
-    /// Of all that its texels depend on.
+    /// A hash of everything that its texels depend on.
     pub fingerprint: u64,
 }
 
@@ -27,9 +27,9 @@ pub(crate) struct Snapshot {
     pub textures: Vec<FogTexture>,
     pub shades: Vec<FogShade>,
     pub sun_tiles: Vec<SunTile>,
-    /// Of all the volumes, wherever the eye is.
+    /// A hash of all the volumes, which does not depend on where the eye is.
     pub fingerprint: u64,
-    /// Of all that the lamps' tiles depend on, if any lamp has a textured volume in range.
+    /// A hash of everything that the lamps' tiles depend on, if any lamp has a textured volume in range.
     pub lamp_fingerprint: Option<u64>,
 }
 

@@ -32,7 +32,7 @@ fn assign(slots: &mut Vec<Option<usize>>, chosen: &[usize]) -> Vec<usize> {
     chosen.iter().map(slot_for).collect()
 }
 
-/// Those that the bodies could use, wherever the eye is.
+/// The cascades that the bodies could use, wherever the eye is.
 pub(super) struct Cascades {
     /// Each is a body, and a level that counts from the widest.
     windows: Vec<(usize, usize)>,

@@ -79,7 +79,7 @@ impl Commands<'_> {
     /// As [`transition_range`](Self::transition_range), but it drops their contents.
     ///
     /// # Safety
-    /// As for that, except that the range may be in any layout.
+    /// As for [`transition_range`](Self::transition_range), except that the range may be in any layout.
     pub unsafe fn discard_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: State, to: State) {
         let barrier = image_barrier(image, range, from, to).old_layout(Layout::UNDEFINED);
         self.depend(&vk::DependencyInfo::default().image_memory_barriers(&[barrier]));

@@ -31,7 +31,7 @@ impl<'a> Commands<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Bound<'a> {
     commands: Commands<'a>,
-    /// Nothing, for `Pipeline::ABSENT`.
+    /// Absent while the pipeline is still compiling, so that its draws and dispatches are left out.
     pipeline: Option<(vk::PipelineBindPoint, vk::Pipeline, vk::PipelineLayout)>,
     /// Each with how much of it is used.
     sets: ([vk::DescriptorSet; 4], usize),

@@ -202,7 +202,7 @@ impl Image {
         self.image.serial()
     }
 
-    /// What it was made with.
+    /// Returns the description that the image was made from.
     pub fn info(&self) -> &ImageInfo {
         &self.info
     }

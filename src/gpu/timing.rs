@@ -20,7 +20,7 @@ pub struct PassTime {
     pub depth: u32,
     /// From its start to its end.
     pub milliseconds: f64,
-    /// What it asked of the device.
+    /// The pass's dispatches, draws and barriers.
     pub work: Work,
 }
 
@@ -79,7 +79,7 @@ impl Timer {
     /// them was never closed.
     ///
     /// # Safety
-    /// That command buffer must have been submitted, and have finished.
+    /// The command buffer that it last timed must have been submitted, and have finished.
     pub unsafe fn read(&self) -> Result<Vec<PassTime>> {
         let (mut scopes, stretches) = (self.scopes.take(), self.stretches.take());
         // A scope that was leaked never wrote its second timestamp, and waiting for that would never end.

@@ -33,7 +33,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    /// Of all three kinds of shader.
+    /// Returns the sum of vertex, fragment and compute invocations.
     pub fn invocations(&self) -> u64 {
         self.vertex_invocations + self.fragment_invocations + self.compute_invocations
     }

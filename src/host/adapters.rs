@@ -15,7 +15,7 @@ pub struct Adapter {
     pub driver: String,
     /// Discrete, integrated, CPU and so on.
     pub kind: vk::PhysicalDeviceType,
-    /// What it lacks; empty if it will do.
+    /// The requirements that the device lacks; empty if it will do.
     pub missing: Vec<String>,
     pub(super) raw: vk::PhysicalDevice,
     pub(super) queue_family: u32,

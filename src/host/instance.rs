@@ -88,7 +88,7 @@ fn load(further: &[&str]) -> Result<ash::Entry> {
     usual.or_else(|error| others.into_iter().next().ok_or_else(|| Error::NoDriver(error.to_string())))
 }
 
-/// Those that are `needed`, and those that help where the loader offers them.
+/// Returns the `needed` extensions, and the optional ones that the loader offers.
 fn choose_extensions<'a>(entry: &ash::Entry, needed: &[&'a CStr], validates: bool) -> Result<Vec<&'a CStr>> {
     // SAFETY: this only reads.
     let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.during("list extensions")?;

@@ -50,7 +50,7 @@ impl Swapchain {
         })
     }
 
-    /// That of its images.
+    /// Returns the format of the swapchain's images.
     pub fn format(&self) -> Result<vk::Format> {
         Ok(self.surface.swapchain_info(self.gpu.borrowed.physical_device, UVec2::ONE, true)?.image_format)
     }

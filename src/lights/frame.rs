@@ -70,7 +70,7 @@ pub struct Frame<'a> {
     pub lamps: &'a [Light],
     /// Up to twelve layers of the sun's shadow map. None, and the sun casts no shadow from geometry.
     pub cascades: &'a [Cascade],
-    /// Those of the lamps, in their order. Lamps beyond its end have none.
+    /// The lamps' shadow maps, in the lamps' order. Lamps beyond its end have none.
     pub lamp_shadows: &'a [LampShadow],
     /// How far from the eye the nearest and the farthest things are that cast shadows, which tells the fog where
     /// to put its slices. If absent, from 0 to the reach of the last cascade.

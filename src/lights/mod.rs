@@ -36,7 +36,7 @@ pub(crate) struct PreparedLights {
     pub caster_distances: Option<[f32; 2]>,
     pub radiance_scale: f32,
     pub sky: Option<SkyLight>,
-    /// Of the sun and the sky.
+    /// A hash of the sun and the sky.
     pub daylight_fingerprint: u64,
     /// Of each lamp, wherever the eye is.
     pub lamp_fingerprints: Vec<u64>,

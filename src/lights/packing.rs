@@ -134,7 +134,7 @@ fn pack_lamp(light: &Light, view: &View, radiance_scale: f32) -> Lamp {
     }
 }
 
-/// Nothing, if a face does not look the way that it must.
+/// Appends a lamp's faces, or returns nothing if one does not look the way that it must.
 fn add_shadow(lamp: &mut Lamp, shadow: &LampShadow, faces: &mut Vec<LampFace>) -> Option<()> {
     let own = match shadow {
         LampShadow::None => return Some(()),

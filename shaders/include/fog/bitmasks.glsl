@@ -61,7 +61,7 @@ uvec2 fog_volumes_toward_sun(vec3 point) {
     return FOG_SUN_SETS + fog_strips_at(strip);
 }
 
-// Those that are within `fog.smear` of a point, among others.
+// Returns a bitmask with at least the volumes that are within `fog.smear` of a point.
 uvec2 fog_volumes_near(vec3 point) {
     return fog_volumes_toward_sun(point) + 2 * FOG_STRIPS;
 }

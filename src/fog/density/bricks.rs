@@ -73,7 +73,7 @@ impl Bricks {
     }
 }
 
-/// Nothing, if it would be empty.
+/// Cuts one brick out of the voxels, or returns nothing if it would be empty.
 fn cut(voxels: &Voxels, key: IVec3, peak: f32) -> Option<Brick> {
     let blocks: [_; 8] = std::array::from_fn(|corner| voxels.blocks.get(&(key + place_of(corner, IVec3::splat(2)))));
     blocks.iter().flatten().next()?;

@@ -29,7 +29,7 @@ impl Levels {
         self.0[..3].iter().filter(|side| f64::from(**side) < wanted).count()
     }
 
-    /// With those of the level before, which it may be fading in over.
+    /// Counts a level's cells together with those of the level before, which it may be fading in over.
     fn cells_of(&self, level: usize) -> f64 {
         self.0[level.saturating_sub(1)..=level].iter().map(|side| f64::from(side.pow(3))).sum()
     }

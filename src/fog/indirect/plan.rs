@@ -29,7 +29,7 @@ pub(crate) struct Capacity {
     pub blocks: u32,
     /// How many key times of each are held.
     pub keys: u32,
-    /// Of the image that shaders filter, whose width is that of one plane.
+    /// The size of the image that shaders filter, whose width is that of one plane.
     pub width: u32,
     pub depth: u32,
 }

@@ -23,9 +23,9 @@ pub(crate) struct Sources {
     pub lamps: Vec<(DVec3, f64, u64)>,
     /// 0 where only the sky's direct light is wanted.
     pub most_bounces: u32,
-    /// Of the sun, the sky, the height fog and the number of bounces.
+    /// A hash of the sun, the sky, the height fog and the number of bounces.
     pub fingerprint: u64,
-    /// Of all that is solid.
+    /// The revision of the solid geometry.
     pub geometry: u64,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Task {
     /// Indices of other tasks, finest first.
     pub parents: Vec<usize>,
     pub has_lamps: bool,
-    /// Of all that its solution depends on.
+    /// A hash of everything that its solution depends on.
     pub fingerprint: u64,
 }
 

@@ -12,9 +12,9 @@ pub(super) const THICK_ENOUGH: f64 = 0.3;
 
 /// Bounces stop when they have found all but this share of their light.
 const TOLERANCE: f64 = 0.008;
-/// That share for a volume with holes, whose light settles sooner than an even box's.
+/// The tolerance for a volume with holes, whose light settles sooner than an even box's.
 const TEXTURED_TOLERANCE: f64 = 0.03;
-/// That share for a volume that is small in the block, and so is shown by a finer one.
+/// The tolerance for a volume that is small in the block, and so is shown by a finer one.
 const LOOSE_TOLERANCE: f64 = 0.25;
 
 const LEAST_OUTER_STEPS: u32 = 7;
@@ -142,7 +142,7 @@ pub(super) fn effort(block: &Block, volumes: &[Medium], height: Option<&HeightFo
     }
 }
 
-/// That of the slowest mode of an even box, which is the one that is brightest in the middle.
+/// Returns the share of the error that one more bounce leaves, in the slowest mode of an even box.
 fn spectral_radius(extinction: f64, albedo: f64, anisotropy: f64, size: DVec3) -> f64 {
     /// Diffuse light acts as if a medium went on this many free paths past its two faces (Milne's problem).
     const EXTRAPOLATION: f64 = 1.42;

@@ -21,7 +21,7 @@ pub(crate) struct Canopy {
 struct Map {
     image: Image,
     layer: Owned<vk::ImageView>,
-    /// What it holds, with the fingerprint of its casters.
+    /// The box that the map holds, and a hash of its casters.
     drawn: Option<(Fit, u64)>,
 }
 

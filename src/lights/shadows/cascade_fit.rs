@@ -74,7 +74,7 @@ impl Fit {
         ball.shrunk_to(Bounds::of(ends.into_iter().flatten().map(|point| ball.to_light * point)))
     }
 
-    /// Those of `casters` that can shade it, at the level of detail for `near`, and itself shrunk to them.
+    /// Returns this box shrunk to the casters that can shade it, and those casters at the level of detail for `near`.
     pub fn with_casters(self, casters: &[Caster], near: f64) -> (Self, Vec<usize>) {
         /// The least share of its half width that is worth drawing: six texels of a whole cascade.
         const FINEST: f64 = 6.0 / 1024.0;
@@ -92,7 +92,7 @@ impl Fit {
         (if chosen.is_empty() { self } else { self.shrunk_to(filled) }, chosen)
     }
 
-    /// In the world.
+    /// Returns the centre of the box in world space.
     pub fn center(self) -> DVec3 {
         self.to_light.transpose() * self.center
     }
@@ -116,7 +116,7 @@ impl Fit {
     }
 
     fn snapped(to_light: DMat3, center: DVec3, half_width: f64) -> Self {
-        /// Of a step. With a half, every finer cascade would move in the very frame in which a coarser one does.
+        /// The share of a step at which it moves. With a half, every finer cascade would move with each coarser one.
         const MOVES_AT: f64 = 1.0 / 3.0;
         let step = half_width * STEP;
         Self { to_light, center: (center / step - MOVES_AT).ceil() * step, half_width }

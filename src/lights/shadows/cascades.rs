@@ -28,9 +28,9 @@ struct Map {
 
 struct Layer {
     view: Owned<vk::ImageView>,
-    /// What it was last asked for, with the casters' revision then, and where plants thinned out from, and their detail.
+    /// The last request: the box, the casters' revision, the point that plants thin out from, and a pixel's width.
     asked: Option<(Fit, u64, DVec3, f32)>,
-    /// What it holds, with the fingerprint of its casters.
+    /// The box that the layer holds, and a hash of its casters.
     drawn: Option<(Fit, u64)>,
 }
 

@@ -40,9 +40,9 @@ struct Atlas {
 
 #[derive(Clone, Default)]
 struct Map {
-    /// What it was last asked for, with the casters' revision then.
+    /// The last request: the box, and the casters' revision.
     asked: Option<(Fit, u64)>,
-    /// What it holds, with the fingerprint of its casters.
+    /// The box that the layer holds, and a hash of its casters.
     drawn: Option<(Fit, u64)>,
 }
 

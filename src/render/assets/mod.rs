@@ -44,7 +44,7 @@ impl PaintKey {
 pub struct Assets {
     tile_sets: Vec<(PathBuf, Arc<TileSet>)>,
     floor_plans: Vec<(PathBuf, Arc<FloorPlan>)>,
-    /// Those that objects name, and those that scatters do.
+    /// The models that objects and scatters name.
     models: Vec<(PathBuf, Arc<Model>)>,
     prototypes: Vec<(PathBuf, Arc<Prototype>)>,
     paints: Vec<(PaintKey, Arc<Paint>)>,

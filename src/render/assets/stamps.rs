@@ -10,7 +10,7 @@ fn stamp_of(files: &[PathBuf]) -> Stamp {
 }
 
 impl Stamps {
-    /// Those of all of `assets`: as they were for what had been read before, and as they are now for the rest.
+    /// Returns stamps for all of `assets`: the old ones for files that had been read before, and new ones for the rest.
     pub fn extended_to(&self, assets: &Assets) -> Self {
         let alone = |path: &Path| (path.to_owned(), Vec::new());
         let models = assets.models.iter().map(|(path, model)| (path, model));
@@ -35,7 +35,7 @@ impl Stamps {
 }
 
 impl Assets {
-    /// Those of them whose files are as they were when they were read. Update these to a scene to reload it.
+    /// Returns the assets whose files have not changed since they were read. Update these to a scene to reload it.
     pub fn unchanged(&self) -> Self {
         let mut own = self.clone();
         own.stamps.0.retain(|_, (files, stamp)| stamp_of(files) == *stamp);

@@ -118,12 +118,12 @@ impl Geometry {
         self.scatters.lay_all(commands, &Sight::of_eye(view, self.anchor));
     }
 
-    /// Those with a material of the scene, but for the terrain.
+    /// Returns the draws that use a material of the scene, except for the terrain.
     pub fn draws(&self) -> &[Draw] {
         &self.objects.placed.draws
     }
 
-    /// Those with their own, unless it is blended.
+    /// Returns the draws that use a model's own material, unless that is blended.
     pub fn model_draws(&self) -> impl Iterator<Item = &ModelDraw> {
         self.objects.placed.model_draws.iter().chain(self.scatters.draws())
     }
@@ -155,7 +155,7 @@ impl Geometry {
         &self.casters.casters[..self.objects.placed.casters.len()]
     }
 
-    /// Those of them that hide the sky, which come first again.
+    /// Returns the casters that hide the sky, which come first in the list.
     pub fn sky_casters(&self) -> &[Caster] {
         &self.object_casters()[..self.object_casters().partition_point(|caster| caster.hides_sky)]
     }

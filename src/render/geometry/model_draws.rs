@@ -67,7 +67,7 @@ pub(crate) enum Drawn {
 
 #[derive(Clone)]
 pub(crate) enum LaidShape {
-    /// With whether it gives way to an impostor.
+    /// A mesh, and whether it gives way to an impostor.
     Mesh(Arc<Mesh>, bool),
     /// With the cylinder round its model.
     Impostor(Vec3),
@@ -137,7 +137,7 @@ impl ModelDraw {
     }
 }
 
-/// Those that decide a fragment's alpha, which is all that its shadow needs.
+/// Keeps the features that decide a fragment's alpha, which is all that its shadow needs.
 fn features_of_alpha(features: u32) -> u32 {
     let of_glass = MODEL_TRANSMITS | 1 << Slot::Transmission as u32 | 1 << Slot::RoughnessAndMetalness as u32;
     MODEL_MASKED | 1 << Slot::Color as u32 | if features & MODEL_TRANSMITS == 0 { 0 } else { of_glass }

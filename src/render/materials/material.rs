@@ -210,7 +210,7 @@ impl GpuMaterial {
 
     /// Records the write of its parameters, as a transfer.
     pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
-        /// Of heights, in deviations each way.
+        /// The usual range of a height map, in standard deviations each way.
         const USUAL_RANGE: f32 = 2.0;
         let (material, place, on_walls) = (wanted.material, eye.xz() / self.span, eye.zy() / self.span);
         let plain = WangLayout {

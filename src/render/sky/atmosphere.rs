@@ -32,7 +32,7 @@ pub(super) fn transmittance(height: f32) -> Vec3 {
     TO_SUN.at(table_place(EYE, Vec3::Y * height)) / daylight()
 }
 
-/// What is left of an overhead sun at the ground. As a camera does, we take that for white.
+/// Returns the share of an overhead sun that reaches the ground. As a camera does, we take that for white.
 fn daylight() -> Vec3 {
     TO_SUN.at(table_place(EYE, Vec3::Y))
 }

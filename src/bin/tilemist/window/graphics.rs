@@ -101,7 +101,7 @@ impl Graphics {
         Ok(pending.and_then(|pending| self.renderer.read_probe(pending)))
     }
 
-    /// Reads the square of `side` cells round a probe's cell from the index map, if that holds them. It waits for the GPU.
+    /// Reads the square of `side` cells round a probe's cell, if the index map holds them. It waits for the GPU.
     pub fn cells_round(&mut self, probe: &Probe, side: u32) -> gpu::Result<Option<Grid>> {
         let region = Region { corner: probe.cell - i64::from(side / 2), size: UVec2::splat(side) };
         let holds = |map: &&IndexMap| {

@@ -8,7 +8,7 @@ use crate::render::Shot;
 use crate::scene::{MAX_LAYERS, Object, Scatter};
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-/// Of a scene with more, the largest.
+/// In a scene with more objects than this, only the largest get clearings.
 const MAX_OBJECTS: usize = 256;
 pub(super) const MAX_CLEARINGS: usize = 1 + MAX_LAYERS * WAY_SEGMENTS as usize + MAX_OBJECTS;
 
@@ -73,7 +73,7 @@ impl Clearings {
     }
 }
 
-/// Nothing, for an object that is endless, or well clear of the ground.
+/// Returns the ground under an object, or nothing if the object is endless or well clear of the ground.
 fn under(shot: &Shot, object: &Object) -> Option<Patch> {
     const HEADROOM: f64 = 2.0;
     let (own, placement) = (shot.footing(object)?, shot.placement(object));

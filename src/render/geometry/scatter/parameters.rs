@@ -36,12 +36,12 @@ pub(super) struct Wanted<'a> {
     pub scene: &'a Scene,
     pub scatter: &'a Scatter,
     pub prototypes: Vec<Arc<Prototype>>,
-    /// Of a tile, in metres.
+    /// The side of a tile, in metres.
     pub side: f64,
     pub reach: f64,
-    /// Of its tiles. Scatters with the same seed in the scene still have points of their own.
+    /// The seed of its tiles. Scatters with the same seed in the scene still have points of their own.
     pub seed: u32,
-    /// Of its largest plant.
+    /// The diameter of its largest plant.
     diameter: f64,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Wanted<'a> {
         (place / self.side).floor().as_i64vec2()
     }
 
-    /// That all the ground is between.
+    /// Returns the least and the greatest height of the ground.
     fn ground_heights(&self) -> DVec2 {
         let heights = self.scene.hills().map_or(0.0, |hills| hills.height) * DVec2::new(-0.5, 3.5);
         if self.scene.object_of(ObjectShape::Ground).is_some() { heights.with_x(0.0) } else { heights }

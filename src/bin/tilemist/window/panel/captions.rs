@@ -14,11 +14,7 @@ pub fn of_scene(scene: &Scene) -> Option<&'static str> {
         }
         Overlay::FogStage if scene.shows_fog_stage() => of_stage(scene.display.fog_view.stage),
         Overlay::FogStage => "The fog's stages are shown only for the froxel method, alone on the screen.",
-        Overlay::None if !scene.display.fog_panels.is_empty() => "One scene, with its fog drawn by each method.",
         Overlay::None if scene.display.compare.is_some() => "Two ways to texture one ground. Drag the line.",
-        Overlay::None if has_samplers(scene) => {
-            "Each surface has a sampler of its own. Point at one to see the texels that it reads."
-        }
         Overlay::None => return None,
     })
 }

@@ -112,14 +112,14 @@ pub fn materials(context: &Context, shot: &Shot) {
         else {
             continue;
         };
-        // Its foot, on the side toward the eye. On a long floor that may be out of sight, so the label moves back.
+        // Its foot, on the side toward the eye. On a long floor the label moves back, to keep clear of the probe.
         let toward = to_world.inverse().transform_point3(view.eye).z.signum();
         let on_screen = |step: i32| {
-            let foot = to_world.transform_point3(DVec3::new(0.0, -1.0, toward * (1.0 - f64::from(step) / 200.0)));
+            let foot = to_world.transform_point3(DVec3::new(0.0, -1.0, toward * (1.0 - f64::from(step) / 500.0)));
             let clip = view.to_clip() * (foot - view.eye).as_vec3().extend(1.0);
-            (clip.w > 0.0 && clip.xy().abs().max_element() < 0.85 * clip.w).then(|| 0.5 + 0.5 * clip.xy() / clip.w)
+            (clip.xy().abs().max_element() < clip.w && clip.y < 0.22 * clip.w).then(|| 0.5 + 0.5 * clip.xy() / clip.w)
         };
-        let Some(place) = (0..=400).find_map(on_screen) else { continue };
+        let Some(place) = (0..=1000).find_map(on_screen) else { continue };
         let text = painter.layout_no_wrap(name.replace('-', " "), egui::FontId::proportional(11.0), Color32::WHITE);
         let area = Align2::CENTER_TOP.anchor_size(context.content_rect().lerp_inside(place.to_array()), text.size());
         painter.rect_filled(area.expand(2.0), 2.0, Color32::from_black_alpha(190));
@@ -132,7 +132,7 @@ pub fn comparison(context: &Context, scene: &mut Scene) {
     let (screen, grid) = (context.content_rect(), scene.display.panel_grid());
     for (method, index) in scene.display.fog_panels.iter().zip(0..) {
         let foot = vec2(((index % grid.x) as f32 + 0.5) / grid.x as f32, (index / grid.x + 1) as f32 / grid.y as f32);
-        label_at(context, ("panel", index), screen.lerp_inside(foot) - vec2(0.0, 6.0), Align2::CENTER_BOTTOM, |ui| {
+        label_at(context, ("method", index), screen.lerp_inside(foot) - vec2(0.0, 6.0), Align2::CENTER_BOTTOM, |ui| {
             ui.add(egui::Label::new(in_words(method)).extend());
             ui.add(egui::Label::new(egui::RichText::new(captions::of_method(*method)).small()).extend());
         });

@@ -105,7 +105,14 @@ impl Panel {
             guides::materials(context, &session.shot(machine.size));
             probe::show(context, self.probe.as_ref(), &draft, machine.queue.gpu());
         }
-        let window = egui::Window::new("tilemist").default_pos([10.0, 10.0]).default_width(270.0).resizable(false);
+        // These fill the whole picture with things to compare, so there the panel starts folded.
+        let is_lab = !draft.display.fog_panels.is_empty() || captions::has_samplers(&draft);
+        let window = egui::Window::new("tilemist")
+            .id(egui::Id::new(("panel", is_lab)))
+            .default_open(!is_lab)
+            .default_pos([10.0, 10.0])
+            .default_width(270.0)
+            .resizable(false);
         window.show(context, |ui| {
             egui::ScrollArea::vertical()
                 .max_height(context.content_rect().height() - 80.0)

@@ -7,18 +7,22 @@ use tilemist::render::{Probe, sampler_info};
 use tilemist::scene::{Material, Scene};
 
 pub fn show(context: &Context, probe: Option<&Probe>, scene: &Scene, gpu: &Gpu) {
-    egui::Window::new("Probe").anchor(Align2::RIGHT_BOTTOM, [-10.0, -10.0]).resizable(false).show(context, |ui| {
-        // A model's own material is not in the scene, and has the usual sampler unless its file says otherwise.
-        let usual = Material::default();
-        let Some(probe) = probe.filter(|probe| probe.texels != UVec2::ONE) else {
-            return ui.label("Point at a texture.");
-        };
-        let material = scene.materials.get(&probe.material).unwrap_or(&usual);
-        ui.strong(&probe.material);
-        ui.add(egui::Label::new(egui::RichText::new(arithmetic(probe, material)).monospace()).extend());
-        ui.separator();
-        ui.add(egui::Label::new(egui::RichText::new(create_info(material, gpu)).monospace()).extend())
-    });
+    egui::Window::new(probe.map_or("Probe", |probe| &probe.material))
+        .id("probe".into())
+        .anchor(Align2::RIGHT_BOTTOM, [-10.0, -10.0])
+        .resizable(false)
+        .show(context, |ui| {
+            // A model's own material is not in the scene, and has the usual sampler unless its file says otherwise.
+            let usual = Material::default();
+            let Some(probe) = probe.filter(|probe| probe.texels != UVec2::ONE) else {
+                return drop(ui.label("Each surface has a sampler of its own. Point at one."));
+            };
+            let material = scene.materials.get(&probe.material).unwrap_or(&usual);
+            ui.add(egui::Label::new(egui::RichText::new(arithmetic(probe, material)).monospace()).extend());
+            ui.collapsing("VkSamplerCreateInfo", |ui| {
+                ui.add(egui::Label::new(egui::RichText::new(create_info(material, gpu)).monospace()).extend())
+            });
+        });
 }
 
 fn arithmetic(probe: &Probe, material: &Material) -> String {
@@ -61,5 +65,5 @@ fn create_info(material: &Material, gpu: &Gpu) -> String {
         ("maxLod", &info.max_lod),
         ("borderColor", &info.border_color),
     ];
-    fields.iter().fold("VkSamplerCreateInfo".into(), |text, (name, value)| format!("{text}\n  {name:17}{value:?}"))
+    fields.map(|(name, value)| format!("{name:17}{value:?}")).join("\n")
 }
