@@ -6,11 +6,21 @@ use egui::Ui;
 use tilemist::scene::{FogMethod, FogQuality, HeightFog, Noise, Rgb, Scene, Volume, VolumeMode};
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
+    // First, so that one which has been clicked is in view.
+    let ahead = scene.camera.position - 6.0 * scene.camera.axes().z_axis;
+    ui.label("volumes");
+    let cloud =
+        || Volume { core: Some(1.2), noise: Some(Noise::default()), ..Volume::sphere(ahead, 2.5, Rgb([1.5; 3])) };
+    if let Some(picked) = pick(ui, &mut scene.fog.volumes, picked, cloud) {
+        ui.push_id("volume", |ui| volume(ui, picked));
+    }
+
+    ui.separator();
     let mut side_by_side = !scene.display.fog_panels.is_empty();
     if ui.checkbox(&mut side_by_side, "all methods side by side").changed() {
         scene.display.fog_panels = if side_by_side { FogMethod::value_variants().to_vec() } else { Vec::new() };
     }
-    let (fog, ahead) = (&mut scene.fog, scene.camera.position - 6.0 * scene.camera.axes().z_axis);
+    let fog = &mut scene.fog;
     if !side_by_side {
         choice(ui, "method", &mut fog.method, FogMethod::value_variants());
     }
@@ -33,14 +43,6 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
     if let Some(height) = &mut fog.height {
         amount(ui, "scale height", &mut height.scale_height, 0.1..=1000.0);
         optics(ui, &mut height.extinction, &mut height.albedo, &mut height.anisotropy, &mut height.emission);
-    }
-
-    ui.separator();
-    ui.label("volumes");
-    let cloud =
-        || Volume { core: Some(1.2), noise: Some(Noise::default()), ..Volume::sphere(ahead, 2.5, Rgb([1.5; 3])) };
-    if let Some(picked) = pick(ui, &mut fog.volumes, picked, cloud) {
-        ui.push_id("volume", |ui| volume(ui, picked));
     }
 }
 

@@ -53,6 +53,12 @@ pub fn notices(context: &Context, session: &Session, caption: Option<&str>) {
     area.anchor(Align2::CENTER_TOP, [aside, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
+/// Says what has been given up to hold the frame rate. It stands below the notices, and above the overlays' insets.
+pub fn pacing(context: &Context, report: String) {
+    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_CENTER, [-6.0, -50.0]);
+    area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(report).extend())));
+}
+
 pub fn help(context: &Context, shown: &mut bool) {
     let movement = [
         ("W A S D", "move"),
@@ -117,7 +123,7 @@ pub fn materials(context: &Context, shot: &Shot) {
         let on_screen = |step: i32| {
             let foot = to_world.transform_point3(DVec3::new(0.0, -1.0, toward * (1.0 - f64::from(step) / 500.0)));
             let clip = view.to_clip() * (foot - view.eye).as_vec3().extend(1.0);
-            (clip.xy().abs().max_element() < clip.w && clip.y < 0.22 * clip.w).then(|| 0.5 + 0.5 * clip.xy() / clip.w)
+            (clip.xy().abs().max_element() < clip.w && clip.y < 0.1 * clip.w).then(|| 0.5 + 0.5 * clip.xy() / clip.w)
         };
         let Some(place) = (0..=1000).find_map(on_screen) else { continue };
         let text = painter.layout_no_wrap(name.replace('-', " "), egui::FontId::proportional(11.0), Color32::WHITE);

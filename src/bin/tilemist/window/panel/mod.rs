@@ -94,6 +94,7 @@ impl Panel {
         if std::mem::replace(&mut self.last_overlay, draft.display.overlay) != draft.display.overlay {
             self.opens = Some("View").filter(|_| draft.display.overlay == Overlay::FogStage).or(self.opens);
         }
+        machine.pacer.report(machine.size).into_iter().for_each(|report| guides::pacing(context, report));
         guides::comparison(context, &mut draft);
         if draft.display.overlay.explains_tiles() {
             let pointed = self.probe.as_ref().zip(self.cells.as_ref()).and_then(|(probe, cells)| {
@@ -128,7 +129,6 @@ impl Panel {
                     section("Lights").show(ui, |ui| lights::lamps(ui, &mut draft, &mut self.light));
                     section("Fog").show(ui, |ui| fog::show(ui, &mut draft, &mut self.volume));
                     timings(ui, machine);
-                    machine.pacer.report(machine.size).map(|report| ui.small(report));
                 });
         });
         if draft != session.scene {
