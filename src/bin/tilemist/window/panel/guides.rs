@@ -55,7 +55,7 @@ pub fn notices(context: &Context, session: &Session, caption: Option<&str>) {
 
 /// Says what has been given up to hold the frame rate. It stands below the notices, and above the overlays' insets.
 pub fn pacing(context: &Context, report: String) {
-    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_CENTER, [-6.0, -50.0]);
+    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_CENTER, [-6.0, -34.0]);
     area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(report).extend())));
 }
 
