@@ -90,7 +90,7 @@ fn after_a_lost_device_the_window_resumes_at_a_lower_load() {
     assert!(demo.says("To hold the frame rate").contains("400×225"));
     wait_until("the label that says so", || {
         let screen = desktop.screen();
-        (300..460).filter(|x| screen[4 * (640 * 111 + x)..][..3] == [27; 3]).count() > 100
+        (300..460).filter(|x| screen[4 * (640 * 226 + x)..][..3] == [27; 3]).count() > 100
     });
     desktop.quit(demo);
 }

@@ -53,9 +53,10 @@ pub fn notices(context: &Context, session: &Session, caption: Option<&str>) {
     area.anchor(Align2::CENTER_TOP, [aside, 10.0]).show(context, |ui| Frame::popup(ui.style()).show(ui, contents));
 }
 
-/// Says what has been given up to hold the frame rate. It stands below the notices, and above the overlays' insets.
-pub fn pacing(context: &Context, report: String) {
-    let area = Area::new(Id::new("pacing")).interactable(false).anchor(Align2::RIGHT_CENTER, [-6.0, -34.0]);
+/// Says what has been given up to hold the frame rate. It moves up if an inset or the probe is in its corner.
+pub fn pacing(context: &Context, report: String, is_corner_taken: bool) {
+    let corner = if is_corner_taken { Align2::RIGHT_CENTER } else { Align2::RIGHT_BOTTOM };
+    let area = Area::new(Id::new("pacing")).interactable(false).anchor(corner, [-6.0, -40.0]);
     area.show(context, |ui| Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(report).extend())));
 }
 

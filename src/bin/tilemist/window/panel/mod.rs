@@ -94,7 +94,9 @@ impl Panel {
         if std::mem::replace(&mut self.last_overlay, draft.display.overlay) != draft.display.overlay {
             self.opens = Some("View").filter(|_| draft.display.overlay == Overlay::FogStage).or(self.opens);
         }
-        machine.pacer.report(machine.size).into_iter().for_each(|report| guides::pacing(context, report));
+        if let Some(report) = machine.pacer.report(machine.size) {
+            guides::pacing(context, report, self.wants_probe(&draft));
+        }
         guides::comparison(context, &mut draft);
         if draft.display.overlay.explains_tiles() {
             let pointed = self.probe.as_ref().zip(self.cells.as_ref()).and_then(|(probe, cells)| {
