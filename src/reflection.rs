@@ -75,6 +75,7 @@ fn compare_binding(name: &str, kind: &DescriptorType, glsl: &Type, rust: &Bindin
                 ("Rgba16f", vk::Format::R16G16B16A16_SFLOAT),
                 ("Rgba32f", vk::Format::R32G32B32A32_SFLOAT),
                 ("Rgba32ui", vk::Format::R32G32B32A32_UINT),
+                ("R16f", vk::Format::R16_SFLOAT),
                 ("Rg16f", vk::Format::R16G16_SFLOAT),
                 ("Rg32ui", vk::Format::R32G32_UINT),
                 ("R32ui", vk::Format::R32_UINT),

@@ -15,7 +15,7 @@ void main() {
     // The last slice has no end, so it is cut off as far beyond its middle as that is from its start.
     float end = slice + 1 < fog.slices ? fog_slice_start(float(slice + 1)) : 2.0 * middle - start;
 
-    FogLayer layer = FogLayer(vec3(0), vec3(0));
-    fog_append_point(layer, direction, middle, end - start, job.run.tile, slice, batch);
-    fog_store_froxel(ivec3(job.column, slice), layer.light, layer.depth, 1.0);
+    FogSum sum = FogSum(vec3(0), vec3(0));
+    fog_append_point(sum, direction, middle, end - start, job.run.tile, slice, batch);
+    fog_store_froxel(ivec3(job.column, slice), sum.light, sum.depth, 1.0);
 }

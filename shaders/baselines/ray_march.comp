@@ -16,11 +16,11 @@ void main() {
     vec3 direction = normalize(view_ray(vec2(pixel) + 0.5));
     float stride = min(fog_slice_at(scene_distance(pixel)), float(fog.slices) - 0.25) / float(STEPS);
 
-    FogLayer layer = FogLayer(vec3(0), vec3(0));
-    for (int step = 0; step < STEPS && any(lessThan(layer.depth, HIDDEN)); step++) {
+    FogSum sum = FogSum(vec3(0), vec3(0));
+    for (int step = 0; step < STEPS && any(lessThan(sum.depth, HIDDEN)); step++) {
         float start = fog_slice_start(float(step) * stride), end = fog_slice_start(float(step + 1) * stride);
         float middle = (float(step) + 0.5) * stride;
-        fog_append_point(layer, direction, fog_slice_start(middle), end - start, group_tile(), int(middle), batch);
+        fog_append_point(sum, direction, fog_slice_start(middle), end - start, group_tile(), int(middle), batch);
     }
-    apply_to_pixel(pixel, layer.light, batch.x == 0 ? exp(-layer.depth) : vec3(1));
+    apply_to_pixel(pixel, sum.light, batch.x == 0 ? exp(-sum.depth) : vec3(1));
 }

@@ -1,9 +1,10 @@
 #version 450
-// Stage: detail. Marches textured volumes, dense ones and beams along every second pixel's ray, in pieces of a few
-// taps. Density and the sun's light are taken at each tap. All that changes slowly is taken once a piece.
+// Stage: detail. Marches textured volumes, dense ones, layers and beams along every second pixel's ray, in pieces of a
+// few taps. Density and the sun's light are taken at each tap. All that changes slowly is taken once a piece.
 #include "fog/pass.glsl"
 #include "fog/detail.glsl"
 #include "fog/beams.glsl"
+#include "fog/layer_march.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(set = 2, binding = 0) uniform sampler2D scene_depth;
@@ -12,7 +13,10 @@ layout(set = 2, binding = 2) readonly buffer Jobs { uint jobs[]; };
 layout(push_constant) uniform LampBatch { uvec2 batch; };
 #include "fog/work_list.glsl"
 
-#define HAS_MARCHED fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE)
+layout(constant_id = 2) const uint MEETS = FOG_MEETS_VOLUMES;
+const uint MET_FEATURES = (MEETS & FOG_MEETS_VOLUMES) * FOG_FEATURES;
+const bool HAS_MARCHED = (MET_FEATURES & (FOG_HAS_TEXTURED | FOG_HAS_DENSE)) != 0;
+const bool HAS_BEAMS = (MET_FEATURES & FOG_HAS_SPOTS) != 0, HAS_LAYERS = (MEETS & FOG_MEETS_LAYERS) != 0;
 const int TAPS = 6;
 // Behind this much opacity nothing more is marched, and nothing shows.
 const float OPAQUE = 0.995, OPAQUE_DEPTH = 5.5;
@@ -21,7 +25,9 @@ vec3 direction;
 ivec2 ray, pixel, tile;
 uvec2 volume_sets;
 FogWalk ahead;    // through the tile's volumes, less the first few that the ray misses or has passed
-bool meets_beams; // of the piece in hand
+// The next piece with beams in it, and with a layer's cloud; and whether the piece in hand meets them.
+vec2 beam, cloud;
+bool meets_beams, meets_cloud;
 
 // A ray's width at a distance. Finer steps would find nothing that it could show.
 float ray_width(float distance) {
@@ -118,8 +124,14 @@ vec3 billow_relief(FogSegment segment, FogRadiance indirect, float first_bounces
     return fog_scattering(segment) * phase * room * (strength * first_bounces - coarse);
 }
 
+vec3 from_lamps(FogSegment segment, float distance) {
+    FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(distance))), batch, fog.shadow_taps);
+    vec3 source = fog_lamps_in_scattering(segment, direction, lit_by);
+    return meets_beams ? source + fog_beams_in_scattering(segment, direction, lit_by) : source;
+}
+
 // One volume within a piece, as if it were alone there: the light that leaves the near end, and its optical depth.
-FogLayer light_piece(uint volume, FogChord chord, float left) {
+FogSum light_piece(uint volume, FogChord chord, float left) {
     vec3 extinction = fog_optics[volume].extinction;
     vec3 peak_extinction = extinction - fog_optics[volume].scattering * fog_peak_share(fog_optics[volume].anisotropy);
     vec3 miss = chord.closest * direction - fog_shapes[volume].center;
@@ -146,7 +158,7 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
         moment += fog_mean(weight) * t;
         amount += part;
     }
-    if (amount <= 0.0) return FogLayer(vec3(0), vec3(0));
+    if (amount <= 0.0) return FogSum(vec3(0), vec3(0));
 
     float middle = chord.closest + moment / max(fog_mean(seen), 1e-30);
     vec2 window = chord.closest + chord.span;
@@ -157,7 +169,8 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
     if (lights_have(LIGHTS_SUN) && batch.x == 0) {
         vec3 point = middle * direction;
         FogRay sunward = FogRay(point, lights.to_sun);
-        vec3 others = fog_depth(sunward, VIEW_FAR, fog_volumes_toward_sun(point), FOG_ALL_TOWARD_SUN, volume).total;
+        vec3 others = fog_depth(sunward, VIEW_FAR, fog_volumes_toward_sun(point), FOG_ALL_TOWARD_SUN, volume).total
+            + fog_layers_depth_to_sun(point, point, FOG_NO_LAYER);
         float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, fog.shadow_taps, 0.0);
         vec3 share = exp(-others) / max(seen, 1e-30);
         source += lit * lights.sunlight * fog_sun_response(segment, direction, share * direct, share * with_peak);
@@ -168,10 +181,19 @@ FogLayer light_piece(uint volume, FogChord chord, float left) {
             source += billow_relief(segment, indirect, lit * max(own, 0.0) / max(fog_mean(seen), 1e-30));
         }
     }
-    FogLights lit_by = FogLights(fog_lamps_in(tile, int(fog_slice_at(middle))), batch, fog.shadow_taps);
-    source += fog_lamps_in_scattering(segment, direction, lit_by);
-    if (meets_beams) source += fog_beams_in_scattering(segment, direction, lit_by);
-    return FogLayer(max(source, 0.0) * seen / amount, segment.depth);
+    return FogSum(max(source + from_lamps(segment, middle), 0.0) * seen / amount, segment.depth);
+}
+
+// As light_piece, for a layer.
+FogSum light_cloud(uint index, vec2 piece, float left) {
+    vec2 span = fog_layer_chord(fog.layers[index], direction, piece);
+    if (span.y <= span.x) return FogSum(vec3(0), vec3(0));
+    FogLayerTaps taps = fog_layer_taps(fog.layers[index], direction, span, left);
+    if (taps.along.amount <= 0.0) return FogSum(vec3(0), vec3(0));
+    FogSegment segment = fog_empty_segment();
+    fog_add_layer(segment, direction, fog.layers[index], taps.along, span);
+    vec3 source = batch.x == 0 ? fog_layer_source(index, taps, segment, direction) : vec3(0);
+    return FogSum((source + from_lamps(segment, taps.along.middle)) * taps.seen / taps.along.amount, segment.depth);
 }
 
 // The beams' light that the closed-form fog in a piece sends to the eye.
@@ -189,7 +211,12 @@ void march(inout FogDepthSample sums, vec2 piece, float left, vec3 beams) {
     for (FogWalk walk = volumes_ahead(); next_before(walk, piece.y);) {
         FogChord chord;
         if (!meets_marched(walk.member, piece, chord)) continue;
-        FogLayer own = light_piece(walk.member, chord, left);
+        FogSum own = light_piece(walk.member, chord, left);
+        source += own.light / fog_mean_transmittance(own.depth);
+        depth += own.depth;
+    }
+    for (uint index = 0; index < fog_layer_count() && HAS_LAYERS && meets_cloud; index++) {
+        FogSum own = light_cloud(index, piece, left);
         source += own.light / fog_mean_transmittance(own.depth);
         depth += own.depth;
     }
@@ -198,6 +225,7 @@ void march(inout FogDepthSample sums, vec2 piece, float left, vec3 beams) {
     // The closed-form fog up to here dims this piece. The resolve will hide that fog's light along with all that
     // is behind the piece, so it is given back here.
     float middle = mix(piece.x, piece.y, 0.5 + fog_mean_seen_place(fog_mean(depth)));
+    source = air_veil(source, batch.x == 0 ? depth : vec3(0), direction, middle);
     float slice = fog_slice_at(middle), begun = min(slice, 1.0);
     vec3 at = vec3(vec2(pixel) / float(fog.spacing) + 0.5, slice - 0.5) / vec3(fog.columns, fog.slices);
     vec3 in_front = batch.x == 0 ? begun * fog_filtered(fog_grid_light, at).rgb : vec3(0);
@@ -222,20 +250,21 @@ vec2 surface_distances() {
 
 // The next piece after `done` that holds anything, and the share of its fog that carvers leave. Most hold nothing, so
 // they are passed in this loop, where a group's rays do not wait for one another's lighting. `ends` are the nearest
-// and the farthest surface. `beam` is the next piece with beams in it.
-vec2 find_piece(float done, vec2 ends, inout vec2 beam, out float left) {
+// and the farthest surface.
+vec2 find_piece(float done, vec2 ends, out float left) {
     vec2 piece = vec2(0, done);
     for (bool is_empty = true; is_empty;) {
         done = piece.y;
-        if (fog_has(FOG_HAS_SPOTS) && done >= beam.y) {
-            beam = fog_next_beam_piece(direction, vec2(done, ends.y), volume_sets + 1);
-        }
+        if (HAS_BEAMS && done >= beam.y) beam = fog_next_beam_piece(direction, vec2(done, ends.y), volume_sets + 1);
+        if (HAS_LAYERS && done >= cloud.y) cloud = fog_next_layer_piece(direction, vec2(done, ends.y));
         piece = next_piece(done, ends.y);
-        if (fog_has(FOG_HAS_SPOTS)) piece = min(piece, vec2(max(beam.x, done), beam.y));
+        if (HAS_BEAMS) piece = min(piece, vec2(max(beam.x, done), beam.y));
+        if (HAS_LAYERS) piece = min(piece, vec2(max(cloud.x, done), cloud.y));
         if (piece.x < ends.x) piece.y = min(piece.y, ends.x);
         left = fog_carve(FogRay(vec3(0), direction), volume_sets, piece);
-        meets_beams = fog_has(FOG_HAS_SPOTS) && piece.y > beam.x;
-        is_empty = piece.x < ends.y && !meets_beams && !holds_density(piece);
+        meets_beams = HAS_BEAMS && piece.y > beam.x;
+        meets_cloud = HAS_LAYERS && piece.y > cloud.x;
+        is_empty = piece.x < ends.y && !meets_beams && !meets_cloud && !holds_density(piece);
     }
     return piece;
 }
@@ -264,7 +293,7 @@ void main() {
     // A piece with beams in it counts for this much opacity.
     const float WORTH_OF_A_BEAM = 0.1, NEXT_TO_NOTHING = 0.05;
     uint job;
-    if (!fog_job_of_group(job)) return;
+    if (!fog_job_of_group(MEETS - 1, job)) return;
     ivec2 group = ivec2(job & 0xffff, job >> 16);
     ray = group * int(GROUP_SIDE) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(ray, imageSize(depth_samples).xy))) return;
@@ -273,13 +302,14 @@ void main() {
     tile = fog_tile_of_rays(group);
     volume_sets = uvec2(fog_tile_set(tile));
     ahead = fog_walk(volume_sets);
-    vec2 ends = surface_distances(), beam = vec2(0);
+    beam = cloud = vec2(0);
+    vec2 ends = surface_distances();
 
     FogDepthSample open = FogDepthSample(vec3(0), vec3(0), vec2(0));
     int layer = FOG_FIRST_SAMPLE;
     float gained = 0.0, left;
     while (any(lessThan(open.opacity, vec3(OPAQUE)))) {
-        vec2 piece = find_piece(open.span.y, ends, beam, left);
+        vec2 piece = find_piece(open.span.y, ends, left);
         if (piece.x >= ends.y) break;
         bool is_first = open.span.y == 0.0, is_before_surfaces = piece.x < ends.x;
         // One sample is kept for the nearest surface, which must have nothing from behind it.

@@ -1,8 +1,9 @@
 #version 450
-// Stage: detail, first pass. Lists the squares of rays that meet a marched volume or a beam, and clears every ray.
+// Stage: detail, first pass. Lists the squares of rays that meet anything to march, and clears every ray.
 #include "fog/pass.glsl"
 #include "fog/beams.glsl"
 #include "fog/detail.glsl"
+#include "fog/layer_march.glsl"
 #include "fog/paths.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
@@ -14,7 +15,7 @@ layout(set = 2, binding = 3) readonly buffer Paths { FogPath paths[]; };
 
 shared uint hits;
 
-bool meets_anything(ivec2 pixel) {
+uint what_is_met(ivec2 pixel) {
     // The nearest column has looked at every pixel that will use this ray.
     ivec2 column = min((pixel + fog.spacing / 2) / fog.spacing, fog.columns - 1);
     vec2 stretch = vec2(0, paths[column.y * fog.columns.x + column.x].ends.z);
@@ -25,7 +26,12 @@ bool meets_anything(ivec2 pixel) {
         FogChord chord;
         meets = fog_is_marched(walk.member) && fog_chord(walk.member, ray, stretch, chord);
     }
-    return meets;
+    uint met = meets ? FOG_MEETS_VOLUMES : 0;
+    for (uint index = 0; index < fog_layer_count(); index++) {
+        vec2 span = fog_layer_chord(fog.layers[index], ray.direction, stretch);
+        if (span.y > span.x) met |= FOG_MEETS_LAYERS;
+    }
+    return met;
 }
 
 void main() {
@@ -35,7 +41,9 @@ void main() {
     }
     if (gl_LocalInvocationIndex == 0) hits = 0;
     barrier();
-    if (meets_anything(ray * fog.detail_spacing) && atomicOr(hits, 1) == 0) {
-        jobs[fog_reserve_jobs(1)] = gl_WorkGroupID.x | gl_WorkGroupID.y << 16;
+    atomicOr(hits, what_is_met(ray * fog.detail_spacing));
+    barrier();
+    if (gl_LocalInvocationIndex == 0 && hits != 0) {
+        jobs[fog_job_index(hits - 1, fog_reserve_jobs(hits - 1, 1))] = gl_WorkGroupID.x | gl_WorkGroupID.y << 16;
     }
 }

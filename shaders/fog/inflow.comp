@@ -70,5 +70,13 @@ void main() {
     int parent = parent_at(center);
     if (parent >= 0 && solves[parent].is_smeared != 0) center = upstream_of_self(solves[parent], center, ordinate);
     Light light = parent < 0 ? Light(ordinates[ordinate].sky, vec2(1)) : light_in(solves[parent], center, ordinate);
+    // The sky's light has yet to pass the layers of cloud, and so has that of a column which ends short of here.
+    vec3 direction = ordinates[ordinate].direction;
+    vec2 heights = vec2(center.y - 0.5 * direction.y / fog_largest(abs(in_cells(own, direction))));
+    FogSolve from = solves[max(parent, 0)];
+    float top = from.corner.y + from.edge_y.y * float(from.size.y);
+    if (is_endless(from)) heights.x = clamp(heights.y, from.corner.y, top);
+    if (parent < 0) heights.x = -sign(direction.y) * 1e3 * VIEW_FAR;
+    light = through_layers(light, ordinate, heights);
     store_light(inflow_texel(cell, ordinate, face), light);
 }

@@ -26,8 +26,8 @@ float first_step_share(float depth, int steps) {
     return -log(1.0 - (1.0 - exp(-depth)) / float(steps)) / depth;
 }
 
-// Adds a stretch of a ray from the eye to the back of `layer`: as one segment if it is thin, and in steps if not.
-void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets, FogLights lit_by, float open_until) {
+// Adds a stretch of a ray from the eye to the back of `sum`: as one segment if it is thin, and in steps if not.
+void march(inout FogSum sum, vec3 direction, vec2 stretch, uvec2 volume_sets, FogLights lit_by, float open_until) {
     if (stretch.y > FOG_FAR_SLICES_START * fog.focus) stretch.y = min(stretch.y, height_horizon(direction, stretch.x));
     // Only its depth and span are kept. Holding all of it through the loop would take 16 more registers.
     FogSegment whole = fog_gather(direction, stretch, volume_sets);
@@ -39,7 +39,7 @@ void march(inout FogLayer layer, vec3 direction, vec2 stretch, uvec2 volume_sets
         FogSegment segment = fog_gather(direction, vec2(stretch.x, rest.x), volume_sets);
         stretch.x = rest.x;
         rest_depth -= fog_mean(segment.depth);
-        fog_append(layer, segment, fog_light_segment(segment, direction, lit_by, open_until));
+        fog_append(sum, segment, fog_light_segment(segment, direction, lit_by, open_until));
     } while (--left > 0);
 }
 
@@ -59,7 +59,7 @@ void main() {
     uvec2 lamp_sets = is_single ? fog_lamps_in(run.tile, run.slice) : of_slab + 1;
     FogLights lit_by = FogLights(lamp_sets, batch, run.taps * fog.shadow_taps);
 
-    FogLayer layer = FogLayer(vec3(0), vec3(0));
+    FogSum sum = FogSum(vec3(0), vec3(0));
     float start = fog_slice_start(float(run.slice));
     float end = min(fog_slice_start(float(run.slice + run.slices)), job.reach);
     // A run is nearly always on one leg of the path, so that is read for each, and not held in registers.
@@ -67,14 +67,14 @@ void main() {
         FogPath path = fog_path_of(job);
         int leg = int(start >= path.ends.x) + int(start >= path.ends.y);
         float leg_end = leg == 2 ? end : min(end, leg == 0 ? path.ends.x : path.ends.y);
-        march(layer, leg_direction(job.column, path, leg), vec2(start, leg_end), volume_sets, lit_by, path.nearest);
+        march(sum, leg_direction(job.column, path, leg), vec2(start, leg_end), volume_sets, lit_by, path.nearest);
         start = leg_end;
     }
 
     // Shared out evenly, in such a way that the integration puts the same run together again.
-    vec3 depth = layer.depth / float(run.slices);
-    vec3 share = fog_mean_transmittance(depth) / (float(run.slices) * fog_mean_transmittance(layer.depth));
+    vec3 depth = sum.depth / float(run.slices);
+    vec3 share = fog_mean_transmittance(depth) / (float(run.slices) * fog_mean_transmittance(sum.depth));
     for (int step = 0; step < run.slices; step++) {
-        fog_store_froxel(ivec3(job.column, run.slice + step), share * layer.light, depth, job.coverage - float(step));
+        fog_store_froxel(ivec3(job.column, run.slice + step), share * sum.light, depth, job.coverage - float(step));
     }
 }

@@ -100,12 +100,15 @@ float sun_visibility(vec3 point, float spacing) {
 // The share of the sun's light that reaches a sample's box, whose far side its own fog darkens; and its first bounces.
 vec4 sunbeam_at(vec3 point, mat3 box, Medium medium) {
     if (is_endless(own)) {
-        return vec4(
-            exp(-fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount * fog.height_extinction),
-            0);
+        float amount = fog_height_integral(FogRay(point, lights.to_sun), vec2(0, VIEW_FAR)).amount;
+        return vec4(exp(-amount * fog.height_extinction - fog_layers_mean_depth_to_sun(point)), 0);
     }
+    // Haze alone is lit by the layers' mean shade, so that the wind does not have it solved again.
+    vec3 of_layers = fog_has(FOG_HAS_VOLUMES) ? fog_layers_depth_to_sun(point, point, FOG_NO_LAYER)
+                                              : fog_layers_mean_depth_to_sun(point);
     float chord = 1.0 / (float(own.samples) * length(in_cells(own, lights.to_sun)));
-    vec3 depth = fog_depth_to_sun(point), across = min(medium.extinction * chord, 2.0 * depth);
+    vec3 depth = fog_depth_to_sun_without_layers(point) + of_layers;
+    vec3 across = min(medium.extinction * chord, 2.0 * depth);
     vec3 beam = exp(0.5 * across - depth) * fog_mean_transmittance(across);
     return sun_visibility(point, mean_edge(box)) * vec4(beam, fog_first_bounces(fog_mean(depth)));
 }

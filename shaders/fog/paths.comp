@@ -115,11 +115,11 @@ void vote_on_slabs(ivec2 column, float reach, vec2 solids, uint slices) {
 // Only the slices that some column reaches are listed. The others are never launched.
 void list_runs(uint slab) {
     uint first = slab * FOG_SLAB_SLICES, runs = runs_of_slabs[slab], slices = FOG_SLAB_SLICES / runs;
-    uint count = min(runs, (slices_needed - first + slices - 1) / slices), place = fog_reserve_jobs(count);
+    uint count = min(runs, (slices_needed - first + slices - 1) / slices), place = fog_reserve_jobs(0, count);
     int taps = int(max((taps_of_slabs[slab] + runs - 1) / runs, 1));
     for (uint run = 0; run < count; run++) {
         FogRun job = FogRun(ivec2(gl_WorkGroupID.xy), int(first + run * slices), int(slices), taps);
-        jobs[place + run] = fog_pack_run(job);
+        jobs[fog_job_index(0, place + run)] = fog_pack_run(job);
     }
 }
 

@@ -1,17 +1,7 @@
 #version 450
 // Indirect light, step 4: sums each cell's ordinates, and scatters that light into the source for the next sweep.
-//
-// Plain bounces would take hundreds of sweeps to fill a thick cloud. Chebyshev's semi-iterative method mixes each
-// with the two guesses before it, and needs about the square root of that number.
 #include "fog/pass.glsl"
 #include "fog/transport.glsl"
-
-// The weight of the present guess against the one before it.
-float momentum_of(int bounce, float radius) {
-    float spread = radius / (2.0 - radius), decay = spread / (1.0 + sqrt(1.0 - spread * spread));
-    float squared = decay * decay, left = pow(squared, float(bounce));
-    return (1.0 + squared) * (1.0 + left) / (1.0 + left * squared);
-}
 
 void main() {
     ivec3 cell;
@@ -27,16 +17,15 @@ void main() {
         slopes += outerProduct(light, 3.0 * ordinates[ordinate].direction);
     }
 
-    float relaxation = 2.0 / (2.0 - own.spectral_radius);
-    vec4 guess = vec4(0);
+    vec4 old = vec4(0), guess = vec4(0);
     if (is_first) {
         store(FIRST_RADIANCE, cell, radiance);
-        radiance *= relaxation;
     } else {
+        old = load(OLD_RADIANCE, cell);
         guess = load(RADIANCE, cell);
-        radiance = mix(guess, load(FIRST_RADIANCE, cell) + radiance, relaxation);
-        radiance = mix(load(OLD_RADIANCE, cell), radiance, momentum_of(own_step.bounce, own.spectral_radius));
+        radiance += load(FIRST_RADIANCE, cell);
     }
+    radiance = next_guess(old, guess, radiance, own_step.bounce, own.spectral_radius);
     store(OLD_RADIANCE, cell, guess);
     store(RADIANCE, cell, radiance);
 

@@ -16,14 +16,6 @@ vec3 source_at(ivec3 cell, vec3 direction) {
     return source;
 }
 
-// Takes `light` across a cell, and returns its mean there. This is the diamond difference, which diffuses at the
-// right rate in dense fog, weighted toward the far side only where it would otherwise go below zero.
-vec3 cross_cell(inout vec3 light, vec3 depth, vec3 gain) {
-    vec3 far_share = 1.0 - 1.0 / max(depth, 2.0), entering = light;
-    light = (entering * (1.0 - depth * (1.0 - far_share)) + gain) / (1.0 + far_share * depth);
-    return mix(entering, light, far_share);
-}
-
 void main() {
     uint ordinate;
     ivec2 line = take_line(ordinate);
@@ -57,6 +49,10 @@ void main() {
         int bit = neighbour_bit(to_axis(ivec3(forward, aside), axis));
         float is_open = float(~floatBitsToUint(extinction.a) >> bit & 1);
         light = Light(is_open * light.radiance, is_open * light.sky);
+        if (SWEEP != FOG_BOUNCE_SWEEP) {
+            float height = own.corner.y + (edges_of(own) * (vec3(cell) + 0.5)).y;
+            light = through_layers(light, ordinate, height + vec2(-0.5, 0.5) * stride * direction.y);
+        }
         vec3 gain = stride * source_at(cell, direction);
         Light mean = Light(cross_cell(light.radiance, stride * extinction.rgb, gain), vec2(0));
         if (SWEEP == FOG_LAST_SWEEP) {

@@ -79,13 +79,13 @@ FogSample fog_in_tile(ivec2 tile, vec2 pixel, float distance) {
     vec3 slope = (sums.product - sums.opacity * sums.light) / variance;
     vec3 light = clamp(sums.light - slope * sums.opacity, sums.least_light, sums.most_light);
 
-    if (fog_has(FOG_HAS_VOLUMES)) {
+    if (fog_has(FOG_HAS_PLAIN)) {
         // Opacity that no neighbour has is a volume that slipped between the columns; a lack of it, a gap.
         vec3 missed = max(-sums.most_opacity - ROUNDING * opacity, 0.0);
         light *= (opacity + 0.5 * ROUNDING) / (opacity + 0.5 * ROUNDING + max(sums.least_opacity, 0.0));
         light += missed * depth.radiance / max(depth.radiance_weight, 1e-20);
     }
-    bool has_detail = fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE | FOG_HAS_SPOTS) && fog.has_detail != 0;
+    bool has_detail = fog_has(FOG_HAS_TEXTURED | FOG_HAS_DENSE | FOG_HAS_SPOTS | FOG_HAS_LAYERS) && fog.has_detail != 0;
     if (!has_detail) return FogSample(light, exp(-depth.total));
     FogDepthSample detail = fog_detail_at(pixel, distance);
     return FogSample(light * (1.0 - detail.opacity) + detail.light, exp(-depth.total) * (1.0 - detail.opacity));

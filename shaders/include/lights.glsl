@@ -18,10 +18,12 @@
 const uint LIGHTS_SUN = 1; // shared
 const uint LIGHTS_LAMPS = 2; // shared
 const uint LIGHTS_SPOTS = 4; // shared
+const uint LIGHTS_AIR = 8; // shared
 layout(constant_id = LIGHTS_FEATURES_ID) const uint LIGHTS_FEATURES = 0xffffffff;
 #define lights_have(feature) ((LIGHTS_FEATURES & (feature)) != 0)
 
 const uint LIGHTS_MAX_CASCADES = 12; // shared
+const uint LIGHTS_HORIZON_STEPS = 32; // shared
 const uint LIGHTS_MAX_LAMPS = 512; // shared
 // Each square of this many pixels has a set of the lamps that may reach what it shows, one bit for each.
 const uint LIGHTS_TILE_PIXELS = 32; // shared
@@ -57,6 +59,10 @@ layout(set = LIGHTS_SET, binding = 1) uniform Lights {
     uint lamp_count;
     vec3 sunlight;
     int tiles_across;
+    vec4 horizon[LIGHTS_HORIZON_STEPS]; // its radiance, by the square root of the bearing from the sun
+    vec4 air_extinction;                // at sea level: of air in colour, and of dust
+    vec2 air_rates;                     // 1 / their scale heights
+    float eye_height;
     Lamp lamps[LIGHTS_MAX_LAMPS];
 } lights;
 layout(set = LIGHTS_SET, binding = 2) readonly buffer LampFaces { LampFace lamp_faces[]; };

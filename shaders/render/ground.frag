@@ -2,6 +2,7 @@
 // Finds where the pixel's ray meets the endless ground, and samples the material there.
 #include "instances.glsl"
 #include "surface.glsl"
+#include "far_forest.glsl"
 
 void main() {
     vec3 ray = view_ray(gl_FragCoord.xy);
@@ -9,5 +10,6 @@ void main() {
     vec2 from_eye = ray.xz / max(-ray.y / eye_height, 1.0 / VIEW_FAR);
     vec2 in_tiles = block.material.eye_in_cell + from_eye * block.material.per_metre;
     MaterialSample surface = sample_own_material(pattern_point(block.material.eye_cell, in_tiles));
+    add_far_forests(surface, vec3(from_eye.x, -eye_height, from_eye.y), vec3(0, 1, 0), 0.0);
     write_surface(surface, vec3(0, sign(eye_height), 0), vec3(surface.slope.x, 0, surface.slope.y));
 }

@@ -11,6 +11,7 @@
 #define SKY_BINDING 6
 #include "group_lamps.glsl"
 #include "shading.glsl"
+#include "air.glsl"
 #include "bilateral.glsl"
 
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
@@ -66,5 +67,6 @@ void main() {
         if (lights_have(LIGHTS_SUN)) light += from_sun(surface, distance);
     }
     if (is_lit && lights_have(LIGHTS_LAMPS)) light += from_lamps(surface, tile, batch);
+    if (!is_sky && batch.y >= lights.lamp_count) light = air_veil(light, vec3(1), direction, distance);
     imageStore(radiance, pixel, vec4(nearest_half(min(light, BRIGHTEST_SURFACE)), 1));
 }

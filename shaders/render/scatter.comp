@@ -6,6 +6,7 @@
 #include "common.glsl"
 #include "hills.glsl"
 #include "instance.glsl"
+#include "thinning.glsl"
 #include "wang.glsl"
 
 const uint SCATTER_TILE_POINTS = 256; // shared
@@ -75,8 +76,7 @@ bool may_show(vec3 center, vec3 half_size) {
 
 // The rank below which points are kept at a distance.
 float kept_at(float distance) {
-    float full = scatter.full;
-    return full * full / (distance * distance + 1e-6) * (1.0 - smoothstep(0.75, 1.0, distance / scatter.reach));
+    return kept_share(distance, scatter.full, scatter.reach);
 }
 
 // For ground whose height is not yet known: the rank below which a square of it may have a plant to draw.
@@ -154,7 +154,7 @@ void plant(vec2 at, float rank, uint key) {
     float size = mix(scatter.scales.x, scatter.scales.y, luck.y), distance = length(foot - eye);
     // One that is about to go shrinks away, and those that stay widen to cover for it.
     float scale = size * smoothstep(0.0, SHRINKING, kept_at(distance) / rank - 1.0);
-    float width = scale * sqrt(max(distance / scatter.full, 1.0));
+    float width = scale * widening(distance, scatter.full);
     vec3 around = vec3(width * (0.5 * own.diameter + scatter.lean * abs(own.middle)));
     if (scale <= 0.0 || !may_show(foot + vec3(0, scale * own.middle, 0), around)) return;
     if (distance - 2.0 * around.x > view_reach || is_cleared(at, size * own.footprint)) return;

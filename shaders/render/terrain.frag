@@ -1,13 +1,15 @@
 #version 450
 // Up to three materials, blended by slope and height, or along a way. Each is sampled only where some of it shows.
+#define GEOMETRY_SET 3
 #include "surface.glsl"
+#include "far_forest.glsl"
 
 layout(constant_id = 1) const uint LAYERS = 0;
-layout(constant_id = 2) const uint KIND_1 = 0;
-layout(constant_id = 3) const uint KIND_2 = 0;
-layout(constant_id = 4) const uint MAPPING_0 = MAPPING_UV;
-layout(constant_id = 5) const uint MAPPING_1 = MAPPING_UV;
-layout(constant_id = 6) const uint MAPPING_2 = MAPPING_UV;
+layout(constant_id = 3) const uint KIND_1 = 0;
+layout(constant_id = 4) const uint KIND_2 = 0;
+layout(constant_id = 5) const uint MAPPING_0 = MAPPING_UV;
+layout(constant_id = 6) const uint MAPPING_1 = MAPPING_UV;
+layout(constant_id = 7) const uint MAPPING_2 = MAPPING_UV;
 layout(set = 0, binding = 0) uniform Block1 { Material material; vec4 way[WAY_SEGMENTS]; } block_1;
 layout(set = 0, binding = 1) uniform usampler2D index_map_1;
 layout(set = 0, binding = 2) uniform sampler2DArray colors_1;
@@ -160,6 +162,7 @@ void main() {
         if (covers.y >= 0.5) uppermost = probed;
     }
     probed = uppermost;
+    add_far_forests(surface, from_eye, normal, slope);
     vec3 lean = vec3(surface.slope.x, 0, surface.slope.y);
     write_surface(surface, normal, lean - normal * dot(lean, normal));
 }

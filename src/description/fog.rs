@@ -1,5 +1,6 @@
 //! One frame's fog, and the geometry that stops its indirect light.
 
+use super::cloud_layer::{CloudLayer, MAX_CLOUD_LAYERS};
 use super::media::{HeightFog, Volume};
 use crate::bounds::Bounds;
 use crate::constants::FOG_MAX_VOLUMES;
@@ -38,6 +39,8 @@ pub struct Frame<'a> {
     pub height: Option<HeightFog>,
     /// Bounded bodies of fog.
     pub volumes: &'a [Volume],
+    /// Endless layers of cloud.
+    pub layers: &'a [CloudLayer],
     /// How fine the grid is.
     pub quality: FogQuality,
     /// Half of the grid's slices are nearer than this many metres. By default it suits the media and the shadows.
@@ -51,7 +54,7 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// Whether there is any fog at all.
     pub fn has_media(&self) -> bool {
-        self.height.is_some() || !self.volumes.is_empty()
+        self.height.is_some() || !self.volumes.is_empty() || !self.layers.is_empty()
     }
 
     pub(crate) fn check(&self) -> Checked {
@@ -59,6 +62,7 @@ impl Frame<'_> {
         within("focus", self.focus, 0.01..=1e4)?;
         self.height.iter().try_for_each(HeightFog::check).map_err(|fault| fault.under("height"))?;
         each("volumes", self.volumes, MAX_VOLUMES, Volume::check)?;
+        each("layers", self.layers, MAX_CLOUD_LAYERS, CloudLayer::check)?;
         let textures = BTreeSet::from_iter(self.volumes.iter().filter_map(Volume::density_source));
         let too_many = format_args!(
             "use more than {MAX_DENSITY_TEXTURES} different density textures and grids, which is the limit"

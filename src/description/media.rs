@@ -7,11 +7,11 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
-fn white() -> Rgb {
+pub(super) fn white() -> Rgb {
     Rgb::WHITE
 }
 
-fn check_optics(extinction: Rgb, albedo: Rgb, anisotropy: f32, emission: Rgb) -> Checked {
+pub(super) fn check_optics(extinction: Rgb, albedo: Rgb, anisotropy: f32, emission: Rgb) -> Checked {
     within("extinction", extinction, 0.0..=1e4)?;
     within("albedo", albedo, SHARES)?;
     within("anisotropy", anisotropy, -0.99..=0.99)?;

@@ -22,7 +22,7 @@ impl<'a> Forms<'a> {
     pub fn of(volumes: &'a [Volume], grids: &'a [HeldGrid], time: f64) -> Result<Self> {
         let unpiled = Self::unpiled(volumes, grids)?;
         let at_rest = unpiled.bodies_at(0.0)?;
-        let at_key = unpiled.bodies_at(KeyTimes::round(time, &at_rest, 1.0).current)?;
+        let at_key = unpiled.bodies_at(KeyTimes::round(time, &at_rest, &[], 1.0).current)?;
         let mut piles = piles::find([&at_rest, &at_key], 3 * volumes.len() > 2 * MAX_VOLUMES);
         let mut alone = Vec::from_iter(unpiled.volumes.iter().cloned().map(Some));
         // A pile takes up a place in the buffers. Those that are only for speed go without, if there are too few.

@@ -7,6 +7,7 @@ use super::forms::{Forms, may_have_dense};
 use super::grid_shape::{self, GridShape};
 use super::indirect::{Kind, Plan, Sources, Tasks, pack_blocks};
 use super::key_times::KeyTimes;
+use super::layers::Layers;
 use super::layout::{FogBlock, FogFrame};
 use super::packing::Packer;
 use super::snapshot::Snapshot;
@@ -27,6 +28,7 @@ pub(crate) struct FrameUniforms {
     pub time: f64,
     pub grid: GridShape,
     pub media: Snapshot,
+    pub layers: Layers,
     pub blocks: Vec<FogBlock>,
     pub key_times: KeyTimes,
     /// The current key time and, if there is one, the next.
@@ -55,7 +57,8 @@ impl FrameUniforms {
         let (forms, lamps, fineness) =
             (Forms::of(frame.volumes, grids, frame.time)?, &lights.packed.lamps, frame.quality.fineness());
         let (at_rest, now) = (forms.bodies_at(0.0)?, forms.bodies_at(frame.time)?);
-        let key_times = KeyTimes::round(frame.time, &now, fineness.coarseness);
+        let shading = if frame.multiple_scattering && !frame.volumes.is_empty() { frame.layers } else { &[] };
+        let key_times = KeyTimes::round(frame.time, &now, shading, fineness.coarseness);
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
         let plan = || {
             Plan::new(
@@ -75,6 +78,9 @@ impl FrameUniforms {
         let tiles = SunTiles::new([&at_rest, &now], view.eye, sun_axes, has_sun, &fineness, slots);
         let focus = grid_shape::focus(frame, &now, view, lamps, lights.caster_distances);
         let grid = GridShape::of(frame, &now, view, focus, lights, tiles.image_size, plan.capacity);
+        let mut sources = sources(frame, view, lights, fineness.most_bounces);
+        let layers = Layers::new(frame, view.eye, grid.layers, sources.fingerprint);
+        sources.fingerprint = layers.fingerprint;
         let at_all_times = || {
             let mut packed = FogFrame {
                 sun_axes: Mat4::from_mat3(sun_axes.as_mat3()),
@@ -85,12 +91,12 @@ impl FrameUniforms {
             frame.height.iter().for_each(|height| pack_height(&mut packed, height, view, lights.radiance_scale));
             packed
         };
-        let snapshot = |bodies: &[Body], time: f64, resources: FogFrame| {
+        let snapshot = |bodies: &[Body], time: f64, mut resources: FogFrame| {
+            resources.layers[..frame.layers.len()].copy_from_slice(&layers.packed_at(time));
             let packer = Packer { eye: view.eye, time, radiance_scale: lights.radiance_scale, fineness: &fineness };
             Snapshot::new(resources, &packer.pack_all(bodies), bodies, &tiles, lights, grid.lamp_sides)
         };
 
-        let sources = sources(frame, view, lights, fineness.most_bounces);
         let key = |(time, channel): (f64, u32)| {
             let (bodies, blocks) = (forms.bodies_at(time)?, plan.blocks_at(time));
             // A sample is half a cell wide, or a whole one where the fog is thin.
@@ -99,8 +105,9 @@ impl FrameUniforms {
             let resources =
                 FogFrame { key_weights: Vec2::AXES[channel as usize], smear: smear as f32, ..at_all_times() };
             let media = snapshot(&bodies, time, resources);
-            let tasks = Tasks::new(&blocks, &bodies, media.fingerprint, &sources, plan.capacity.width);
-            Ok(Key { fingerprint: hash_of((media.fingerprint, sources.fingerprint, sources.geometry)), media, tasks })
+            let moving = hash_of((media.fingerprint, (!shading.is_empty()).then(|| layers.shadows_at(time))));
+            let tasks = Tasks::new(&blocks, &bodies, moving, &sources, plan.capacity.width);
+            Ok(Key { fingerprint: hash_of((moving, sources.fingerprint, sources.geometry)), media, tasks })
         };
         let times = std::iter::once(key_times.current).chain(key_times.next);
         let keys = times.zip([key_times.channel, 1 - key_times.channel]).map(key).collect::<Result<_>>()?;
@@ -119,6 +126,7 @@ impl FrameUniforms {
             features: features(frame, &now, lights, &plan)
                 | (u32::from(!tiles.cascades.is_empty()) * FOG_HAS_SUN_CASCADES),
             media,
+            layers,
             blocks,
             key_times,
             keys,
@@ -143,7 +151,15 @@ fn features(frame: &Frame, bodies: &[Body], lights: &PreparedLights, plan: &Plan
     let any = |holds: fn(&Volume) -> bool| frame.volumes.iter().any(holds);
     let is_fine =
         |volume: &Volume| volume.noise.is_some_and(|noise| noise.octaves > 3 || noise.erosion + noise.base > 0.0);
+    let is_wide = |body: &Body| {
+        let unbent = f64::from(FOG_UNBENT_NOISE * FOG_NOISE_PERIOD as f32);
+        body.volume.noise.is_some_and(|noise| body.reach > unbent * noise.size)
+    };
     let present = [
+        (FOG_HAS_LAYERS, !frame.layers.is_empty()),
+        (FOG_HAS_SEVERAL_LAYERS, frame.layers.len() > 1),
+        (FOG_HAS_WIDE_NOISE, bodies.iter().any(is_wide)),
+        (FOG_HAS_PLAIN, any(|volume| !volume.is_textured())),
         (FOG_HAS_HEIGHT, frame.height.is_some()),
         (FOG_HAS_VOLUMES, !frame.volumes.is_empty()),
         (FOG_HAS_ROUND_VOLUMES, any(|volume| matches!(volume.shape, VolumeShape::Cylinder | VolumeShape::Cone))),

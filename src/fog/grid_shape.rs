@@ -2,6 +2,7 @@
 
 use super::bodies::{Body, Form};
 use super::indirect::Capacity;
+use super::layers::LayerGrids;
 use super::layout::FogFrame;
 use super::{FogQuality, Frame, VolumeMode, lamp_tiles};
 use crate::constants::*;
@@ -9,6 +10,9 @@ use crate::gpu::Requirements;
 use crate::lights::PreparedLights;
 use crate::view::View;
 use glam::{UVec2, UVec3};
+
+/// A layer's shafts in haze are resolved out to this many of its clouds.
+const SHAFTS_REACH: f64 = 8.0;
 
 /// What a quality stands for.
 pub(super) struct Fineness {
@@ -51,6 +55,9 @@ pub(crate) struct GridShape {
     /// Pixels between the detail stage's rays.
     pub detail_spacing: u32,
     pub detail_rays: UVec2,
+    /// The `FOG_MEETS_` bits of all that those may meet.
+    pub marched: u32,
+    pub layers: LayerGrids,
     /// The sides of the lamps' image of optical depths, and of a tile in it.
     pub lamp_sides: [u32; 2],
     pub sun_texels: UVec3,
@@ -74,11 +81,17 @@ impl GridShape {
         // Clouds shade the height fog too, and their shadows slant on beyond them.
         let is_haze_shaded = frame.height.is_some() && lights.packed.features & LIGHTS_SUN != 0;
         let clouds = volume_distances(bodies, view).filter(|_| is_haze_shaded).map(|[_, farthest]| 2.0 * farthest);
-        let farthest = solids.into_iter().chain(clouds).reduce(f32::max);
+        let layers = frame
+            .layers
+            .iter()
+            .filter(|_| is_haze_shaded)
+            .map(|layer| (SHAFTS_REACH * layer.chosen_size()).max(2.0 * (view.eye.y - layer.base).abs()) as f32);
+        let farthest = solids.into_iter().chain(clouds).chain(layers).reduce(f32::max);
         let far_slices = farthest.map_or(0, |farthest| far_slices(slices, farthest / focus));
         let has_beams = frame.has_media() && lights.packed.lamps.iter().any(|lamp| lamp.cos_outer > FOG_WIDEST_BEAM);
         let is_marched = |body: &Body| *body.form != Form::Plain && body.volume.mode == VolumeMode::Add;
-        let has_detail = has_beams || bodies.iter().any(is_marched);
+        let marched = u32::from(has_beams || bodies.iter().any(is_marched)) * FOG_MEETS_VOLUMES
+            + u32::from(!frame.layers.is_empty()) * FOG_MEETS_LAYERS;
         let shaded_lamps = lights.packed.lamps.len() * usize::from(bodies.iter().any(|body| body.form.is_textured()));
         Self {
             spacing,
@@ -89,7 +102,9 @@ impl GridShape {
             columns: (view.size + spacing - 2) / spacing + 1,
             has_media: frame.has_media(),
             detail_spacing,
-            detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(has_detail),
+            detail_rays: ((view.size + detail_spacing - 2) / detail_spacing + 1) * u32::from(marched != 0),
+            marched,
+            layers: layer_grids(frame, lights),
             lamp_sides: lamp_tiles::sides(shaded_lamps, coarseness),
             sun_texels,
             indirect,
@@ -120,6 +135,7 @@ impl GridShape {
             lamp_tile_side: self.lamp_sides[1],
             has_detail: self.has_detail().into(),
             has_media: self.has_media.into(),
+            layer_count: self.layers.count,
             ..Default::default()
         }
     }
@@ -137,6 +153,19 @@ impl GridShape {
     pub fn froxels(&self) -> UVec3 {
         self.columns.extend(self.slices)
     }
+}
+
+fn layer_grids(frame: &Frame, lights: &PreparedLights) -> LayerGrids {
+    let [sun, light] = match frame.quality {
+        _ if frame.layers.is_empty() => return LayerGrids::default(),
+        FogQuality::Low => [[32, 6], [16, 6]],
+        FogQuality::Medium => [[64, 12], [40, 12]],
+        FogQuality::High => [[80, 16], [48, 16]],
+        FogQuality::Ultra => [[100, 20], [60, 20]],
+    }
+    .map(UVec2::from);
+    let has_light = frame.multiple_scattering || lights.sky.is_some();
+    LayerGrids { count: frame.layers.len() as u32, sun, light: light * u32::from(has_light) }
 }
 
 /// Enough to reach so many focuses out. They come in eights, so that the grid is seldom made anew.

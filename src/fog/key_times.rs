@@ -5,6 +5,7 @@
 //! between them, one is blended into the other. So only two keys are ever held.
 
 use super::bodies::Body;
+use super::{CloudLayer, layers};
 use glam::Vec2;
 use std::f64::consts::TAU;
 
@@ -31,9 +32,10 @@ pub(crate) struct KeyTimes {
 }
 
 impl KeyTimes {
-    /// `coarseness` is a factor on their spacing.
-    pub(super) fn round(time: f64, bodies: &[Body], coarseness: f64) -> Self {
-        let spacing = bodies.iter().map(|body| coarseness * seconds_to_change(body)).fold(f64::INFINITY, f64::min);
+    /// `shading` are the layers whose shadows matter to the bodies' light. `coarseness` is a factor on the spacing.
+    pub(super) fn round(time: f64, bodies: &[Body], shading: &[CloudLayer], coarseness: f64) -> Self {
+        let seconds = bodies.iter().map(seconds_to_change).chain(shading.iter().map(layers::seconds_to_change));
+        let spacing = coarseness * seconds.fold(f64::INFINITY, f64::min);
         if spacing < SPACINGS[0] || spacing.is_infinite() {
             return Self { current: time, next: None, blend: 0.0, deadline: time, channel: 0 };
         }

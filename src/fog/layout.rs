@@ -1,6 +1,6 @@
 //! The Rust twins of the structs and descriptor sets in shaders/include/fog.
 
-use crate::constants::{FOG_MAX_LAMP_TILES, FOG_MAX_SUN_CASCADES};
+use crate::constants::{FOG_MAX_LAMP_TILES, FOG_MAX_LAYERS, FOG_MAX_SUN_CASCADES};
 use crate::gpu::descriptors::{Fetched, Sampled, SharedSampler, Storage, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::view::Viewer;
@@ -78,6 +78,17 @@ shader_struct! {
 }
 
 shader_struct! {
+    pub(crate) struct FogLayer {
+        eye: Vec3, threshold: f32,
+        per_metre: Vec3, softness: f32,
+        extinction: Vec3, anisotropy: f32,
+        scattering: Vec3, mean_density: f32,
+        floor: f32, number: u32, sun_cells: u32, sun_levels: u32,
+        light_cells: u32, light_levels: u32, noise_stretch: f32, _padding: u32,
+    }
+}
+
+shader_struct! {
     pub(crate) struct FogFrame {
         time: f32, block_count: u32, key_weights: Vec2,
         sun_strips: [Vec4; 2],
@@ -90,6 +101,8 @@ shader_struct! {
         height_emission: Vec3, height_anisotropy: f32,
         shadow_taps: u32, detail_spacing: u32, lamp_tile_side: u32, smear: f32,
         volume_count: u32, carver_count: u32, has_detail: u32, has_media: u32,
+        layer_count: u32, _padding: [u32; 3],
+        layers: [FogLayer; FOG_MAX_LAYERS as usize],
         sun_cascades: [FogSunCascade; FOG_MAX_SUN_CASCADES as usize],
         lamp_tiles: [FogLampTile; FOG_MAX_LAMP_TILES as usize],
     }
@@ -122,12 +135,22 @@ bindings! {
         fog_shades: Uniform<FogShade>,
         fog_blocks: Storage<FogBlock>,
         fog_lamp_depths: Fetched,
+        fog_layer_maps: Fetched,
+        fog_layer_shapes: Fetched,
+        fog_layer_sun_depths: Fetched,
+        fog_layer_light: Fetched,
+        fog_layer_flows: Fetched,
     }
 }
 
 /// The structs that stand inside other structs, by their names in GLSL.
 #[cfg(test)]
-pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 2] = {
+pub(crate) const NESTED_STRUCTS: [(&str, crate::gpu::program::Layout); 4] = {
     use crate::gpu::program::ShaderStruct;
-    [("FogSunCascade", FogSunCascade::LAYOUT), ("FogLampTile", FogLampTile::LAYOUT)]
+    [
+        ("FogSunCascade", FogSunCascade::LAYOUT),
+        ("FogLampTile", FogLampTile::LAYOUT),
+        ("FogLayer", FogLayer::LAYOUT),
+        ("FogOrdinate", FogOrdinate::LAYOUT),
+    ]
 };

@@ -12,6 +12,7 @@ mod grid_shape;
 mod indirect;
 mod key_times;
 mod lamp_tiles;
+mod layers;
 mod layout;
 mod packing;
 mod piles;
@@ -22,9 +23,11 @@ pub(crate) mod stages;
 mod sun_cascades;
 mod sun_tiles;
 
+pub use crate::description::cloud_layer::{CloudLayer, MAX_CLOUD_LAYERS};
 pub use crate::description::fog::{FogQuality, Frame, MAX_DENSITY_TEXTURES, MAX_VOLUMES, Solids};
 pub use crate::description::media::{DensitySource, DensityTexture, HeightFog, Noise, Volume, VolumeMode, VolumeShape};
 pub use density::{DensityGrid, Summary, noise::noise_at};
+pub use layers::{CloudField, cloud_field_at};
 pub(crate) use layout::FogBindings;
 #[cfg(feature = "baselines")]
 pub(crate) use layout::LampBatch;

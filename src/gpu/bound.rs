@@ -110,16 +110,16 @@ impl Bound<'_> {
         }
     }
 
-    /// Takes the counts of groups from the start of a buffer in `State::Indirect`. Such a dispatch cannot be cut, so
-    /// if `most` groups would be too long, all of those are run, and the shader must pass over the spare ones.
-    pub fn dispatch_indirect(self, groups: &Buffer, most: UVec3) {
+    /// Takes the counts of groups from this word on, in a buffer in `State::Indirect`. Such a dispatch cannot be cut,
+    /// so if `most` groups would be too long, all of those are run, and the shader must pass over the spare ones.
+    pub fn dispatch_indirect(self, groups: &Buffer, word: u32, most: UVec3) {
         if self.pipeline.is_none() || self.commands.parts_for(self.work_of(most)) > 1 {
             return self.dispatch(most);
         }
         self.commands.count(|work| work.dispatches += 1);
         self.make_room_for(most);
         // SAFETY: a compute pipeline and its sets are bound.
-        unsafe { self.commands.device().cmd_dispatch_indirect(self.raw(), groups.raw(), 0) };
+        unsafe { self.commands.device().cmd_dispatch_indirect(self.raw(), groups.raw(), 4 * u64::from(word)) };
     }
 
     fn work_of(&self, groups: UVec3) -> u64 {

@@ -114,6 +114,7 @@ pub(crate) type Rgba8Storage = StorageImage<{ vk::Format::R8G8B8A8_UNORM.as_raw(
 pub(crate) type Rgba16fStorage = StorageImage<{ vk::Format::R16G16B16A16_SFLOAT.as_raw() }>;
 pub(crate) type Rgba32fStorage = StorageImage<{ vk::Format::R32G32B32A32_SFLOAT.as_raw() }>;
 pub(crate) type Rgba32uiStorage = StorageImage<{ vk::Format::R32G32B32A32_UINT.as_raw() }>;
+pub(crate) type R16fStorage = StorageImage<{ vk::Format::R16_SFLOAT.as_raw() }>;
 pub(crate) type Rg16fStorage = StorageImage<{ vk::Format::R16G16_SFLOAT.as_raw() }>;
 pub(crate) type Rg32uiStorage = StorageImage<{ vk::Format::R32G32_UINT.as_raw() }>;
 pub(crate) type R32uiStorage = StorageImage<{ vk::Format::R32_UINT.as_raw() }>;

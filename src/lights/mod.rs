@@ -14,6 +14,8 @@ pub(crate) use packing::Lamp;
 #[cfg(test)]
 pub(crate) use resources::CULL;
 pub(crate) use resources::LightBindings;
+#[cfg(feature = "renderer")]
+pub(crate) use sky_light::Air;
 pub use sky_light::SkyLight;
 
 use crate::gpu::{Commands, DescriptorSet, Error, Result, made_once};

@@ -1,7 +1,7 @@
 //! Turns a frame's lights into what lights.glsl reads: small f32, relative to the eye.
 
 use super::{Frame, LampShadow, Light, ShadowFace, SkyLight};
-use crate::constants::{LIGHTS_LAMPS, LIGHTS_MAX_CASCADES, LIGHTS_SPOTS, LIGHTS_SUN, LIGHTS_TILE_PIXELS, VIEW_FAR};
+use crate::constants::*;
 use crate::fingerprint::{hash_of, hash_of_numbers};
 use crate::gpu::program::shader_struct;
 use crate::values::Fault;
@@ -15,6 +15,9 @@ shader_struct! {
         ambient: Vec3, cascade_count: u32,
         to_sun: Vec3, lamp_count: u32,
         sunlight: Vec3, tiles_across: u32,
+        horizon: [Vec4; LIGHTS_HORIZON_STEPS as usize],
+        air_extinction: Vec4,
+        air_rates: Vec2, eye_height: f32, _padding: u32,
         // The first of them. The buffer goes on with the others.
         lamps: [Lamp; 1],
     }
@@ -58,6 +61,7 @@ impl Packed {
             lamps.push(lamp);
         }
         let features = u32::from(frame.sun.is_some()) * LIGHTS_SUN
+            + u32::from(frame.sky.is_some_and(|sky| sky.air.is_some())) * LIGHTS_AIR
             + u32::from(!lamps.is_empty()) * LIGHTS_LAMPS
             + u32::from(frame.lamps.iter().any(|light| light.direction.is_some())) * LIGHTS_SPOTS;
         Ok(Self { block: pack_block(frame, view), lamps, faces, features })
@@ -92,6 +96,11 @@ fn pack_block(frame: &Frame, view: &View) -> LightsBlock {
         tiles_across: view.size.x.div_ceil(LIGHTS_TILE_PIXELS),
         ..Default::default()
     };
+    if let Some(air) = frame.sky.and_then(|sky| sky.air.as_ref()) {
+        block.horizon = air.horizon.map(|light| (light * frame.radiance_scale).extend(0.0));
+        (block.air_extinction, block.air_rates) = (air.extinction, air.scale_heights.recip());
+        block.eye_height = view.eye.y as f32;
+    }
     let clip_to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0)) * Mat4::from_scale(Vec3::new(0.5, 0.5, 1.0));
     for (index, cascade) in frame.cascades.iter().enumerate() {
         let (to_uv, texel) = (clip_to_uv * cascade.to_clip, (cascade.texels as f32).recip());

@@ -1,7 +1,8 @@
 //! The sky as a source of light.
 
+use crate::constants::LIGHTS_HORIZON_STEPS;
 use crate::fingerprint::hash_of;
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -10,6 +11,15 @@ use std::sync::Arc;
 pub struct SkyLight {
     samples: Arc<[(Vec3, Vec3)]>,
     fingerprint: u64,
+    pub(crate) air: Option<Arc<Air>>,
+}
+
+/// The atmosphere between the eye and what is far off, as air.glsl has it.
+pub(crate) struct Air {
+    pub horizon: [Vec3; LIGHTS_HORIZON_STEPS as usize],
+    /// For each metre at sea level: of air in colour, and of dust.
+    pub extinction: Vec4,
+    pub scale_heights: Vec2,
 }
 
 impl SkyLight {
@@ -28,7 +38,7 @@ impl SkyLight {
         };
         let samples: Arc<[_]> = (0..Self::SAMPLES.element_product()).map(sample).collect();
         let fingerprint = hash_of(Vec::from_iter(samples.iter().map(|(_, light)| light.to_array().map(f32::to_bits))));
-        Self { samples, fingerprint }
+        Self { samples, fingerprint, air: None }
     }
 
     /// Each direction with its radiance.
@@ -42,7 +52,7 @@ impl SkyLight {
 
     /// For each direction, the mean radiance of the sky that is nearest to it and on its own side of the horizon.
     pub(crate) fn means_round(&self, directions: &[Vec3]) -> Vec<Vec3> {
-        let mut sums = vec![glam::Vec4::ZERO; directions.len()];
+        let mut sums = vec![Vec4::ZERO; directions.len()];
         for (toward, light) in self.samples() {
             let on_this_side = directions.iter().enumerate().filter(|(_, direction)| direction.y * toward.y > 0.0);
             let nearest = on_this_side.max_by(|a, b| a.1.dot(*toward).total_cmp(&b.1.dot(*toward)));

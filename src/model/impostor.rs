@@ -45,10 +45,9 @@ struct Fragment {
 pub(super) fn draw(name: &str, meshes: &[Triangles], materials: &[ModelMaterial], cylinder: Cylinder) -> ModelMaterial {
     let swatches = Vec::from_iter(meshes.iter().map(|mesh| Swatch::of(&materials[mesh.material])));
     let view = |number: u32| {
-        let (frame, mut seen) = (Frame::new(number, cylinder), Field::from_fn(UVec2::splat(IMPOSTOR_TEXELS), |_| None));
-        for (mesh, swatch) in meshes.iter().zip(&swatches) {
-            mesh.corners().for_each(|corners| rasterize(corners, &frame, swatch, &mut seen));
-        }
+        let bearing = TAU * (number % IMPOSTOR_BEARINGS) as f32 / IMPOSTOR_BEARINGS as f32;
+        let elevation = (number / IMPOSTOR_BEARINGS) as f32 * IMPOSTOR_ELEVATION_STEP;
+        let seen = view_of(meshes, &swatches, &Frame::new(bearing, elevation, cylinder));
         let picture = |bytes: fn(Fragment) -> [u8; 4]| {
             let texel = |x, y| seen[UVec2::new(x, y)].map_or([0; 4], bytes).into();
             RgbaImage::from_fn(IMPOSTOR_TEXELS, IMPOSTOR_TEXELS, texel)
@@ -77,6 +76,35 @@ pub(super) fn draw(name: &str, meshes: &[Triangles], materials: &[ModelMaterial]
         .with(Slot::Normal, map("normals and depth", Encoding::Linear, shapes))
 }
 
+/// All that shows of a model where it is smaller than a pixel.
+#[derive(Clone, Copy)]
+pub(crate) struct Speck {
+    pub color: Vec3,
+    /// The square metres that it hides from above, and from the side.
+    pub areas: Vec2,
+}
+
+pub(super) fn speck(meshes: &[Triangles], materials: &[ModelMaterial], cylinder: Cylinder) -> Speck {
+    let swatches = Vec::from_iter(meshes.iter().map(|mesh| Swatch::of(&materials[mesh.material])));
+    let [above, side] = [TAU / 4.0, 0.0].map(|elevation| {
+        let seen = view_of(meshes, &swatches, &Frame::new(0.5, elevation, cylinder));
+        Grid::cells(seen.size).filter_map(|at| seen[at]).map(|fragment| fragment.color.extend(1.0)).sum::<Vec4>()
+    });
+    let frames = 4.0 * cylinder.radius * Vec2::new(cylinder.radius, cylinder.half_height);
+    Speck {
+        color: (above + side).truncate() / (above.w + side.w).max(1.0),
+        areas: frames * Vec2::new(above.w, side.w) / IMPOSTOR_TEXELS.pow(2) as f32,
+    }
+}
+
+fn view_of(meshes: &[Triangles], swatches: &[Swatch], frame: &Frame) -> Field<Option<Fragment>> {
+    let mut seen = Field::from_fn(UVec2::splat(IMPOSTOR_TEXELS), |_| None);
+    for (mesh, swatch) in meshes.iter().zip(swatches) {
+        mesh.corners().for_each(|corners| rasterize(corners, frame, swatch, &mut seen));
+    }
+    seen
+}
+
 /// The normal as gbuffer.glsl folds it, and the nearness.
 fn shape_bytes(Fragment { normal, nearness, .. }: Fragment) -> [u8; 4] {
     let normal = normal / normal.abs().element_sum();
@@ -93,9 +121,8 @@ struct Frame {
 }
 
 impl Frame {
-    fn new(number: u32, cylinder: Cylinder) -> Self {
-        let bearing = Vec2::from_angle(TAU * (number % IMPOSTOR_BEARINGS) as f32 / IMPOSTOR_BEARINGS as f32);
-        let (sine, cosine) = ((number / IMPOSTOR_BEARINGS) as f32 * IMPOSTOR_ELEVATION_STEP).sin_cos();
+    fn new(bearing: f32, elevation: f32, cylinder: Cylinder) -> Self {
+        let (bearing, (sine, cosine)) = (Vec2::from_angle(bearing), elevation.sin_cos());
         let to_eye = Vec3::new(bearing.x * cosine, sine, bearing.y * cosine);
         let right = Vec3::new(bearing.y, 0.0, -bearing.x);
         Self {

@@ -1,6 +1,6 @@
 //! A model made ready to be scattered: upright on the origin, in one mesh for each material, with an impostor.
 
-use super::impostor::{self, Cylinder};
+use super::impostor::{self, Cylinder, Speck};
 use super::{Alpha, Model, ModelMaterial, Triangles};
 use crate::constants::IMPOSTOR_TEXELS;
 use glam::{Affine3A, DAffine3, Vec3Swizzles};
@@ -17,6 +17,7 @@ pub(crate) struct Prototype {
     pub meshes: Vec<Triangles>,
     pub cylinder: Cylinder,
     pub impostor: Option<ModelMaterial>,
+    pub speck: Speck,
 }
 
 impl Prototype {
@@ -42,7 +43,7 @@ impl Prototype {
             Cylinder { radius, middle: low.midpoint(high), half_height: (high - low).max(0.02 * radius) / 2.0 };
         let few = if has_leaves(&model) { FEW_WITH_LEAVES } else { FEW_TRIANGLES };
         let impostor = (count > few).then(|| impostor::draw(name, &meshes, &model.materials, cylinder));
-        Ok(Self { model, meshes, cylinder, impostor })
+        Ok(Self { speck: impostor::speck(&meshes, &model.materials, cylinder), model, meshes, cylinder, impostor })
     }
 
     /// How large it may be on the screen and be an impostor, as a share of that picture's size. Many leaves hide the

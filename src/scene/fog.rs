@@ -1,5 +1,6 @@
 //! The `[fog]` table: which fog there is, and how it is drawn.
 
+use crate::description::cloud_layer::CloudLayer;
 use crate::description::fog::{FogQuality, Frame};
 use crate::description::fog_methods::{DistanceFog, FogMethod};
 use crate::description::media::{DensitySource, HeightFog, Volume};
@@ -26,6 +27,9 @@ pub struct FogSettings {
     pub height: Option<HeightFog>,
     /// Bounded bodies of fog.
     pub volumes: Vec<Volume>,
+    /// Endless layers of cloud.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<CloudLayer>,
 }
 
 impl FogSettings {
@@ -37,7 +41,16 @@ impl FogSettings {
     /// As the fog is told it.
     pub fn at(&self, time: f64) -> Frame<'_> {
         let Self { height, quality, focus, multiple_scattering, .. } = *self;
-        Frame { time, height, volumes: &self.volumes, quality, focus, multiple_scattering, solids: None }
+        Frame {
+            time,
+            height,
+            volumes: &self.volumes,
+            layers: &self.layers,
+            quality,
+            focus,
+            multiple_scattering,
+            solids: None,
+        }
     }
 
     pub(super) fn check(&self) -> Checked {

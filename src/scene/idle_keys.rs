@@ -17,6 +17,9 @@ impl Scene {
         tables.extend(self.lights.iter().zip(0..).map(|(light, n)| (format!("lights[{n}]"), light_rules(light))));
         let volumes = self.fog.volumes.iter().zip(0..);
         tables.extend(volumes.map(|(volume, n)| (format!("fog.volumes[{n}]"), volume_rules(volume))));
+        let layers = self.fog.layers.iter().zip(0..);
+        tables
+            .extend(layers.map(|(own, n)| (format!("fog.layers[{n}]"), vec![("wind", own.wind.y != 0.0, "along y")])));
         let sentences = |(table, rules): (String, Vec<Rule>)| {
             let idle = rules.into_iter().filter(|(_, is_idle, _)| *is_idle);
             idle.map(move |(key, _, condition)| format!("`{table}.{key}` has no effect {condition}"))

@@ -15,6 +15,7 @@ mod sky;
 mod terrain;
 mod way;
 
+pub use crate::description::cloud_layer::{CloudLayer, MAX_CLOUD_LAYERS};
 pub use crate::description::fog::{FogQuality, MAX_DENSITY_TEXTURES, MAX_VOLUMES};
 pub use crate::description::fog_methods::{DistanceCurve, DistanceFog, FogMethod};
 pub use crate::description::lights::{Light, MAX_LIGHTS, Sun};

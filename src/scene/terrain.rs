@@ -35,11 +35,16 @@ impl Hills {
 
     /// The height of the ground at (x, z). shaders/include/hills.glsl has the same.
     pub fn height_at(&self, at: DVec2) -> f64 {
-        let sum: f64 = Self::OCTAVES
-            .iter()
-            .zip(0..)
-            .map(|((frequency, share), octave)| share * self.noise(at * frequency / self.width, octave))
-            .sum();
+        self.smoothed_height_at(at, 0.0)
+    }
+
+    /// Leaves out the hills that points so far apart would miss.
+    pub(crate) fn smoothed_height_at(&self, at: DVec2, spacing: f64) -> f64 {
+        let part = |((frequency, share), octave): (&(f64, f64), u64)| {
+            let kept = (2.0 - 2.0 * spacing * frequency / self.width).min(1.0);
+            if kept > 0.0 { kept * share * self.noise(at * frequency / self.width, octave) } else { 0.0 }
+        };
+        let sum: f64 = Self::OCTAVES.iter().zip(0..).map(part).sum();
         let wild = ((at.length() - self.clearing) / (2.0 * self.clearing).max(1e-9)).clamp(0.0, 1.0);
         // Valleys are flattened, as rivers would leave them.
         self.height * wild * wild * (3.0 - 2.0 * wild) * (0.62 * sum + 0.5 * (sum.hypot(0.15) - 0.15))

@@ -1,8 +1,8 @@
 //! Single scattering on the CPU, by small steps through the density itself. It shares no closed form with the GPU.
 
-use glam::{DVec3, Vec3, Vec3Swizzles};
+use glam::{DMat3, DVec3, Vec3, Vec3Swizzles};
 use std::f64::consts::PI;
-use tilemist::fog::noise_at;
+use tilemist::fog::{CloudField, CloudLayer, cloud_field_at, noise_at};
 use tilemist::scene::{Noise, ObjectShape, Rgb, Scene, Volume, VolumeMode, VolumeShape, rotation};
 
 /// Test scenes have no volume, and no box, farther from the eye than this.
@@ -39,10 +39,52 @@ pub fn density(volume: &Volume, point: DVec3) -> f64 {
     };
     let falloff = |radius: f64, core: f64| 1.0 / (1.0 + (radius / core).powi(2));
     let rim = volume.core.map(|_| (radius / reach).powi(2) as f32);
-    let billows = volume.noise.filter(|_| inside).map_or(1.0, |noise| billows(&noise, point, unit.y as f32, rim));
+    let billows = volume
+        .noise
+        .filter(|_| inside)
+        .map_or(1.0, |noise| billows(&noise, point + bend(&noise, point - volume.center), unit.y as f32, rim));
     f64::from(inside)
         * f64::from(billows)
         * volume.core.map_or(1.0, |core| (falloff(radius, core) - falloff(reach, core)) / (1.0 - falloff(reach, core)))
+}
+
+/// How far the noise is bent aside, so that it does not repeat in a wide volume.
+fn bend(noise: &Noise, from_center: DVec3) -> DVec3 {
+    let short = DMat3::from_cols_array(&[0.83, -0.41, 0.53, 0.29, 0.91, -0.61, -0.47, 0.67, 0.79]);
+    let long = DMat3::from_cols_array(&[-0.13, 0.23, 0.31, 0.37, -0.19, 0.11, 0.29, 0.17, -0.21]);
+    let (period, at) = (4.0 * noise.size, from_center / (4.0 * noise.size));
+    let share = ((at.length() - 0.87) / (5.0 - 0.87)).clamp(0.0, 1.0);
+    if share == 0.0 {
+        return DVec3::ZERO;
+    }
+    let slow = (long * at + DVec3::new(1.0, 3.0, 5.0)).map(f64::sin);
+    period * share * share * (3.0 - 2.0 * share) * (0.3 * (short * at + 1.3 * slow.yzx()).map(f64::sin) + 0.6 * slow)
+}
+
+/// How dense a layer is at time 0. `number` is its place in the scene.
+pub fn layer_density(layer: &CloudLayer, number: usize, point: DVec3) -> f64 {
+    let (thickness, size) = (layer.top - layer.base, layer.chosen_size());
+    let at = DVec3::new(point.x / size, 0.75 * (point.y - layer.base) / thickness, point.z / size);
+    if !(0.0..0.75).contains(&at.y) {
+        return 0.0;
+    }
+    let CloudField { inward, field, billows } = cloud_field_at(layer, number, at);
+    let stretched = at.with_y(at.y * (thickness / 0.75 / size).max(1.0)) * 1571.0 / 640.0;
+    let in_noise = stretched.fract_gl().as_vec3() + Vec3::new(0.7 * billows, 0.6 * field, -0.6 * billows);
+    let (small, height) = (noise_at(4.0 * in_noise) - 0.48, at.y as f32);
+    let finest = noise_at(20.0 * in_noise.yzx() + 1.2 * small) - 0.48;
+    let small = small.dot(Vec3::new(0.085, 0.05, 0.022)) + finest.dot(Vec3::new(0.022, 0.013, 0.007));
+    let free_path = layer.chosen_extinction().vec().max_element().recip();
+    let softness = (0.4 * free_path / size.min(thickness / 0.75) as f32).clamp(0.012, 0.3);
+
+    let left_to_rise = (-inward.max(0.0) / 0.3).exp();
+    let top = 0.64 * (1.0 - left_to_rise + inward.min(0.0) / 0.3);
+    let dome = (top - height) / (0.64 / 0.3 * left_to_rise).hypot(1.0) + billows + small;
+    let risen = ((height - 0.05) / 0.25).clamp(0.0, 1.0);
+    let dome = dome.min(dome * (0.25 + 0.75 * risen * risen * (3.0 - 2.0 * risen)));
+    let above_base = height - 0.04 + 0.15 * dome.clamp(0.0, 0.1) + 0.25 * small + 0.16 * billows;
+    let excess = dome.min(above_base * softness / 0.012).min(0.73 - height + 0.5 * small - 0.5 * softness);
+    (excess / softness + 0.5).clamp(0.0, 1.0).into()
 }
 
 /// The noise's definition, with no blur. `height` is in the unit shape.

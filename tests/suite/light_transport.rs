@@ -55,11 +55,16 @@ pub fn day(text: &str) -> Scene {
 /// The mean error of scattered pixels in levels, and that which 95 in 100 stay within. About 1 level is the
 /// tracer's noise.
 pub fn error(rig: &mut Rig, scene: &Scene) -> (f32, f32) {
+    error_with(rig, scene, 5000)
+}
+
+/// As [`error`], with so many paths to a pixel.
+pub fn error_with(rig: &mut Rig, scene: &Scene, paths: u32) -> (f32, f32) {
     rig.size = UVec2::new(640, 360);
     let (image, tracer, mut random) = (rig.radiance(scene), Tracer::new(scene), Random::new(5, 0));
     let pixels = (0..120).map(|seed| (seed, rig.size.map(|side| random.below(side as usize) as u32)));
     let rays = Vec::from_iter(pixels.map(|(seed, pixel)| (seed, rig.ray(scene, pixel), at(&image, pixel))));
-    let gap = |(seed, ray, drawn)| (levels(drawn) - levels(tracer.radiance(ray, 5000, seed))).abs().max_element();
+    let gap = |(seed, ray, drawn)| (levels(drawn) - levels(tracer.radiance(ray, paths, seed))).abs().max_element();
     let mut errors: Vec<_> = rays.into_par_iter().map(gap).collect();
     errors.sort_by(f32::total_cmp);
     (mean(errors.iter().copied()), errors[errors.len() * 95 / 100])

@@ -22,6 +22,7 @@ mod gltf_writer;
 mod hosted_fog;
 mod import;
 mod index_map;
+mod layers;
 mod light_transport;
 mod manual;
 mod masonry;

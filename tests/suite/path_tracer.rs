@@ -1,11 +1,12 @@
-//! A small path tracer, for what the fog's stages approximate: every bounce, the sky as a light, noise and voxels.
+//! A small path tracer, for what the fog's stages approximate: every bounce, the sky as a light, noise, voxels and layers.
 //!
 //! It follows one colour at a time. As in the renderer, light that has left a surface goes only to the camera.
 //! Boxes must be upright, the sky a plain colour, and volumes of the mode that adds.
 
-use crate::fog_reference::{Reference, density};
+use crate::fog_reference::{Reference, density, layer_density};
 use glam::{DVec3, IVec3, Vec3};
 use std::f64::consts::{PI, TAU};
+use tilemist::fog::CloudLayer;
 use tilemist::random::Random;
 use tilemist::scene::{Rgb, Scene, Volume, VolumeShape, rotation};
 use tilemist::voxels::{Block, Voxels};
@@ -103,6 +104,26 @@ impl<'a> Cloud<'a> {
     }
 }
 
+/// By delta tracking.
+fn collision_in_layer(
+    path: &mut Path,
+    (number, layer): (usize, &CloudLayer),
+    origin: DVec3,
+    direction: DVec3,
+    end: f64,
+) -> Option<Collision> {
+    let [to_base, to_top] = [layer.base, layer.top].map(|height| (height - origin.y) / direction.y);
+    let (mut along, end) = (to_base.min(to_top).max(0.0), to_base.max(to_top).min(end).min(1e7));
+    loop {
+        along -= path.chance().ln() / path.of(layer.chosen_extinction());
+        if along >= end {
+            return None;
+        } else if path.chance() < layer_density(layer, number, origin + along * direction) {
+            return Some((along, path.of(layer.albedo), layer.anisotropy.into(), 0.0));
+        }
+    }
+}
+
 impl<'a> Tracer<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         Self { scene, clouds: scene.fog.volumes.iter().map(Cloud::new).collect() }
@@ -128,6 +149,10 @@ impl<'a> Tracer<'a> {
         });
         for cloud in &self.clouds {
             nearest = cloud.collision(path, origin, direction, nearest.map_or(end, |nearest| nearest.0)).or(nearest);
+        }
+        for layer in self.scene.fog.layers.iter().enumerate() {
+            let end = nearest.map_or(end, |nearest| nearest.0);
+            nearest = collision_in_layer(path, layer, origin, direction, end).or(nearest);
         }
         nearest
     }

@@ -36,6 +36,10 @@ const uint FOG_HAS_SPOTS = 8192; // shared
 const uint FOG_HAS_DENSE = 16384; // shared: may have dense volumes, and has no textured ones
 const uint FOG_HAS_PILES = 32768; // shared
 const uint FOG_HAS_SUN_CASCADES = 65536; // shared
+const uint FOG_HAS_LAYERS = 131072; // shared
+const uint FOG_HAS_SEVERAL_LAYERS = 262144; // shared
+const uint FOG_HAS_WIDE_NOISE = 524288; // shared
+const uint FOG_HAS_PLAIN = 1048576; // shared: volumes with a closed form
 layout(constant_id = FOG_FEATURES_ID) const uint FOG_FEATURES = 0xffffffff;
 #define fog_has(feature) ((FOG_FEATURES & (feature)) != 0)
 
@@ -145,6 +149,24 @@ struct FogBlock {
     uvec4 strips;          // the first and the last that it meets along x, and along z
 };
 
+// An endless layer of cloud. fog/layers.glsl describes its own space.
+const uint FOG_MAX_LAYERS = 4; // shared
+struct FogLayer {
+    vec3 eye;           // in its own space
+    float threshold;    // of the cloud field, above which there is cloud
+    vec3 per_metre;     // from the world to its own space
+    float softness;     // the width of a cloud's edge there
+    vec3 extinction;
+    float anisotropy;
+    vec3 scattering;
+    float mean_density; // of an even layer that hides as much from straight above
+    float floor;        // its height that is lowest and still above the ground
+    uint number;
+    int sun_cells, sun_levels;     // along a tile, and upward
+    int light_cells, light_levels;
+    float noise_stretch; // keeps small billows round in a layer that is tall for its clouds' size
+};
+
 layout(set = FOG_SET, binding = 0) uniform FogFrame {
     float time;              // a vector here makes lavapipe 22.3 recompile shaders in every frame
     int block_count;
@@ -172,6 +194,8 @@ layout(set = FOG_SET, binding = 0) uniform FogFrame {
     uint carver_count;       // carvers come first among the volumes
     uint has_detail;
     uint has_media;
+    uint layer_count;
+    FogLayer layers[FOG_MAX_LAYERS]; // highest first
     FogSunCascade sun_cascades[FOG_MAX_SUN_CASCADES];
     FogLampTile lamp_tiles[FOG_MAX_LAMP_TILES];
 } fog;
@@ -199,6 +223,13 @@ layout(set = FOG_SET, binding = 16) uniform sampler fog_linear;
 layout(set = FOG_SET, binding = 17) uniform FogShades { FogShade fog_shades[FOG_MAX_VOLUMES]; };
 layout(set = FOG_SET, binding = 18) readonly buffer FogBlocks { FogBlock fog_blocks[]; };
 layout(set = FOG_SET, binding = 19) uniform texture3D fog_lamp_depths;
+// The layers' index maps, one below another, and what their sixteen tiles hold.
+layout(set = FOG_SET, binding = 20) uniform utexture2D fog_layer_maps;
+layout(set = FOG_SET, binding = 21) uniform texture3D fog_layer_shapes;
+layout(set = FOG_SET, binding = 22) uniform texture3D fog_layer_sun_depths;
+layout(set = FOG_SET, binding = 23) uniform texture3D fog_layer_light;
+// Two rows for each layer: the mean light that enters it and that leaves it, along each ordinate.
+layout(set = FOG_SET, binding = 24) uniform texture2D fog_layer_flows;
 
 struct FogRay {
     vec3 origin;

@@ -66,7 +66,7 @@ void fog_add_depth(inout FogDepth depth, FogRay ray, vec2 stretch, uvec2 sets, i
         FogIntegral along = fog_after_carving(fog_height_integral(ray, stretch), stretch, ray, sets, left);
         depth.total += along.amount * fog.height_extinction;
     }
-    if (!fog_has(FOG_HAS_VOLUMES)) return;
+    if (!fog_has(kinds == FOG_ALL_TOWARD_SUN ? FOG_HAS_VOLUMES : FOG_HAS_PLAIN)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         uint volume = walk.member;
         FogChord chord;

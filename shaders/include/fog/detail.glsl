@@ -9,6 +9,10 @@
 const int FOG_LAST_SAMPLE = 0, FOG_SAMPLE_BEFORE_LAST = 1, FOG_FIRST_SAMPLE = 2;
 const uint FOG_DEPTH_SAMPLES = 8; // shared
 
+// What a square of rays meets. Each mixture has its own work list, and a pipeline with no code for the rest.
+const uint FOG_MEETS_VOLUMES = 1; // shared: or beams
+const uint FOG_MEETS_LAYERS = 2; // shared
+
 struct FogDepthSample {
     vec3 light;   // theirs, and that of the other fog that is in front of what they hide
     vec3 opacity;

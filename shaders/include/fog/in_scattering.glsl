@@ -1,6 +1,7 @@
 // In-scattering: the light that a segment of fog sends to the eye.
 #ifndef FOG_IN_SCATTERING_GLSL
 #define FOG_IN_SCATTERING_GLSL
+#include "air.glsl"
 #include "fog/segment.glsl"
 #include "fog/transmittance.glsl"
 
@@ -96,7 +97,8 @@ vec3 fog_sun_in_scattering(FogSegment segment, vec3 direction, vec2 window, floa
     if (middle > FOG_FAR_SLICES_START * fog.focus) taps *= 2;
     float lit = fog_sun_visibility(window.x * direction, window.y * direction, middle, taps, pixels);
     if (lit <= 0.0) return vec3(0);
-    vec3 depth = fog_depth_to_sun(seen_at * direction);
+    vec3 depth = fog_depth_to_sun_without_layers(seen_at * direction)
+        + fog_layers_depth_to_sun(window.x * direction, window.y * direction, FOG_NO_LAYER);
     return lit * lights.sunlight * fog_sun_response(segment, direction, exp(-depth), fog_with_peak(segment, depth));
 }
 
@@ -145,18 +147,18 @@ vec3 fog_light_segment(FogSegment segment, vec3 direction, FogLights lit_by, flo
         }
     }
     source += fog_lamps_in_scattering(segment, direction, lit_by);
-    return max(source, 0.0) * fog_mean_transmittance(segment.depth);
+    return air_veil(max(source, 0.0), segment.depth, direction, seen_at) * fog_mean_transmittance(segment.depth);
 }
 
 // Fog from some point of a ray onward.
-struct FogLayer {
+struct FogSum {
     vec3 light;
     vec3 depth;
 };
 
-void fog_append(inout FogLayer layer, FogSegment segment, vec3 light) {
-    layer.light += exp(-layer.depth) * light;
-    layer.depth += segment.depth;
+void fog_append(inout FogSum sum, FogSegment segment, vec3 light) {
+    sum.light += exp(-sum.depth) * light;
+    sum.depth += segment.depth;
 }
 
 #endif

@@ -25,7 +25,7 @@ FogPath fog_path_of(FogJob job) {
 // Whether this invocation has a froxel that can be seen.
 bool fog_take_job(out FogJob job) {
     uint bits;
-    if (!fog_job_of_group(bits)) return false;
+    if (!fog_job_of_group(0, bits)) return false;
     job.run = fog_unpack_run(bits);
     job.column = job.run.tile * int(FOG_TILE_COLUMNS) + ivec2(gl_LocalInvocationID.xy);
     if (any(greaterThanEqual(job.column, fog.columns))) return false;

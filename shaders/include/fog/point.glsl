@@ -21,6 +21,12 @@ FogSegment fog_sample_point(vec3 direction, float distance, float step, uvec2 se
         if (fog_has(FOG_HAS_CARVERS)) step *= 1.0 - min(fog_optics[volume].carving * density, 1.0);
         fog_add_volume(segment, direction, volume, FogIntegral(density * step, distance), vec2(distance));
     }
+    for (uint index = 0; index < fog_layer_count(); index++) {
+        FogLayer layer = fog.layers[index];
+        float excess = fog_layer_fine_excess(layer, fog_to_layer(layer, point), true);
+        float density = fog_layer_density(layer, vec2(excess), 0.0);
+        fog_add_layer(segment, direction, layer, FogIntegral(density * step, distance), vec2(distance));
+    }
     if (fog_has(FOG_HAS_HEIGHT)) {
         fog_add_height(segment, direction, FogIntegral(fog_height_density(point.y) * step, distance), vec2(distance));
     }
@@ -59,12 +65,12 @@ vec3 fog_point_source(FogSegment segment, vec3 direction, float distance, FogLig
     return source;
 }
 
-void fog_append_point(inout FogLayer layer, vec3 direction, float distance, float step, ivec2 tile, int slice,
+void fog_append_point(inout FogSum sum, vec3 direction, float distance, float step, ivec2 tile, int slice,
                       uvec2 batch) {
     FogSegment segment = fog_sample_point(direction, distance, step, fog_volumes_in(tile, slice));
     FogLights lights_here = FogLights(fog_lamps_in(tile, slice), batch, fog.shadow_taps);
     vec3 source = fog_point_source(segment, direction, distance, lights_here);
-    fog_append(layer, segment, source * fog_mean_transmittance(segment.depth));
+    fog_append(sum, segment, source * fog_mean_transmittance(segment.depth));
 }
 
 #endif

@@ -43,11 +43,11 @@ void fog_add_height(inout FogSegment segment, vec3 direction, FogIntegral along,
     fog_place(segment, scattering, along.middle, span);
 }
 
-void fog_add_volume(inout FogSegment segment, vec3 direction, uint volume, FogIntegral along, vec2 span) {
-    vec3 scattering = along.amount * fog_optics[volume].scattering;
-    float g = fog_optics[volume].anisotropy;
-    segment.depth += along.amount * fog_optics[volume].extinction;
-    segment.emission += along.amount * fog_optics[volume].emission;
+void fog_add_medium(inout FogSegment segment, vec3 direction, FogOptics optics, FogIntegral along, vec2 span) {
+    vec3 scattering = along.amount * optics.scattering;
+    float g = optics.anisotropy;
+    segment.depth += along.amount * optics.extinction;
+    segment.emission += along.amount * optics.emission;
     segment.toward_sun += scattering * fog_phase(dot(direction, lights.to_sun), g);
     segment.volume_scattering += scattering;
     segment.volume_bias += scattering * g;
@@ -55,6 +55,15 @@ void fog_add_volume(inout FogSegment segment, vec3 direction, uint volume, FogIn
         segment.anisotropies = vec2(min(segment.anisotropies.x, g), max(segment.anisotropies.y, g));
     }
     fog_place(segment, scattering, along.middle, span);
+}
+
+void fog_add_volume(inout FogSegment segment, vec3 direction, uint volume, FogIntegral along, vec2 span) {
+    fog_add_medium(segment, direction, fog_optics[volume], along, span);
+}
+
+void fog_add_layer(inout FogSegment segment, vec3 direction, FogLayer layer, FogIntegral along, vec2 span) {
+    FogOptics optics = FogOptics(layer.extinction, layer.anisotropy, layer.scattering, 0.0, vec3(0), 0.0);
+    fog_add_medium(segment, direction, optics, along, span);
 }
 
 // The part of a stretch that holds nearly all of its height fog: a few scale heights from the lower end.
@@ -71,7 +80,7 @@ void fog_add_media(inout FogSegment segment, vec3 direction, vec2 stretch, uvec2
         FogIntegral along = fog_after_carving(fog_height_integral(ray, stretch), stretch, ray, sets, left);
         fog_add_height(segment, direction, along, fog_height_span(direction, stretch));
     }
-    if (!fog_has(FOG_HAS_VOLUMES)) return;
+    if (!fog_has(FOG_HAS_PLAIN)) return;
     for (FogWalk walk = fog_walk(sets); fog_next(walk);) {
         FogChord chord;
         if (walk.member < fog.carver_count || fog_is_marched(walk.member)

@@ -69,6 +69,19 @@ float fog_voxel_gap(uint volume, vec3 in_shape, vec3 direction) {
     return min(gaps.x, min(gaps.y, gaps.z));
 }
 
+// Within this many periods of a volume's centre, which holds any that spans less than one, the noise is not bent.
+const float FOG_UNBENT_NOISE = 0.87; // shared
+
+// Bends the noise by waves whose lengths share no measure with its period, so that a wide volume does not repeat. Both
+// vectors are in periods.
+vec3 fog_noise_bend(vec3 from_center) {
+    const mat3 SHORT = mat3(0.83, -0.41, 0.53, 0.29, 0.91, -0.61, -0.47, 0.67, 0.79);
+    const mat3 LONG = mat3(-0.13, 0.23, 0.31, 0.37, -0.19, 0.11, 0.29, 0.17, -0.21);
+    vec3 slow = sin(LONG * from_center + vec3(1, 3, 5));
+    vec3 bend = 0.3 * sin(SHORT * from_center + 1.3 * slow.yzx) + 0.6 * slow;
+    return bend * smoothstep(FOG_UNBENT_NOISE, 5.0, length(from_center));
+}
+
 // The share of a volume's density that noise leaves, from 0 to 2. `rim` goes from 0 in its middle to 1 at its reach.
 // A billow's edge is kept at least `blur` metres wide, so that whatever samples it that far apart does not show.
 // `clearance` is how far it is at least to the nearest billow, in metres.
@@ -80,6 +93,7 @@ float fog_billows(uint volume, vec3 from_center, float height, float rim, float 
     const float SLOPE = 3.5;   // of their sum at its steepest, across the noise's period
     FogProfile profile = fog_profiles[volume];
     vec3 at = profile.noise_origin + from_center * profile.noise_frequency;
+    if (fog_has(FOG_HAS_WIDE_NOISE)) at += fog_noise_bend(from_center * profile.noise_frequency);
     vec3 coarse = textureLod(fog_noise, at, 0.0).rgb - MEAN;
     // More is cut away toward the rim, which leaves billows instead of a dimmed ball.
     vec3 weights = profile.octaves > 3.0 ? FIRST_OF_MANY : FIRST_OCTAVES * step(vec3(1, 2, 3), vec3(profile.octaves));

@@ -5,6 +5,8 @@
 #define FOG_TRANSPORT_GLSL
 #include "common.glsl"
 #include "fog/indirect.glsl"
+#include "fog/layer_light.glsl"
+#include "fog/sweeping.glsl"
 
 // The corners of an icosahedron, and then those of a dodecahedron.
 const uint FOG_FEW_ORDINATES = 12; // shared
@@ -38,12 +40,6 @@ const uint FOG_MAX_PARENTS = 8; // shared
 
 // Where a wall crosses the way from one cell's centre to the next is rounded outward to steps of one in this many.
 const float FOG_WALL_STEPS = 30.0; // shared
-
-struct FogOrdinate {
-    vec3 direction; // in which the light travels
-    float weight;   // its share of the sphere
-    vec3 sky;
-};
 
 // One block at one key time.
 struct FogSolve {
@@ -177,6 +173,24 @@ void store_light(ivec2 texel, Light light) {
     vec3 rounded = nearest_half(light.radiance);
     uint last = packHalf2x16(vec2(rounded.b, 0)) | packUnorm4x8(vec4(0, 0, light.sky));
     imageStore(radiances, texel, uvec4(packHalf2x16(rounded.rg), last, 0, 0));
+}
+
+// Takes light from one height to another through whatever layers of cloud lie between. It relaxes toward each one's
+// own mean light, which was solved first.
+Light through_layers(Light light, uint ordinate, vec2 heights) {
+    for (uint turn = 0; turn < fog_layer_count(); turn++) {
+        FogLayer layer = fog.layers[heights.y < heights.x ? turn : fog_layer_count() - 1 - turn];
+        vec2 above_floor = layer.eye.y + heights * layer.per_metre.y - layer.floor;
+        vec2 along = clamp(above_floor / (FOG_LAYER_HEIGHT - layer.floor), 0.0, 1.0);
+        if (along.x == along.y) continue;
+        if (ordinates[ordinate].direction.y < 0.0) along = 1.0 - along;
+        FogLayerFlow flow = fog_layer_flow(layer, ordinate);
+        float kept = pow(max(flow.transmittance, 1e-6), abs(along.y - along.x));
+        vec3 surplus = light.radiance - mix(flow.entering, flow.leaving, along.x);
+        light.radiance = max(mix(flow.entering, flow.leaving, along.y) + kept * surplus, 0.0);
+        light.sky.x *= kept;
+    }
+    return light;
 }
 
 ivec2 radiance_texel(FogSolve solve, ivec3 cell, uint ordinate) {

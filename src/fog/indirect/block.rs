@@ -12,7 +12,7 @@ const ENDLESS_WIDTH: f64 = 1e4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
-    /// One column, for height fog.
+    /// One column, for height fog and layers.
     Endless,
     /// Round all the volumes.
     Outer,

@@ -9,7 +9,7 @@ mod plan;
 mod pool;
 pub(super) mod schedule;
 mod tasks;
-mod thickness;
+pub(super) mod thickness;
 pub(super) mod walls;
 
 pub(super) use block::{Kind, pack_blocks};

@@ -21,12 +21,27 @@ pub(crate) fn ordinates(sky: Option<&SkyLight>, radiance_scale: f32) -> Vec<FogO
         .chain(ring(0.794_654_5, 0.5))
         .chain(ring(0.187_592_47, 0.5));
     let directions = Vec::from_iter(upper.flat_map(|direction| [direction, -direction]));
-    let from_sky = sky.map(|sky| sky.means_round(&Vec::from_iter(directions.iter().map(|direction| -*direction))));
-    let ordinate = |(index, direction): (usize, Vec3)| FogOrdinate {
+    from_sky(
+        &directions,
+        |index| if index < FOG_FEW_ORDINATES as usize { 25.0 } else { 27.0 } / 840.0,
+        sky,
+        radiance_scale,
+    )
+}
+
+/// Ordinates with the sky's light that travels along each.
+pub(crate) fn from_sky(
+    directions: &[Vec3],
+    weight: impl Fn(usize) -> f32,
+    sky: Option<&SkyLight>,
+    radiance_scale: f32,
+) -> Vec<FogOrdinate> {
+    let means = sky.map(|sky| sky.means_round(&Vec::from_iter(directions.iter().map(|direction| -*direction))));
+    let ordinate = |(index, &direction): (usize, &Vec3)| FogOrdinate {
         direction,
-        weight: if index < FOG_FEW_ORDINATES as usize { 25.0 } else { 27.0 } / 840.0,
-        sky: from_sky.as_ref().map_or(Vec3::ZERO, |means| means[index] * radiance_scale),
+        weight: weight(index),
+        sky: means.as_ref().map_or(Vec3::ZERO, |means| means[index] * radiance_scale),
         ..Default::default()
     };
-    directions.into_iter().enumerate().map(ordinate).collect()
+    directions.iter().enumerate().map(ordinate).collect()
 }

@@ -1,4 +1,4 @@
-//! Where the blocks lie. There are up to four kinds: a column for height fog, a block round all the volumes, one for
+//! Where the blocks lie. There are up to four kinds: a column for endless media, a block round all the volumes, one for
 //! each group of them, and a nest round the eye.
 
 use super::block::{Block, Kind};
@@ -77,7 +77,7 @@ impl Plan {
         let finest = if has_nest { side } else { side * 3 / 2 };
         // The blocks round the groups give up some cells to them, if they are several.
         let surrounding = if groups.len() > 1 { (side * 3 / 4).next_multiple_of(2).max(12) } else { side };
-        let column = frame.height.map(|height| Block::endless(height_range(&height, floor), finest));
+        let column = column_range(frame, floors).map(|range| Block::endless(range, finest));
         let mut plan = Self { groups, floor, walls, ..Self::default() };
 
         let (levels, mut thick) = (Levels::up_to(finest), Vec::new());
@@ -185,6 +185,21 @@ impl Plan {
             DVec3::new(beside, above, beside) / 2.0,
             self.floor,
         )
+    }
+}
+
+/// The heights that the endless media's column spans, if there are any.
+fn column_range(frame: &Frame, floors: Option<[f64; 2]>) -> Option<[f64; 2]> {
+    let (floor, highest_ground) = (floors.map(|[lowest, _]| lowest), floors.map_or(f64::MIN, |[_, highest]| highest));
+    let ends = frame.layers.iter().map(|layer| [layer.base - layer.thickness(), layer.top + layer.thickness()]);
+    let of_layers = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    match (frame.height.map(|height| height_range(&height, floor)), of_layers) {
+        // The haze keeps its cells, unless there are hills among the clouds.
+        (Some([bottom, top]), Some([_, above])) => Some([bottom, top.max(above.min(highest_ground))]),
+        (None, Some([below, above])) => {
+            Some([floor.map_or(below, |floor| floor.max(below).min(below.midpoint(above))), above])
+        }
+        (of_haze, None) => of_haze,
     }
 }
 

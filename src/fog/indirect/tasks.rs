@@ -23,7 +23,7 @@ pub(crate) struct Sources {
     pub lamps: Vec<(DVec3, f64, u64)>,
     /// 0 where only the sky's direct light is wanted.
     pub most_bounces: u32,
-    /// A hash of the sun, the sky, the height fog and the number of bounces.
+    /// A hash of the sun, the sky, the height fog, the layers and the number of bounces.
     pub fingerprint: u64,
     /// The revision of the solid geometry.
     pub geometry: u64,

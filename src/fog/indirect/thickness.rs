@@ -122,9 +122,7 @@ pub(super) fn effort(block: &Block, volumes: &[Medium], height: Option<&HeightFo
     let most_radius = 2.0 / (1.0 + (TOLERANCE.recip().acosh() / f64::from(most_bounces.max(1))).cosh());
     let radii = Vec::from_iter(media.iter().map(|(medium, _)| medium.spectral_radius().clamp(1e-6, most_radius)));
     let steps = |(radius, (_, tolerance)): (&f64, &(Medium, f64))| {
-        // The bounces are only about `radius` of all the light.
-        let to_reach =
-            |tolerance: f64| ((radius / tolerance).max(1.0).acosh() / (2.0 / radius - 1.0).acosh()).ceil() as u32;
+        let to_reach = |tolerance: f64| steps_to_settle(*radius, tolerance);
         // All the light between clouds comes from the outer block.
         to_reach(*tolerance).max(to_reach(TOLERANCE).min(if block.kind == Kind::Outer { LEAST_OUTER_STEPS } else { 0 }))
     };
@@ -142,8 +140,14 @@ pub(super) fn effort(block: &Block, volumes: &[Medium], height: Option<&HeightFo
     }
 }
 
+/// The steps of Chebyshev's method that leave no more than `tolerance` of the light unfound.
+pub(crate) fn steps_to_settle(spectral_radius: f64, tolerance: f64) -> u32 {
+    // The bounces are only about that share of all the light.
+    ((spectral_radius / tolerance).max(1.0).acosh() / (2.0 / spectral_radius - 1.0).acosh()).ceil() as u32
+}
+
 /// Returns the share of the error that one more bounce leaves, in the slowest mode of an even box.
-fn spectral_radius(extinction: f64, albedo: f64, anisotropy: f64, size: DVec3) -> f64 {
+pub(crate) fn spectral_radius(extinction: f64, albedo: f64, anisotropy: f64, size: DVec3) -> f64 {
     /// Diffuse light acts as if a medium went on this many free paths past its two faces (Milne's problem).
     const EXTRAPOLATION: f64 = 1.42;
     let kept = 1.0 - albedo * anisotropy;

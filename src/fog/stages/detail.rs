@@ -1,9 +1,9 @@
-//! Detail: textured volumes, dense ones and narrow beams, marched along rays far closer together than the columns.
+//! Detail: textured volumes, dense ones, layers and beams, marched along rays far closer together than the columns.
 
 use super::pass::{Pass, fog_program};
 use super::paths::{FogPath, Paths};
 use super::work_list::WorkList;
-use crate::constants::{FOG_DEPTH_SAMPLES, GROUP_SIDE};
+use crate::constants::{FOG_DEPTH_SAMPLES, FOG_JOB_LISTS, GROUP_SIDE};
 use crate::fog::grid_shape::GridShape;
 use crate::fog::layout::LampBatch;
 use crate::gpu::descriptors::{Rgba32uiStorage, Sampled, Storage, bindings};
@@ -50,13 +50,17 @@ impl Detail {
         let (commands, grid) = (pass.commands, pass.world.grid);
         if grid.has_detail() {
             let _scope = commands.scope(c"fog detail");
+            let mixtures = (1..=FOG_JOB_LISTS).filter(|meets| meets & !grid.marched == 0);
+            let constants = Vec::from_iter(mixtures.map(|meets| [pass.features()[0], pass.features()[1], meets]));
             // Nothing may fail between the two transitions.
-            pass.pipelines.compute(&PROGRAM, &pass.features())?;
+            constants.iter().try_for_each(|constants| pass.pipelines.compute(&PROGRAM, constants).map(drop))?;
             let bound = pass.bind(&TILES, &self.set)?.looping(pass.world.lamp_work.turns(1));
             commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
             self.jobs.fill(&commands, || bound.dispatch_over(grid.detail_rays.extend(1)));
-            let bound = pass.bind(&PROGRAM, &self.set)?;
-            pass.for_each_batch(bound, USUAL_POINTS, |bound| self.jobs.run(bound, tiles_of(&grid)));
+            for constants @ [.., meets] in constants {
+                let bound = pass.bind_with(&PROGRAM, &constants, &[&self.set])?;
+                pass.for_each_batch(bound, USUAL_POINTS, |bound| self.jobs.run(bound, meets - 1, tiles_of(&grid)));
+            }
             commands.transition(&self.image, State::ComputeStorage, State::ShaderRead);
         }
         Ok(())

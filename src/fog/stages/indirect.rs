@@ -201,14 +201,15 @@ impl IndirectLight {
     /// been uploaded last.
     pub(super) fn record(&self, pass: &mut Pass, step: Step, launch: Launch) -> Result<()> {
         let (world, any) = (pass.world, [u32::MAX; 2]);
-        // Only the media depend on what else the frame has.
+        // Only the media depend on all that the frame has.
+        let layers = [world.features & (FOG_HAS_LAYERS | FOG_HAS_SEVERAL_LAYERS), 0];
         let (program, [fog, lights], sweep) = match step {
             Step::Media(_) => (&MEDIA, pass.features(), FOG_LAST_SWEEP),
-            Step::Inflow => (&INFLOW, any, FOG_LAST_SWEEP),
-            Step::FirstSweep => (&SWEEP, any, FOG_FIRST_SWEEP),
+            Step::Inflow => (&INFLOW, layers, FOG_LAST_SWEEP),
+            Step::FirstSweep => (&SWEEP, layers, FOG_FIRST_SWEEP),
             Step::BounceSweep => (&SWEEP, any, FOG_BOUNCE_SWEEP),
             Step::Scatter => (&SCATTER, any, FOG_LAST_SWEEP),
-            Step::LastSweep => (&SWEEP, any, FOG_LAST_SWEEP),
+            Step::LastSweep => (&SWEEP, layers, FOG_LAST_SWEEP),
             Step::Gather => (&GATHER, any, FOG_LAST_SWEEP),
         };
         let (constants, points) = (self.constants(world, launch), launch.samples.pow(3));

@@ -59,7 +59,7 @@ impl FroxelLighting {
         pass.commands.clear_images(&self.images.each_ref(), State::ShaderRead, State::ComputeStorage);
         let turns = pass.world.lamp_work.turns(points.min(USUAL_POINTS));
         let most_jobs = pass.world.grid.tiles().element_product() * pass.world.grid.slices;
-        pass.for_each_batch(bound, points, |bound| paths.jobs.run(bound.looping(turns), most_jobs));
+        pass.for_each_batch(bound, points, |bound| paths.jobs.run(bound.looping(turns), 0, most_jobs));
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod indirect;
 mod indirect_work;
 mod integration;
 mod lamp_depth;
+mod layers;
 mod lighting;
 mod pass;
 mod paths;
@@ -47,6 +48,7 @@ pub struct Attachments {
 /// All that depends on the size of the grid or on the host's images.
 pub(crate) struct Stages {
     pub culling: culling::Culling,
+    layers: layers::LayerStage,
     caches: caches::Caches,
     pub volume_radiance: volume_radiance::VolumeRadiance,
     pub paths: paths::Paths,
@@ -71,6 +73,7 @@ impl Stages {
     ) -> Result<Self> {
         let (gpu, scene_depth) = (commands.gpu(), Sampled(images.depth, resources.exact.raw()));
         let culling = culling::Culling::new(gpu, grid)?;
+        let layers = layers::LayerStage::new(commands, grid.layers)?;
         let caches = caches::Caches::new(commands, grid)?;
         let volume_radiance = volume_radiance::VolumeRadiance::new(gpu)?;
         let paths = paths::Paths::new(gpu, grid, scene_depth)?;
@@ -101,10 +104,16 @@ impl Stages {
             fog_shades: (&resources.shades).into(),
             fog_blocks: (&resources.blocks).into(),
             fog_lamp_depths: (&caches.lamp_depth.image).into(),
+            fog_layer_maps: (&layers.maps).into(),
+            fog_layer_shapes: (&layers.shapes).into(),
+            fog_layer_sun_depths: (&layers.sun_depths).into(),
+            fog_layer_light: (&layers.light).into(),
+            fog_layer_flows: (&layers.flows).into(),
         };
         let (fog_set, grid, view) = (DescriptorSet::new(gpu, "fog", bindings)?, *grid, view.clone());
         Ok(Self {
             culling,
+            layers,
             caches,
             detail,
             volume_radiance,
@@ -125,6 +134,7 @@ impl Stages {
 
     /// The stages that work in the world's space.
     pub(super) fn prepare(&self, pass: &mut Pass, solids: Option<&dyn Solids>) -> Result<()> {
+        self.layers.record(pass)?;
         self.caches.record(pass, &self.culling, solids)
     }
 
@@ -145,6 +155,12 @@ impl Stages {
 #[cfg(test)]
 pub(crate) static PROGRAMS: &[&crate::gpu::program::Program] = &[
     &culling::PROGRAM,
+    &layers::PROGRAMS[0],
+    &layers::PROGRAMS[1],
+    &layers::PROGRAMS[2],
+    &layers::PROGRAMS[3],
+    &layers::PROGRAMS[4],
+    &layers::PROGRAMS[5],
     &sun_depth::PROGRAM,
     &lamp_depth::PROGRAM,
     &indirect::MEDIA,

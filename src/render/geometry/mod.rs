@@ -17,15 +17,16 @@ pub(crate) use model_draws::{MODEL_VERTICES, ModelDraw, ModelPass, Role};
 use super::Shot;
 use super::materials::Materials;
 use crate::gpu::descriptors::{Storage, Uniform, bindings};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Pipelines, Result, made_once};
+use crate::gpu::{Buffer, Commands, DescriptorSet, Pipelines, Result, State, made_once};
 use crate::lights::shadows::{Caster, Sight};
+use crate::scene::MAX_SCATTERS;
 use crate::view::{View, ViewBuffer, Viewer};
 use ash::vk;
 use glam::DVec3;
 use model_draws::InstanceBindings;
 use objects::Objects;
 use placed::Shadow;
-use scatter::Scatters;
+use scatter::{Forest, Scatters};
 use std::collections::BTreeMap;
 use terrain::Terrain;
 
@@ -43,7 +44,7 @@ struct CasterList {
 const ANCHOR_STEP: f64 = 256.0;
 
 bindings! {
-    pub(crate) struct GeometryBindings { viewer: Uniform<Viewer>, instances: Storage<Instance> }
+    pub(crate) struct GeometryBindings { viewer: Uniform<Viewer>, instances: Storage<Instance>, forests: Storage<Forest> }
 }
 
 pub(crate) struct Geometry {
@@ -54,6 +55,8 @@ pub(crate) struct Geometry {
     pub anchor: DVec3,
     pub instances: Buffer,
     pub scatters: Scatters,
+    /// With what it holds.
+    forests: (Buffer, Vec<Forest>),
     objects: Objects,
     terrain: Option<Terrain>,
     casters: CasterList,
@@ -64,7 +67,13 @@ impl Geometry {
     pub fn new(commands: &Commands, view: &ViewBuffer) -> Result<Self> {
         let room = (objects::MAX_INSTANCES + terrain::MAX_CHUNKS) as usize * size_of::<Instance>();
         let instances = Buffer::new(commands.gpu(), "instances", room, vk::BufferUsageFlags::STORAGE_BUFFER)?;
-        let bindings = GeometryBindings { viewer: (&*view.buffer).into(), instances: (&instances).into() };
+        let room = MAX_SCATTERS * size_of::<Forest>();
+        let forests = Buffer::new(commands.gpu(), "far forests", room, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let bindings = GeometryBindings {
+            viewer: (&*view.buffer).into(),
+            instances: (&instances).into(),
+            forests: (&forests).into(),
+        };
         Ok(Self {
             set: DescriptorSet::new(commands.gpu(), "geometry", bindings)?,
             instance_set: DescriptorSet::new(
@@ -75,6 +84,7 @@ impl Geometry {
             anchor: DVec3::ZERO,
             scatters: Scatters::default(),
             instances,
+            forests: (forests, Vec::new()),
             objects: Objects::new(commands)?,
             terrain: None,
             casters: Default::default(),
@@ -109,6 +119,10 @@ impl Geometry {
         let has_new_plants = self.scatters.update(commands, pipelines, shot, &mut self.objects.meshes, self.anchor);
         if !matches!(has_new_plants, Ok(false)) {
             self.gather_casters();
+        }
+        if self.forests.1 != self.scatters.forests {
+            self.forests.1.clone_from(&self.scatters.forests);
+            commands.rewriting(State::ShaderRead, || commands.update_buffer(&self.forests.0, &self.forests.1));
         }
         has_new_plants.map(drop)
     }

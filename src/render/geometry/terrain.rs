@@ -20,11 +20,13 @@ use std::sync::Arc;
 /// Cells along a chunk's side, and its vertices with the skirt's.
 const CELLS: u32 = 32;
 const SIDE: u32 = CELLS + 3;
-/// The side of the smallest chunks, in metres. The largest reach at least 3 km from the eye.
+/// The side of the smallest chunks, in metres. A level reaches at least one of its sides from the eye.
 const SMALLEST: f64 = 24.0;
-const LEVELS: u32 = 8;
+/// These reach 3 km. They have every hill, for plants to stand on, and cast shadows.
+const NEAR_LEVELS: u32 = 8;
+const MAX_LEVELS: u32 = 20;
 /// On each level there are 4×4 chunks, of which the 2×2 nearest the eye are split on the level below.
-pub(super) const MAX_CHUNKS: u32 = 16 * LEVELS;
+pub(super) const MAX_CHUNKS: u32 = 16 * MAX_LEVELS;
 /// No point of a chunk that is split is farther from the eye than this many of its sides.
 const SPLIT_REACH: f64 = 1.5 * std::f64::consts::SQRT_2;
 
@@ -46,7 +48,7 @@ pub(super) struct Terrain {
     chunks: BTreeMap<Key, Chunk>,
     first_instance: u32,
     /// The anchor that the instances are relative to, and where each level's chunks are centred.
-    placed_for: Option<(DVec3, [I64Vec2; LEVELS as usize])>,
+    placed_for: Option<(DVec3, Vec<I64Vec2>)>,
 }
 
 impl Terrain {
@@ -65,16 +67,16 @@ impl Terrain {
     /// Builds the chunks that have come into range, and says whether anything changed.
     pub fn follow(&mut self, commands: &Commands, instances: &Buffer, eye: DVec3, anchor: DVec3) -> bool {
         // In chunks of each level, at a corner of those of the next.
-        let centers =
-            std::array::from_fn(|level| 2 * (eye.xz() / size_of_level(level as u32 + 1)).round().as_i64vec2());
-        if self.placed_for.replace((anchor, centers)) == Some((anchor, centers)) {
+        let center_of = |level| 2 * (eye.xz() / size_of_level(level + 1)).round().as_i64vec2();
+        let place = Some((anchor, Vec::from_iter((0..levels_for(&self.hills, eye.y)).map(center_of))));
+        if self.placed_for == place {
             return false;
         }
         let on_level = |level: u32| {
-            Grid::cells(UVec2::splat(4))
-                .map(move |step| (level, (centers[level as usize] - 2 + step.as_i64vec2()).to_array()))
+            Grid::cells(UVec2::splat(4)).map(move |step| (level, (center_of(level) - 2 + step.as_i64vec2()).to_array()))
         };
-        let wanted = Vec::from_iter((0..LEVELS).flat_map(on_level));
+        let wanted = Vec::from_iter((0..levels_for(&self.hills, eye.y)).flat_map(on_level));
+        self.placed_for = place;
         self.chunks.retain(|key, _| wanted.contains(key));
         let free = Vec::from_iter((0..MAX_CHUNKS).filter(|slot| self.chunks.values().all(|chunk| chunk.slot != *slot)));
         let missing = wanted.par_iter().filter(|key| !self.chunks.contains_key(*key));
@@ -108,9 +110,9 @@ impl Terrain {
     pub fn casters(&self) -> impl Iterator<Item = (Caster, Shadow)> {
         let Hills { height, width, clearing, seed } = self.hills;
         let hills = hash_of_numbers([height, width, clearing, seed.into()]);
-        self.chunks.iter().map(move |(key @ &(level, _), chunk)| {
+        self.chunks.range(..(NEAR_LEVELS, [i64::MIN; 2])).map(move |(key @ &(level, _), chunk)| {
             let from = if chunk.is_split { SPLIT_REACH * size_of_level(level) } else { 0.0 };
-            let until = if level + 1 < LEVELS { SPLIT_REACH * size_of_level(level + 1) } else { f64::INFINITY };
+            let until = if level + 1 < NEAR_LEVELS { SPLIT_REACH * size_of_level(level + 1) } else { f64::INFINITY };
             let caster = Caster::solid(chunk.bounds, hash_of((hills, key)));
             (Caster { detail_for: from..until, hides_sky: false, ..caster }, Shadow::Solid(self.piece(chunk)))
         })
@@ -120,6 +122,12 @@ impl Terrain {
         let instance = self.first_instance + chunk.slot;
         Piece { mesh: self.mesh.clone(), first_vertex: chunk.slot * SIDE * SIDE, instances: instance..instance + 1 }
     }
+}
+
+/// Enough for the ground's end to be within half a pixel of the horizon, or behind the hills.
+fn levels_for(hills: &Hills, eye_height: f64) -> u32 {
+    let reach = (2000.0 * eye_height.abs()).max(100.0 * hills.height);
+    ((reach / SMALLEST).log2().ceil() as u32 + 1).clamp(NEAR_LEVELS, MAX_LEVELS)
 }
 
 fn size_of_level(level: u32) -> f64 {
@@ -132,13 +140,14 @@ fn corner_of((level, [x, z]): Key) -> DVec3 {
 
 fn vertices_of(hills: &Hills, ways: &[Way], key: Key) -> Vec<Vertex> {
     let cell = size_of_level(key.0) / f64::from(CELLS);
+    let height_at = |at| hills.smoothed_height_at(at, if key.0 < NEAR_LEVELS { 0.0 } else { cell });
     let segments = Vec::from_iter(ways.iter().flat_map(|way| way.segments().into_iter().map(|ends| (ends, way.width))));
     let vertex = |place: UVec2| {
         let inside = place.clamp(UVec2::ONE, UVec2::splat(CELLS + 1));
         let offset = (inside - 1).as_dvec2() * cell;
         let at = corner_of(key).xz() + offset;
-        let height = hills.height_at(at);
-        let rise = |step: DVec2| hills.height_at(at + step) - height;
+        let height = height_at(at);
+        let rise = |step: DVec2| height_at(at + step) - height;
         // A skirt one cell deep covers any crack in a slope of less than 45°, and most in steeper ones.
         let position = DVec3::new(offset.x, height - f64::from(inside != place) * cell, offset.y).as_vec3();
         let normal = DVec3::new(-rise(DVec2::X / 2.0), 0.5, -rise(DVec2::Y / 2.0)).normalize().as_vec3();

@@ -105,8 +105,8 @@ impl<'a> Surfaces<'a> {
         };
         for (name, band) in bands {
             let material = materials.get(name)?;
-            let pipeline =
-                pipelines.graphics(&GROUND[usize::from(material.is_hex_tiled())], &[material.kind], FOR_GROUND)?;
+            let constants = [material.kind, 0, geometry.scatters.forests.len() as u32];
+            let pipeline = pipelines.graphics(&GROUND[usize::from(material.is_hex_tiled())], &constants, FOR_GROUND)?;
             steps.push(Step { pipeline, sets: vec![&geometry.set, &material.set], subject: Subject::Ground(band) });
         }
         // An eye in the plane of the ground would divide by zero.
@@ -184,7 +184,7 @@ fn terrain_step<'a>(
     let (base, first, second) = (materials.get(names[0])?, materials.get(names[1])?, materials.get(names[2])?);
     let mapping = |name| shot.scene.materials.get(name).and_then(|material| material.mapping).unwrap_or(Mapping::Uv);
     let program = &TERRAIN[usize::from([base, first, second].iter().any(|material| material.is_hex_tiled()))];
-    let kinds = [base.kind, layers.len() as u32, first.kind, second.kind];
+    let kinds = [base.kind, layers.len() as u32, geometry.scatters.forests.len() as u32, first.kind, second.kind];
     let constants = [&kinds[..], &names.map(mapping).map(mapping_constant)].concat();
     let pipeline = pipelines.graphics(program, &constants, FOR_TERRAIN)?;
     Ok(Step {

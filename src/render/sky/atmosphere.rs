@@ -5,7 +5,9 @@
 //! share of the last, so that they sum as a geometric series. Lengths are in kilometres.
 
 use super::table::Table;
-use glam::{UVec2, Vec2, Vec3};
+use crate::constants::LIGHTS_HORIZON_STEPS;
+use crate::lights::Air;
+use glam::{Quat, UVec2, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::LazyLock;
 
@@ -52,6 +54,17 @@ pub(super) fn view(sun_height: f32) -> Table {
         };
         march(EYE, direction, 24, source).0 / daylight()
     })
+}
+
+/// The air between the eye and what is far off. `sky` gives the radiance in a direction.
+pub(super) fn air(to_sun: Vec3, sky: impl Fn(Vec3) -> Vec3) -> Air {
+    let under_sun = to_sun.with_y(0.0).normalize_or(Vec3::X);
+    let bearing = |step: usize| PI * (step as f32 / (LIGHTS_HORIZON_STEPS - 1) as f32).powi(2);
+    Air {
+        horizon: std::array::from_fn(|step| sky(Quat::from_rotation_y(bearing(step)) * under_sun)),
+        extinction: AIR.0.extend(DUST.0.x) / 1000.0,
+        scale_heights: Vec2::new(AIR.1, DUST.1) * 1000.0,
+    }
 }
 
 /// It is finest near the sun's bearing and near the horizon, which also stands for all that is below. sky.glsl has

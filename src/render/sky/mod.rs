@@ -85,10 +85,9 @@ impl SceneSky {
         self.look = look;
         self.light.take_if(|(made_for, ..)| !sky.lights || *made_for != key);
         if self.light.is_none() && sky.lights {
-            let light =
-                SkyLight::new(
-                    |direction| if key.1 && direction.y < 0.0 { Vec3::ZERO } else { self.blurred(direction) / scale },
-                );
+            let radiance = |direction| self.blurred(direction) / scale;
+            let mut light = SkyLight::new(|toward| if key.1 && toward.y < 0.0 { Vec3::ZERO } else { radiance(toward) });
+            light.air = self.air.is_some().then(|| Arc::new(atmosphere::air(look.to_sun, radiance)));
             self.light = Some(lobes::upload(commands, &light, scale).map(|lobes| (key, light, lobes))?);
         }
         let present =

@@ -29,7 +29,7 @@ const INDEX_MAP: &[&str] = &["wang index map"];
 pub const FRAME: &[&str] = &["frame"];
 
 /// The first case of each group is the one that the others are given as ratios of.
-pub const CASES: [Case; 25] = [
+pub const CASES: [Case; 28] = [
     Case { name: "material/wang", scopes: SURFACES, prepare: |_, size| material(Layout::Wang, size) },
     Case { name: "material/hex", scopes: SURFACES, prepare: |_, size| material(Layout::Hex, size) },
     Case { name: "material/repeat", scopes: SURFACES, prepare: |_, size| material(Layout::Repeat, size) },
@@ -49,6 +49,9 @@ pub const CASES: [Case; 25] = [
     Case { name: "clouds/10", scopes: FOG, prepare: |_, size| animated(scenes::clouds(10)?, size, wait) },
     Case { name: "clouds/100", scopes: FOG, prepare: |_, size| animated(scenes::clouds(100)?, size, wait) },
     Case { name: "clouds/1000", scopes: FOG, prepare: |_, size| animated(scenes::clouds(1000)?, size, wait) },
+    Case { name: "sky/three-clouds", scopes: FRAME, prepare: |_, size| frames(scenes::three_clouds()?, size) },
+    Case { name: "sky/scattered", scopes: FRAME, prepare: |_, size| frames(Scene::builtin(DEFAULT_SCENE)?, size) },
+    Case { name: "sky/closed", scopes: FRAME, prepare: |_, size| frames(scenes::overcast()?, size) },
     Case { name: "lamps/1x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(1)?, size) },
     Case { name: "lamps/10x", scopes: LIGHTING, prepare: |_, size| frames(scenes::scale(10)?, size) },
     Case { name: "light/direct", scopes: FRAME, prepare: |_, _| animated(scenes::one_bounce()?, FULL_HD, walk) },

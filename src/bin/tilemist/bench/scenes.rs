@@ -26,6 +26,22 @@ pub fn one_bounce() -> Result<Scene> {
     Ok(scene)
 }
 
+/// The default scene with three cumulus volumes in place of its layer.
+pub fn three_clouds() -> Result<Scene> {
+    let mut scene = Scene::builtin(tilemist::builtin::DEFAULT_SCENE)?;
+    let clouds = Scene::parse(include_str!("three_clouds.toml"), "three_clouds.toml".as_ref())?;
+    scene.fog.layers.clear();
+    scene.fog.volumes.extend(clouds.fog.volumes);
+    Ok(scene)
+}
+
+/// The default scene with its layer closed.
+pub fn overcast() -> Result<Scene> {
+    let mut scene = Scene::builtin(tilemist::builtin::DEFAULT_SCENE)?;
+    scene.fog.layers.iter_mut().for_each(|layer| layer.coverage = 1.0);
+    Ok(scene)
+}
+
 /// 100 clouds, 25 lamps and 25 pillars for each hectare, in a square round the camera.
 pub fn scale(hectares: u32) -> Result<Scene> {
     let (mut scene, mut random) = (fog(FogMethod::Froxel)?, Random::new(0, 0));

@@ -76,6 +76,7 @@ fn reseed(session: &mut Session) {
     let (mut scene, seed) = (session.scene.clone(), RandomState::new().hash_one(()) as u32 % 1_000_000);
     scene.materials.values_mut().for_each(|material| material.seed = seed);
     scene.scatter.iter_mut().for_each(|scatter| scatter.seed = seed);
+    scene.fog.layers.iter_mut().for_each(|layer| layer.seed = seed);
     session.edit(scene, &format!("tiling seed {seed}"));
 }
 

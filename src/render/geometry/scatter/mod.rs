@@ -2,9 +2,11 @@
 //! from an index map of tiles that hold points, and they are drawn indirectly. docs/scatter.md has the method.
 
 mod clearings;
+mod far_forest;
 mod parameters;
 mod stand;
 
+pub(crate) use far_forest::Forest;
 pub(super) use stand::PROGRAM;
 
 use super::meshes::Meshes;
@@ -22,6 +24,8 @@ use std::sync::Arc;
 pub(crate) struct Scatters {
     /// Multiplies every reach.
     pub reach_share: f64,
+    /// Those that make a canopy, in the order that they begin to thin out.
+    pub forests: Vec<Forest>,
     /// One for each of the scene's scatters.
     stands: Vec<Stand>,
     clearings: Option<Clearings>,
@@ -30,7 +34,7 @@ pub(crate) struct Scatters {
 
 impl Default for Scatters {
     fn default() -> Self {
-        Self { reach_share: 1.0, stands: Vec::new(), clearings: None, pipeline: None }
+        Self { reach_share: 1.0, forests: Vec::new(), stands: Vec::new(), clearings: None, pipeline: None }
     }
 }
 
@@ -53,6 +57,7 @@ impl Scatters {
         let mut has_changed = self.stands.len() != scatters.len();
         self.pipeline = scatters.first().map(|_| pipelines.compute(&PROGRAM, &[])).transpose()?;
         self.stands.truncate(scatters.len());
+        self.forests.clear();
         for (number, scatter) in scatters.iter().enumerate() {
             let prototypes =
                 scatter.models.iter().map(|path| shot.assets.prototype(path).cloned()).collect::<Option<_>>();
@@ -65,7 +70,9 @@ impl Scatters {
             }
             let clearings = self.clearings.get_or_insert_with(|| Clearings::of(shot));
             has_changed |= self.stands[number].follow(commands, &wanted, clearings, anchor)?;
+            self.forests.extend(Forest::of(&wanted, anchor));
         }
+        self.forests.sort_by(|a, b| a.full.total_cmp(&b.full));
         Ok(has_changed)
     }
 

@@ -163,22 +163,20 @@ impl<'a> Wanted<'a> {
         }
     }
 
+    /// Whether its plants are large enough to make a canopy.
+    pub fn is_tall(&self) -> bool {
+        const METRES: f64 = 3.0;
+        self.diameter > METRES
+    }
+
     /// All of its plants as one caster, whose bounds follow the eye in steps.
     pub fn caster(&self, id: u64) -> Option<Caster> {
-        /// What is smaller than this many metres makes no canopy.
-        const TALL: f64 = 3.0;
         let (step, heights) = (self.reach / 4.0, self.ground_heights());
         let center = ((self.scene.camera.position / step).round() * step).with_y(heights.element_sum() / 2.0);
         let half_size = DVec3::splat(self.reach + step).with_y((heights.y - heights.x) / 2.0) + self.diameter;
         let (bounds, detail_for) = (Bounds::round(center, half_size), 0.0..self.reach);
-        let caster = Caster {
-            bounds,
-            id,
-            detail_for,
-            grain: self.diameter,
-            hides_sky: self.diameter > TALL,
-            is_scattered: true,
-        };
+        let caster =
+            Caster { bounds, id, detail_for, grain: self.diameter, hides_sky: self.is_tall(), is_scattered: true };
         self.scatter.shadows.then_some(caster)
     }
 }

@@ -3,7 +3,9 @@
 use super::widgets::{amount, choice, color, pick, slider, vector};
 use clap::ValueEnum;
 use egui::Ui;
-use tilemist::scene::{FogMethod, FogQuality, HeightFog, Noise, Rgb, Scene, Volume, VolumeMode};
+use tilemist::scene::{
+    CloudLayer, FogMethod, FogQuality, HeightFog, MAX_CLOUD_LAYERS, Noise, Rgb, Scene, Volume, VolumeMode,
+};
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
     // First, so that one which has been clicked is in view.
@@ -14,6 +16,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
     if let Some(picked) = pick(ui, &mut scene.fog.volumes, picked, cloud) {
         ui.push_id("volume", |ui| volume(ui, picked));
     }
+
+    ui.separator();
+    layers(ui, &mut scene.fog.layers);
 
     ui.separator();
     let mut side_by_side = !scene.display.fog_panels.is_empty();
@@ -44,6 +49,33 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
         amount(ui, "scale height", &mut height.scale_height, 0.1..=1000.0);
         optics(ui, &mut height.extinction, &mut height.albedo, &mut height.anisotropy, &mut height.emission);
     }
+}
+
+fn layers(ui: &mut Ui, layers: &mut Vec<CloudLayer>) {
+    let mut number = 0;
+    layers.retain_mut(|own| {
+        number += 1;
+        ui.push_id(number, |ui| layer(ui, own)).inner
+    });
+    if layers.len() < MAX_CLOUD_LAYERS && ui.button("Add a layer of cloud").clicked() {
+        let base = layers.iter().map(|layer| 2.0 * layer.top).fold(900.0, f64::max);
+        layers.push(CloudLayer { anisotropy: 0.6, ..CloudLayer::between(base, base + 600.0) });
+    }
+}
+
+/// Returns whether it is to be kept.
+fn layer(ui: &mut Ui, layer: &mut CloudLayer) -> bool {
+    let is_kept = ui.horizontal(|ui| (ui.label("layer of cloud"), !ui.button("Remove").clicked()).1).inner;
+    slider(ui, "coverage", &mut layer.coverage, 0.0..=1.0);
+    let (mut thickness, mut size) = (layer.thickness(), layer.chosen_size());
+    if amount(ui, "base", &mut layer.base, 0.0..=10_000.0) | amount(ui, "thickness", &mut thickness, 1.0..=3000.0) {
+        layer.top = layer.base + thickness;
+    }
+    if amount(ui, "cloud size", &mut size, 1.0..=5000.0) {
+        layer.size = Some(size);
+    }
+    vector(ui, "wind", &mut layer.wind);
+    is_kept
 }
 
 fn volume(ui: &mut Ui, volume: &mut Volume) {

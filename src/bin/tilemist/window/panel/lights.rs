@@ -11,6 +11,7 @@ pub fn sun(ui: &mut Ui, scene: &mut Scene) {
         scene.sun = shines.then_some(Sun { direction: DVec3::new(0.5, -0.6, 0.6), irradiance: Rgb([3.0; 3]) });
     }
     if let Some(sun) = &mut scene.sun {
+        time_of_day(ui, sun);
         let toward = -sun.direction.normalize();
         let (mut bearing, mut elevation) = (toward.x.atan2(-toward.z).to_degrees(), toward.y.asin().to_degrees());
         if slider(ui, "bearing", &mut bearing, -180.0..=180.0) | slider(ui, "elevation", &mut elevation, 0.0..=89.0) {
@@ -28,6 +29,17 @@ pub fn sun(ui: &mut Ui, scene: &mut Scene) {
     }
     ui.checkbox(&mut scene.sky.lights, "the sky lights the scene");
     color(ui, "ambient", &mut scene.sky.ambient, 10.0);
+}
+
+/// Moves the sun along its path at an equinox, from the east at 6 to the west at 18. North is −Z.
+fn time_of_day(ui: &mut Ui, sun: &mut Sun) {
+    const LATITUDE: f64 = 35_f64.to_radians();
+    let (west, noon) = (DVec3::NEG_X, DVec3::new(0.0, LATITUDE.cos(), LATITUDE.sin()));
+    let mut hour = 12.0 + (-sun.direction.dot(west)).atan2(-sun.direction.dot(noon)).to_degrees() / 15.0;
+    if slider(ui, "time of day", &mut hour, 6.0..=18.0) {
+        let (sine, cosine) = (15.0 * (hour - 12.0)).to_radians().sin_cos();
+        sun.direction = -(cosine * noon + sine * west);
+    }
 }
 
 pub fn lamps(ui: &mut Ui, scene: &mut Scene, picked: &mut usize) {
