@@ -43,6 +43,6 @@ pub(crate) fn file(path: &Path) -> Result<&'static [u8], String> {
         if names.is_empty() {
             return "is not built in, since tilemist's `builtin` feature is off".into();
         }
-        format!("is not built in; after `{PREFIX}` may come {}", names.join(", "))
+        format!("is not built in; after `{PREFIX}` may come {} or verge", names.join(", "))
     })
 }

@@ -27,16 +27,13 @@ void main() {
     vec2 from_first = vec2(cell.xy) * cell_size().x, from_last = vec2(layer.light_cells - 1 - cell.xy) * cell_size().x;
     vec2 of_last = smoothstep(0.0, BAND, from_first), of_first = smoothstep(0.0, BAND, from_last);
     vec4 matters = vec2(of_last.x, of_first.x).xyxy * vec2(of_last.y, of_first.y).xxyy;
-    uint free = uint(dot(vec4(lessThan(matters, vec4(1))), vec4(1, 2, 4, 8))), flips = 0;
 
     vec4 sum = vec4(0);
-    do {
-        bvec4 is_flipped = notEqual(flips & uvec4(1, 2, 4, 8), uvec4(0));
-        vec4 weights = 0.5 + 0.5 * mix(matters, -matters, is_flipped);
+    for (uint flips = 0; flips < 16; flips++) {
+        vec4 weights = 0.5 + 0.5 * mix(matters, -matters, notEqual(flips & uvec4(1, 2, 4, 8), uvec4(0)));
+        float weight = weights.x * weights.y * weights.z * weights.w;
         uint tile = uint(4 * slot.y + slot.x) ^ flips;
-        sum += weights.x * weights.y * weights.z * weights.w * light_in(tile, cell, slot.z < 2 ? 1 - slot.z : slot.z);
-        // The next subset of the free corners.
-        flips = (flips - free) & free;
-    } while (flips != 0);
+        if (weight > 0.0) sum += weight * light_in(tile, cell, slot.z < 2 ? 1 - slot.z : slot.z);
+    }
     imageStore(light, texel + ivec3(0, 0, layer.number * FOG_LAYER_PLANES * size.z), clamp(sum, -HALF_MAX, HALF_MAX));
 }

@@ -14,8 +14,9 @@ void main() {
         slopes += outerProduct(radiance, 3.0 * solve.ordinates[line].direction);
     }
     if (is_last != 0) {
+        float density = imageLoad(cells, in_plane(SOURCE, cell)).a;
         for (int axis = 0; axis < 3; axis++) {
-            imageStore(cells, in_plane(axis == 0 ? SOURCE : 1 + axis, cell), vec4(slopes[axis], 0));
+            imageStore(cells, in_plane(axis == 0 ? SOURCE : 1 + axis, cell), vec4(slopes[axis], density));
         }
         return;
     }

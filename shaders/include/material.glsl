@@ -7,7 +7,7 @@
 
 // A material's kind is a specialization constant: one of these patterns, plus bits that say whether it has a detail
 // map, is being inspected, is pixel art, has a use for its further maps, has broad variation, takes its own taps,
-// and is of an incomplete set.
+// has only its index map to go by, and is a transition.
 const uint PATTERN_FLAT = 0; // shared
 const uint PATTERN_REPEAT = 1; // shared
 const uint PATTERN_WANG = 2; // shared
@@ -20,6 +20,7 @@ const uint PATTERN_EXTRAS = 32; // shared
 const uint PATTERN_VARIED = 64; // shared
 const uint PATTERN_OWN_TAPS = 128; // shared
 const uint PATTERN_INCOMPLETE = 256; // shared
+const uint PATTERN_TRANSITION = 512; // shared
 
 // How a picture is put on a surface: along the axis that each face looks down, by its own coordinates, or along all
 // three axes, blended. A terrain's own coordinates are x and z.
@@ -41,8 +42,11 @@ struct Material {
     float roughness;
     ivec2 eye_cell;    // where the eye is above the ground's pattern
     vec2 eye_in_cell;
-    ivec2 eye_wall_cell; // the same for its z and y, on upright patterns
-    vec2 eye_in_wall_cell;
+    ivec3 eye_wall_cell; // and among the upright patterns of cliffs, which are not turned
+    float far_share;     // of a transition's second material, beyond the index map
+    vec3 eye_in_wall_cell;
+    vec4 second_mean;    // in a transition, `mean` is of the first material alone
+    vec4 turn;           // the columns of the picture's rotation
     vec2 per_metre;
     float bump;
     uint inspection;
@@ -117,6 +121,35 @@ float sample_pattern(uint pattern, Material material, usampler2D index_map, Wang
     return 1.0;
 }
 
+// From metres on a surface to tiles.
+vec2 in_tiles(Material material, vec2 metres) {
+    return mat2(material.turn) * metres * material.per_metre;
+}
+
+// Turns a slope from the picture's axes to the ground's.
+vec2 slope_on_ground(Material material, vec2 slope) {
+    return slope * mat2(material.turn);
+}
+
+// What a transition fades to: the two materials' means, mixed by the corners round the pixel. `share` is the tiles'
+// weight against that, which runs out before the index map does.
+vec4 transition_mean(Material material, usampler2D index_map, WangPoint at, inout float share) {
+    WangLayout tiling = material.tiling;
+    ivec2 cell = at.origin + ivec2(floor(clamp(at.position, -1e6, 1e6)));
+    float outward = length(vec2(cell - tiling.map_corner) / float(tiling.map_size) - 0.5);
+    float nearness = 1.0 - smoothstep(0.35, 0.47, outward);
+    share *= nearness;
+
+    uint colors = tiling.rule.horizontal, tile = wang_read_map(tiling, index_map, cell);
+    uvec4 digits = tile / uvec4(colors * colors * colors, colors * colors, colors, 1) % colors;
+    vec4 corners = vec4(greaterThanEqual(2 * digits, uvec4(colors)));
+    vec2 columns = mix(corners.xy, corners.zw, fract(at.position.y));
+    // Once a pixel is wider than several cells, they would only sparkle.
+    float sharpness = 1.0 - smoothstep(2.0, 6.0, sqrt(length(at.dx) * length(at.dy)));
+    float second = mix(material.far_share, mix(columns.x, columns.y, fract(at.position.x)), nearness * sharpness);
+    return mix(material.mean, material.second_mean, second);
+}
+
 MaterialSample sample_material(uint kind, Material material, usampler2D index_map, sampler2DArray colors,
                                sampler2DArray details, sampler2DArray extras, sampler2DArray broad, WangPoint at) {
     uint pattern = kind % PATTERN_DETAILED;
@@ -127,6 +160,7 @@ MaterialSample sample_material(uint kind, Material material, usampler2D index_ma
     if ((kind & PATTERN_INCOMPLETE) == 0) material.tiling.rule.kind &= WANG_CORNERS;
     vec4 color, detail;
     float share = sample_pattern(pattern, material, index_map, at, colors, color, detailed, details, detail);
+    if ((kind & PATTERN_TRANSITION) != 0) material.mean = transition_mean(material, index_map, at, share);
     color.rgb = mix(material.mean.rgb, color.rgb, share);
     detail = detailed ? mix(vec4(0.5, 0.5, 1, material.mean.a), detail, share) : vec4(0.5, 0.5, 1, 1);
 

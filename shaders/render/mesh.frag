@@ -16,7 +16,8 @@ layout(location = 5) flat in ivec2 cell;
 vec2 project(int axis) {
     vec3 facing = sign(pattern_normal);
     vec2 along_x = vec2(-facing.x * pattern.z, -pattern.y), along_z = vec2(facing.z * pattern.x, -pattern.y);
-    return axis == 0 ? along_x : axis == 1 ? pattern.xz : along_z;
+    vec2 unturned = axis == 0 ? along_x : axis == 1 ? pattern.xz : along_z;
+    return in_tiles(block.material, unturned / block.material.per_metre);
 }
 
 void main() {
@@ -24,7 +25,7 @@ void main() {
     vec3 shares = axis_shares(MAPPING, normalize(pattern_normal));
     if (MAPPING != MAPPING_TRIPLANAR) {
         int axis = int(shares.y + 2.0 * shares.z);
-        vec2 own_uv = mesh_uv * block.material.per_metre + block.material.uv_offset;
+        vec2 own_uv = in_tiles(block.material, mesh_uv) + block.material.uv_offset;
         WangPoint at = pattern_point(cell, MAPPING == MAPPING_UV ? own_uv : project(axis));
         MaterialSample surface = sample_own_material(at);
         write_surface(surface, normal, lean_of(surface.slope, at.dx, at.dy, normal, dx, dy));

@@ -88,9 +88,13 @@ MaterialSample sample_layer(int layer, WangPoint at) {
 MaterialSample drape(int layer, uint mapping, Material material, vec3 normal, vec3 dx, vec3 dy) {
     // An axis with less than this share is not sampled.
     const float UNSEEN = 0.02;
-    WangPoint from_above = WangPoint(material.eye_cell, material.eye_in_cell + from_eye.xz * material.per_metre,
-                                     dx.xz * material.per_metre, dy.xz * material.per_metre);
-    if (mapping == MAPPING_UV) return sample_layer(layer, from_above);
+    WangPoint from_above = WangPoint(material.eye_cell, material.eye_in_cell + in_tiles(material, from_eye.xz),
+                                     in_tiles(material, dx.xz), in_tiles(material, dy.xz));
+    if (mapping == MAPPING_UV) {
+        MaterialSample whole = sample_layer(layer, from_above);
+        whole.slope = slope_on_ground(material, whole.slope);
+        return whole;
+    }
 
     vec3 shares = max(axis_shares(mapping, normal) - UNSEEN, 0.0);
     shares /= shares.x + shares.y + shares.z;
@@ -101,17 +105,16 @@ MaterialSample drape(int layer, uint mapping, Material material, vec3 normal, ve
         if (needed[axis] == 0.0) continue;
         // Seen from outside, a cliff's picture is upright and not mirrored, as on a box.
         vec3 right = axis == 0 ? vec3(0, 0, -facing.x) : vec3(facing.z, 0, 0);
-        ivec2 signs = ivec2(right.x + right.z, -1), cell = material.eye_wall_cell;
-        vec2 in_cell = material.eye_in_wall_cell;
-        if (axis != 0) {
-            cell.x = material.eye_cell.x;
-            in_cell.x = material.eye_in_cell.x;
-        }
+        ivec2 signs = ivec2(right.x + right.z, -1);
+        ivec2 cell = axis == 0 ? material.eye_wall_cell.zy : material.eye_wall_cell.xy;
+        vec2 in_cell = axis == 0 ? material.eye_in_wall_cell.zy : material.eye_in_wall_cell.xy;
         mat2x3 axes = mat2x3(right * material.per_metre.x, vec3(0, -material.per_metre.y, 0));
         WangPoint at = WangPoint(signs * cell, vec2(signs) * in_cell + from_eye * axes, dx * axes, dy * axes);
         if (axis == 1) at = from_above;
         MaterialSample part = sample_layer(layer, at);
-        if (axis != 1) {
+        if (axis == 1) {
+            part.slope = slope_on_ground(material, part.slope);
+        } else {
             // Adding some of the normal changes nothing, and this much of it makes the lean level.
             vec3 lean = part.slope.x * right - vec3(0, part.slope.y, 0);
             part.slope = lean.xz - normal.xz * lean.y / max(normal.y, 1e-3);

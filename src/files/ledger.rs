@@ -30,7 +30,7 @@ pub fn protect_inputs() {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fingerprint {
-    bytes: u64,
+    pub(crate) bytes: u64,
     xxh128: String,
 }
 

@@ -44,6 +44,13 @@ pub(super) fn seal_png(mut file: Vec<u8>) -> Vec<u8> {
     seal(file)
 }
 
+/// Adds the mark to a JPEG, as a comment after its first segment.
+pub(crate) fn seal_jpeg(mut file: Vec<u8>) -> Vec<u8> {
+    let after_first = 4 + usize::from(u16::from_be_bytes([file[4], file[5]]));
+    file.splice(after_first..after_first, [0xff, 0xfe, 0, 2 + BLANK.len() as u8].into_iter().chain(BLANK.bytes()));
+    seal(file)
+}
+
 /// Sealing changes nothing but the mark and its checksum, so it leaves a file that is still ours as it was.
 pub(crate) fn is_on(path: &Path) -> bool {
     read_own_bytes(path, LARGEST_FILE).is_ok_and(|file| {

@@ -60,16 +60,8 @@ impl FrameUniforms {
         let shading = if frame.multiple_scattering && !frame.volumes.is_empty() { frame.layers } else { &[] };
         let key_times = KeyTimes::round(frame.time, &now, shading, fineness.coarseness);
         let has_indirect = frame.has_media() && (frame.multiple_scattering || lights.sky.is_some());
-        let plan = || {
-            Plan::new(
-                frame,
-                &at_rest,
-                view,
-                !lamps.is_empty(),
-                fineness.block_side,
-                1 + u32::from(key_times.next.is_some()),
-            )
-        };
+        let key_count = 1 + u32::from(key_times.next.is_some());
+        let plan = || Plan::new(frame, &at_rest, view, !lamps.is_empty(), fineness.block_side, key_count);
         let mut plan = if has_indirect { plan() } else { Plan::default() };
         let (blocks, block_strips, depth) = pack_blocks(&plan.blocks_at(frame.time), view.eye, plan.capacity.width);
         plan.capacity.depth = plan.capacity.depth.max(depth);

@@ -22,7 +22,7 @@ pub use capture::RenderDoc;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use instance::Instance;
-pub use laying::{MAX_CELLS, lay};
+pub use laying::{MAX_CELLS, lay, lay_with_mask};
 pub use queue::Queue;
 pub use surface::Surface;
 pub use swapchain::Swapchain;

@@ -47,6 +47,7 @@ impl Scene {
         let (is_uv, glows) = (own.mapping == Some(Mapping::Uv), own.glow > 0.0);
         let of_pictures = [
             ("size", own.size != usual.size),
+            ("rotation", own.rotation != 0.0),
             ("anisotropy", own.anisotropy != usual.anisotropy),
             ("layout", own.layout.is_some()),
             ("filter", own.filter.is_some()),

@@ -1,7 +1,9 @@
 //! Materials: what surfaces look like.
 
-use super::SamplerSettings;
+use super::{MaskSettings, Patches, SamplerSettings};
+use crate::tiles::Mask;
 use crate::values::{AMOUNTS, Checked, LENGTHS, Rgb, SHARES, is_default, require, within};
+use glam::DMat2;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -69,6 +71,11 @@ pub struct Material {
     pub tiles: Option<PathBuf>,
     /// Metres that one texture or one tile spans.
     pub size: f64,
+    /// Degrees by which the picture is turned, anticlockwise as it is seen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rotation: f64,
+    /// Where a transition set has its second material. By default that is in patches.
+    pub mask: Option<MaskSettings>,
     /// Which of the endless layouts to use.
     #[serde(skip_serializing_if = "is_default")]
     pub seed: u32,
@@ -110,6 +117,8 @@ impl Default for Material {
             roughness_map: None,
             tiles: None,
             size: 1.0,
+            rotation: 0.0,
+            mask: None,
             seed: 0,
             anisotropy: 16.0,
             layout: None,
@@ -133,6 +142,19 @@ impl Material {
         self.layout.unwrap_or(if self.tiles.is_some() { Layout::Wang } else { Layout::Repeat })
     }
 
+    /// Its mask, or the usual one.
+    pub fn chosen_mask(&self) -> MaskSettings {
+        let (tiles, cover) = Mask::USUAL_PATCHES;
+        let usual =
+            MaskSettings { patches: Some(Patches { size: tiles * self.size, cover }), ..MaskSettings::default() };
+        self.mask.clone().unwrap_or(usual)
+    }
+
+    /// From (x, z) on the ground to metres along its picture's right and down.
+    pub fn turn(&self) -> DMat2 {
+        DMat2::from_angle(self.rotation.to_radians())
+    }
+
     /// The roughness of its highlight, if any key asks for one.
     pub fn chosen_roughness(&self) -> Option<f32> {
         const OF_A_METAL: f32 = 0.5;
@@ -141,12 +163,20 @@ impl Material {
     }
 
     pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        [&mut self.texture, &mut self.normal_map, &mut self.roughness_map, &mut self.tiles].into_iter().flatten()
+        let mask = self.mask.iter_mut().flat_map(|mask| &mut mask.picture).map(|picture| &mut picture.file);
+        [&mut self.texture, &mut self.normal_map, &mut self.roughness_map, &mut self.tiles]
+            .into_iter()
+            .flatten()
+            .chain(mask)
     }
 
     pub(super) fn check(&self) -> Checked {
         within("color", self.color, 0.0..=16.0)?;
         within("size", self.size, LENGTHS)?;
+        within("rotation", self.rotation, -1e6..=1e6)?;
+        self.mask.iter().try_for_each(MaskSettings::check).map_err(|fault| fault.under("mask"))?;
+        let is_wang = self.tiles.is_some() && self.chosen_layout() == Layout::Wang;
+        require(self.mask.is_none() || is_wang, "mask", "needs `tiles` that are a transition, laid as \"wang\"")?;
         within("anisotropy", self.anisotropy, 1.0..=16.0)?;
         within("roughness", self.roughness, SHARES)?;
         within("metalness", self.metalness, SHARES)?;

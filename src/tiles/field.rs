@@ -29,6 +29,13 @@ impl<T> Field<T> {
         Field { size: self.size, values: self.values.iter().map(change).collect() }
     }
 
+    pub fn transposed(&self) -> Self
+    where
+        T: Copy,
+    {
+        Self::from_fn(UVec2::new(self.size.y, self.size.x), |at| self[UVec2::new(at.y, at.x)])
+    }
+
     /// The nearest value to a place that may lie outside.
     #[inline]
     pub fn clamped(&self, at: IVec2) -> &T {
@@ -102,10 +109,6 @@ impl<T: Value> Field<T> {
             }
         });
         self
-    }
-
-    pub fn transposed(&self) -> Self {
-        Self::from_fn(UVec2::new(self.size.y, self.size.x), |at| self[UVec2::new(at.y, at.x)])
     }
 
     /// The field less its blur: what changes faster than `radius`.

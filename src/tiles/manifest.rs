@@ -10,7 +10,7 @@ use std::path::Path;
 
 /// The name of the manifest in a tile set's folder.
 pub const MANIFEST: &str = "tileset.toml";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +23,8 @@ pub(super) struct Manifest {
     height: Option<String>,
     occlusion: Option<String>,
     metalness: Option<String>,
+    /// The names of its two materials, if it is one.
+    pub transition: Option<[String; 2]>,
     /// In base 64.
     variation: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -54,7 +56,9 @@ impl Manifest {
             })
         };
         Self {
-            version: VERSION,
+            // Only a transition needs the newest, and older programs can read the rest.
+            version: if set.transition().is_some() { VERSION } else { 2 },
+            transition: set.transition().cloned(),
             tile_size: set.tile_size().into(),
             color: name_of(Map::Color).unwrap_or_default(),
             normal: name_of(Map::Normal),

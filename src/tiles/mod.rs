@@ -13,6 +13,7 @@ mod import;
 mod labels;
 #[cfg(feature = "formats")]
 mod manifest;
+mod mask;
 mod neighbours;
 mod packing;
 mod picture;
@@ -32,6 +33,7 @@ pub use grid::{Grid, Region};
 pub use labels::{Labels, Side};
 #[cfg(feature = "formats")]
 pub use manifest::MANIFEST;
+pub use mask::{Mask, Segment};
 pub use neighbours::Neighbours;
 pub use packing::standard_layout;
 pub use picture::{Map, Picture, Texel};
@@ -68,6 +70,7 @@ pub struct TileSet {
     tiles: Vec<Tile>,
     rule: Rule,
     variation: Option<Variation>,
+    transition: Option<[String; 2]>,
     /// The photos that it was baked from.
     #[cfg(feature = "formats")]
     sources: Vec<crate::files::Fingerprint>,
@@ -98,6 +101,7 @@ impl TileSet {
             tiles,
             rule,
             variation: None,
+            transition: None,
             #[cfg(feature = "formats")]
             sources: Vec::new(),
         })
@@ -117,6 +121,34 @@ impl TileSet {
     /// That, if it has any.
     pub fn variation(&self) -> Option<&Variation> {
         self.variation.as_ref()
+    }
+
+    /// Makes it a transition between two materials with these names, or says why it cannot be one. The lower half of
+    /// its corner colours are then of the first, and a [`Mask`] says which lies where.
+    pub fn as_transition(self, names: [String; 2]) -> Result<Self, String> {
+        match self.rule {
+            Rule::Complete(Complete { corners: true, horizontal: 2 | 4, variants: 1, .. }) => {
+                Ok(Self { transition: Some(names), ..self })
+            }
+            _ => Err("a transition must be a complete set of corner tiles, in 2 or 4 colours".into()),
+        }
+    }
+
+    /// The names of its two materials, if it is a transition.
+    pub fn transition(&self) -> Option<&[String; 2]> {
+        self.transition.as_ref()
+    }
+
+    /// Which material each corner of a tile has. In any other set than a transition, that is the first.
+    pub fn materials_of(&self, tile: &Tile) -> [u8; 4] {
+        // Tiles are sorted, so a complete set's last has only the highest colour.
+        let highest = self.tiles[self.tiles.len() - 1].labels.corners[0];
+        tile.labels.corners.map(|color| u8::from(self.transition.is_some() && color > highest / 2))
+    }
+
+    /// The tiles that have nothing but one material.
+    pub fn plain_tiles(&self, material: u8) -> impl Iterator<Item = &Tile> {
+        self.tiles.iter().filter(move |tile| self.materials_of(tile) == [material; 4])
     }
 
     /// The tiles; never empty.

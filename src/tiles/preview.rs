@@ -1,6 +1,6 @@
 //! A small picture that shows what a set buys: one tile repeated, beside the mosaic.
 
-use super::{Grid, Map, Rule, TileSet};
+use super::{Grid, Map, Mask, Region, Rule, TileSet};
 use glam::UVec2;
 use image::{RgbImage, imageops};
 use rayon::prelude::*;
@@ -17,8 +17,15 @@ pub(super) fn of(set: &TileSet) -> RgbImage {
     let repeating = shrink(&set.repeating_tile().unwrap_or(&set.tiles()[0]).picture);
 
     let mut preview = RgbImage::new(2 * CELLS * size.x + GAP, CELLS * size.y);
+    let mask = Mask { patches: Some((3.0, 0.5)), ..Mask::default() };
+    let corners = mask.corners(Region { corner: Default::default(), size: UVec2::splat(CELLS) }, 0);
     for cell in Grid::cells(UVec2::splat(CELLS)) {
         let laid = match set.rule() {
+            Rule::Complete(shape) if set.transition().is_some() => shape.tile_between(
+                cell.as_ivec2(),
+                0,
+                [0, 1, 2, 3].map(|at| corners[cell + UVec2::new(at & 1, at >> 1)]),
+            ),
             Rule::Complete(shape) => shape.tile_at(cell.as_ivec2(), 0),
             Rule::Incomplete(neighbours) => neighbours.start[cell % neighbours.start.size],
         };

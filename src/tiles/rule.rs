@@ -47,9 +47,7 @@ impl Complete {
 
     /// The number of the tile in `cell`.
     pub fn tile_at(&self, cell: IVec2, seed: u32) -> u32 {
-        let pick = |x, y, purpose, count: u32| {
-            ((hash(cell.wrapping_add(IVec2::new(x, y)), seed, purpose) >> 16) * count) >> 16
-        };
+        let pick = |x, y, purpose, count| pick(cell.wrapping_add(IVec2::new(x, y)), seed, purpose, count);
         let (h, v) = (self.horizontal, self.vertical);
         let colors = if self.corners {
             [pick(0, 0, 0, h), pick(1, 0, 0, h), pick(0, 1, 0, h), pick(1, 1, 0, h)]
@@ -59,10 +57,24 @@ impl Complete {
         self.first_with(colors) + pick(0, 0, 3, self.variants)
     }
 
+    /// As [`tile_at`](Self::tile_at) in a transition, given whether each corner has the second material.
+    pub fn tile_between(&self, cell: IVec2, seed: u32, is_second: [bool; 4]) -> u32 {
+        let of_each = self.horizontal / 2;
+        self.first_with([0, 1, 2, 3].map(|corner| {
+            let at = cell.wrapping_add(IVec2::new(corner & 1, corner >> 1));
+            u32::from(is_second[corner as usize]) * of_each + pick(at, seed, 0, of_each)
+        }))
+    }
+
     /// The number of the first tile with these colours, in the order that [`Labels`] has them.
     pub(super) fn first_with(&self, [a, b, c, d]: [u32; 4]) -> u32 {
         (((a * self.vertical + b) * self.horizontal + c) * self.vertical + d) * self.variants
     }
+}
+
+/// A number below `count`.
+fn pick(cell: IVec2, seed: u32, purpose: u32, count: u32) -> u32 {
+    ((hash(cell, seed, purpose) >> 16) * count) >> 16
 }
 
 fn mix(x: u32) -> u32 {

@@ -38,8 +38,8 @@ pub(super) fn load(path: &Path) -> Result<TileSet> {
             }
         }
     }
-    Ok(TileSet { variation: manifest.variation(), ..TileSet::new(tiles).at(path)? }
-        .baked_from(manifest.sources.clone()))
+    let set = TileSet { variation: manifest.variation(), ..TileSet::new(tiles).at(path)? }.baked_from(manifest.sources);
+    manifest.transition.into_iter().try_fold(set, TileSet::as_transition).at(path)
 }
 
 impl TileSet {

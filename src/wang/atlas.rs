@@ -13,6 +13,9 @@ pub struct Atlas {
     extras: Option<Image>,
     broad: Option<Image>,
     mean: Vec4,
+    /// As `mean`, for each material of a transition alone.
+    #[cfg_attr(not(feature = "renderer"), allow(dead_code))]
+    pub(crate) plain_means: Option<[Vec4; 2]>,
     extras_mean: Vec3,
     height_deviation: f32,
 }
@@ -47,7 +50,8 @@ impl Atlas {
             details,
             extras,
             broad: None,
-            mean: mean_of(layers, |texel| texel.light().extend(f32::from(texel.roughness) / 255.0)),
+            mean: mean_of(layers, look),
+            plain_means: None,
             extras_mean: moments.truncate(),
             height_deviation: (moments.w - moments.z * moments.z).max(0.0).sqrt(),
         })
@@ -59,7 +63,8 @@ impl Atlas {
         let coarse = set.variation().cloned().unwrap_or_default().tiles();
         let broad =
             loader.load(commands, &format!("{name} broad variation"), &Vec::from_iter(&coarse), Encoding::Linear)?;
-        Ok(Self { broad: Some(broad), ..atlas })
+        let plain_mean = |material| mean_of(&Vec::from_iter(set.plain_tiles(material).map(|tile| &tile.picture)), look);
+        Ok(Self { broad: Some(broad), plain_means: set.transition().map(|_| [0, 1].map(plain_mean)), ..atlas })
     }
 
     /// sRGB colour, with alpha at 1.
@@ -91,6 +96,10 @@ impl Atlas {
     pub fn broad(&self) -> Option<&Image> {
         self.broad.as_ref()
     }
+}
+
+fn look(texel: &Texel) -> Vec4 {
+    texel.light().extend(f32::from(texel.roughness) / 255.0)
 }
 
 fn mean_of(layers: &[&Picture], value: impl Fn(&Texel) -> Vec4 + Sync) -> Vec4 {

@@ -2,16 +2,20 @@
 
 use super::resampling::BlockResampler;
 use crate::constants::{WANG_CORNERS, WANG_EDGES, WANG_FINITE, WANG_MAPPED};
-use crate::gpu::descriptors::{R32uiStorage, bindings};
+use crate::gpu::descriptors::{R32uiStorage, Storage, bindings};
 use crate::gpu::program::{Program, shader, shader_struct};
 use crate::gpu::{Buffer, Commands, DescriptorSet, Error, Image, ImageInfo, Pipeline, Pipelines, Result, State};
-use crate::tiles::{Complete, Grid, Region, Rule, TileSet};
+use crate::tiles::{Complete, Grid, Mask, Region, Rule, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec2, UVec4};
 use std::sync::Arc;
 
 bindings! {
     struct HashBindings { index_map: R32uiStorage }
+}
+
+bindings! {
+    struct MaskBindings { index_map: R32uiStorage, mask: Storage<u32> }
 }
 
 shader_struct! {
@@ -21,8 +25,20 @@ shader_struct! {
 pub(super) const HASH: Program =
     Program::new("wang hash", &[shader!("wang/hash.comp")], &[HashBindings::LAYOUT]).push::<HashRegion>();
 
+pub(super) const MASK: Program =
+    Program::new("wang mask", &[shader!("wang/mask.comp")], &[MaskBindings::LAYOUT]).push::<HashRegion>();
+
 enum Method {
-    Hash { pipeline: Arc<Pipeline>, set: DescriptorSet },
+    Hash {
+        pipeline: Arc<Pipeline>,
+        set: DescriptorSet,
+    },
+    /// `painted` has the first and the last corner that the mask has changed at, since it was laid.
+    Masked {
+        pipeline: Arc<Pipeline>,
+        mask: Mask,
+        painted: Option<[I64Vec2; 2]>,
+    },
     Resampling(Box<BlockResampler>),
 }
 
@@ -43,6 +59,12 @@ impl IndexMap {
     /// A map of `side` cells each way, a power of two. It holds nothing until [`cover`](Self::cover) is recorded.
     pub fn new(commands: &Commands, tiles: &TileSet, side: u32) -> Result<Self> {
         let neighbours = match tiles.rule() {
+            Rule::Complete(shape) if tiles.transition().is_some() => {
+                let pipeline = Pipelines::new(commands.gpu()).compute(&MASK, &[])?;
+                let method = Method::Masked { pipeline, mask: Mask::default(), painted: None };
+                let rule = UVec4::new(WANG_FINITE, shape.horizontal, shape.vertical, 1);
+                return Ok(Self { image: Self::empty_image(commands, side)?, method, rule, contents: None });
+            }
             Rule::Complete(shape) => return Self::of_complete(commands, *shape, side),
             Rule::Incomplete(neighbours) => neighbours,
         };
@@ -79,6 +101,21 @@ impl IndexMap {
         Ok(image)
     }
 
+    /// Says where a transition set has its second material; any other set has no use for it. The next
+    /// [`cover`](Self::cover) lays what has changed, which for segments added at the end is only the cells under them.
+    pub fn set_mask(&mut self, new: Mask) {
+        let Method::Masked { mask, painted, .. } = &mut self.method else { return };
+        let has_same_ground = (mask.to_world, mask.patches, &mask.picture) == (new.to_world, new.patches, &new.picture);
+        match new.segments.strip_prefix(&mask.segments[..]).filter(|_| has_same_ground) {
+            Some(added) => {
+                let bounds = added.iter().map(|segment| new.bounds_of(segment)).chain(*painted);
+                *painted = bounds.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            }
+            None => self.contents = None,
+        }
+        *mask = new;
+    }
+
     /// Keeps the map round `cell`. It moves in steps of a sixteenth of its side, so most frames record nothing.
     pub fn follow(&mut self, commands: &Commands, cell: I64Vec2, seed: u32) -> Result<Vec<Region>> {
         check_cell(cell)?;
@@ -91,7 +128,14 @@ impl IndexMap {
     pub fn cover(&mut self, commands: &Commands, corner: I64Vec2, seed: u32) -> Result<Vec<Region>> {
         commands.check_device(self.image.gpu()).and(check_cell(corner))?;
         let held = self.contents.replace((corner, seed)).filter(|(_, old_seed)| *old_seed == seed);
-        let regions = newly_covered(held.map(|(old_corner, _)| old_corner), corner, self.side());
+        let (side, old_corner) = (self.side(), held.map(|(old_corner, _)| old_corner));
+        let mut regions = newly_covered(old_corner, corner, side);
+        if let Method::Masked { painted, .. } = &mut self.method
+            && let Some(ends) = painted.take()
+        {
+            let [low, high] = ends.map(|end| end.clamp(corner, corner + i64::from(side)));
+            regions.extend(low.cmplt(high).all().then(|| Region { corner: low, size: (high - low).as_uvec2() }));
+        }
         if regions.is_empty() {
             return Ok(regions);
         }
@@ -99,12 +143,25 @@ impl IndexMap {
         for region in &regions {
             // Waits for the frames that still sample the cells about to be replaced.
             commands.transition(&self.image, State::ShaderRead, State::ComputeStorage);
+            // Cells wrap round at the ends of i32, and so does the hash.
+            let push = HashRegion { rule: self.rule, corner: region.corner.as_ivec2(), size: region.size, seed };
             match &self.method {
                 Method::Hash { pipeline, set } => {
-                    // Cells wrap round at the ends of i32, and so does the hash.
-                    let push =
-                        HashRegion { rule: self.rule, corner: region.corner.as_ivec2(), size: region.size, seed };
-                    commands.bind(pipeline, &[set]).push(&push).dispatch_over(region.size.extend(1));
+                    commands.bind(pipeline, &[set]).push(&push).dispatch_over(region.size.extend(1))
+                }
+                Method::Masked { pipeline, mask, .. } => {
+                    let word = |bits: &[bool]| bits.iter().rfold(0_u32, |word, bit| word << 1 | u32::from(*bit));
+                    let words = Vec::from_iter(mask.corners(*region, seed).values.chunks(32).map(word));
+                    let bits = Buffer::filled(
+                        commands,
+                        "wang mask",
+                        &words,
+                        vk::BufferUsageFlags::STORAGE_BUFFER,
+                        State::ShaderRead,
+                    )?;
+                    let bindings = MaskBindings { index_map: (&self.image).into(), mask: (&bits).into() };
+                    let set = DescriptorSet::new(commands.gpu(), "wang mask", bindings)?;
+                    commands.bind(pipeline, &[&set]).push(&push).dispatch_over(region.size.extend(1));
                 }
                 Method::Resampling(resampler) => resampler.lay(commands, *region, seed),
             }

@@ -7,7 +7,7 @@ mod index_map;
 mod resampling;
 mod tiling;
 
-pub use crate::tiles::Region;
+pub use crate::tiles::{Mask, Region};
 pub use atlas::Atlas;
 pub use index_map::IndexMap;
 pub use tiling::{Sampling, Tiling};
@@ -16,7 +16,7 @@ pub use tiling::{Sampling, Tiling};
 pub(crate) use tiling::WangLayout;
 
 #[cfg(test)]
-pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 4] =
-    [&index_map::HASH, &resampling::START, &resampling::ROUND, &resampling::KEEP];
+pub(crate) const PROGRAMS: [&crate::gpu::program::Program; 5] =
+    [&index_map::HASH, &index_map::MASK, &resampling::START, &resampling::ROUND, &resampling::KEEP];
 #[cfg(test)]
 pub(crate) const TILING_BINDINGS: &[crate::gpu::descriptors::Binding] = tiling::TilingBindings::LAYOUT;

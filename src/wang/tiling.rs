@@ -6,7 +6,7 @@ use crate::gpu::descriptors::{Sampled, Uniform, bindings};
 use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::tiles::LARGEST_PIXEL_ART;
-use crate::tiles::TileSet;
+use crate::tiles::{Mask, TileSet};
 use ash::vk;
 use glam::{I64Vec2, IVec2, UVec4, Vec2, Vec4};
 use std::sync::Arc;
@@ -120,6 +120,11 @@ impl Tiling {
         };
         let set = DescriptorSet::new(gpu, "wang tiling", bindings)?;
         Ok(Self { atlas, index_map, atlas_sampler, exact_sampler, broad_sampler, layout, block, set })
+    }
+
+    /// As [`IndexMap::set_mask`]. It shows after the next [`follow`](Self::follow).
+    pub fn set_mask(&mut self, mask: Mask) {
+        self.index_map.set_mask(mask);
     }
 
     /// Keeps the index map round the camera's `cell`. Call it each frame, outside any rendering: it records

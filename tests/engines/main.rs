@@ -48,7 +48,7 @@ fn shots() -> Vec<Shot> {
     let (down, grazing) = ([0.05, -1.0, -0.2], [0.4, -0.33, -1.0]);
     let views = [
         ([0.1, 0.8, 0.1], down, 50.0, true),
-        ([-301.0, 9.0, 207.0], down, 50.0, true),
+        ([-101.0, 9.0, 107.0], down, 50.0, true),
         ([3.0, 0.7, -5.0], grazing, 30.0, true),
         ([-9.0, 1.5, 2.0], grazing, 24.0, false),
     ];
@@ -56,7 +56,7 @@ fn shots() -> Vec<Shot> {
 }
 
 /// Every tile has a tone and waves of its own in each map, so that nothing hides a seam.
-fn sets() -> [TileSet; 3] {
+fn sets() -> [TileSet; 4] {
     let set = |labels: Vec<Labels>, size: [u32; 2]| {
         let tile = |(labels, seed)| {
             let mut random = Random::new(seed, 0);
@@ -87,6 +87,9 @@ fn sets() -> [TileSet; 3] {
         set(combinations([3; 4]).map(Labels::of_corners).collect(), [128, 96]),
         set(combinations([3, 2, 3, 2]).flat_map(|edges| [Labels::of_edges(edges); 2]).collect(), [127, 127]),
         set(minimal_labels().collect(), [32, 32]),
+        set(combinations([4; 4]).map(Labels::of_corners).collect(), [72, 72])
+            .as_transition(["a<", "b"].map(String::from))
+            .unwrap(),
     ]
 }
 
@@ -147,25 +150,33 @@ fn is_on_border(shot: &Shot, tile: UVec2, x: u32, y: u32) -> bool {
     (a.floor() != b.floor() || c.floor() != d.floor()) && a.distance(d) < 1.0
 }
 
+fn gap([a, b]: [&RgbImage; 2], x: u32, y: u32) -> f32 {
+    f32::from((0..3).map(|channel| a[(x, y)][channel].abs_diff(b[(x, y)][channel])).max().unwrap())
+}
+
+fn mean_gap(pictures: [&RgbImage; 2]) -> f32 {
+    mean(pictures[0].enumerate_pixels().map(|(x, y, _)| gap(pictures, x, y)))
+}
+
 /// Errors are in levels of 255, in the worst channel. Neighbouring tiles differ by about 50.
 fn hold_to_ours(engine: &str, draw: fn(&Path, &TileSet, &[Shot]) -> Vec<RgbImage>) {
-    static OURS: LazyLock<[Vec<RgbImage>; 3]> = LazyLock::new(|| sets().map(|set| ours(&set, &shots())));
+    static OURS: LazyLock<[Vec<RgbImage>; 4]> = LazyLock::new(|| sets().map(|set| ours(&set, &shots())));
     let mut errors = Vec::new();
     for (set, ours) in sets().into_iter().zip(&*OURS) {
         let (folder, shots) = (tempfile::tempdir().unwrap(), shots());
         set.save(&folder.path().join(NAME)).unwrap();
         succeeds(folder.path(), &format!("export {NAME} -o kit --for {engine} --seed {SEED}"));
+        // Each target has this in the same shader.
+        succeeds(folder.path(), &format!("export builtin:crypt.png -o kit/other --for {engine}"));
         for ((theirs, ours), shot) in draw(&folder.path().join("kit"), &set, &shots).iter().zip(ours).zip(&shots) {
-            let gap = |x, y| {
-                f32::from((0..3).map(|channel| theirs[(x, y)][channel].abs_diff(ours[(x, y)][channel])).max().unwrap())
-            };
+            let gap = |x, y| gap([theirs, ours], x, y);
             let pixels = || ours.enumerate_pixels().map(|(x, y, _)| (x, y));
             let borders = pixels().filter(|(x, y)| is_on_border(shot, set.tile_size(), *x, *y));
             errors.push([mean(pixels().map(|(x, y)| gap(x, y))), mean(borders.map(|(x, y)| gap(x, y)))]);
         }
     }
     println!("{engine}, over all and on borders: {errors:.1?}");
-    assert!(errors.len() == 12 && errors.iter().all(|[all, borders]| *all < 3.0 && *borders < 5.0));
+    assert!(errors.len() == 16 && errors.iter().all(|[all, borders]| *all < 3.0 && *borders < 5.0));
 }
 
 #[test]
@@ -189,9 +200,66 @@ fn a_photo_becomes_lit_ground_in_a_browser() {
     gravel(UVec2::splat(400)).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
     succeeds(folder.path(), "bake photo.png -o set");
     succeeds(folder.path(), "export set -o site --for three");
+    assert!(folder.path().join("site/color.jpg").exists());
+    succeeds(folder.path(), "export set -o site --for three");
     targets::browse(&folder.path().join("site"), None);
     let page = image::open(folder.path().join("site/page.png")).unwrap().into_luma8();
     let row = Vec::from_iter((0..page.width()).map(|x| f32::from(page[(x, page.height() - 10)][0])));
     let (tone, detail) = (mean(row.iter().copied()), mean(row.array_windows().map(|[a, b]| (a - b).abs())));
     assert!((90.0..200.0).contains(&tone) && detail > 3.0, "{tone} {detail}");
+}
+
+#[test]
+fn three_js_covers_a_wall_as_it_does_the_ground() {
+    let (folder, [set, ..]) = (tempfile::tempdir().unwrap(), sets());
+    set.save(&folder.path().join("set")).unwrap();
+    succeeds(folder.path(), "export set -o kit --for three");
+    succeeds(folder.path(), "export builtin:crypt.png -o kit/other --for three");
+    let shots = shots().split_off(1);
+    let [ground, wall] =
+        [false, true].map(|is_wall| targets::three_on(&folder.path().join("kit"), &shots[..1], is_wall).remove(0));
+    assert!(mean_gap([&ground, &wall]) < 1.0, "{}", mean_gap([&ground, &wall]));
+}
+
+#[test]
+fn tiled_reads_a_transitions_terrain_set_and_draws_its_map_as_we_do() {
+    let (folder, [.., set]) = (tempfile::tempdir().unwrap(), sets());
+    set.save(&folder.path().join("set")).unwrap();
+    let lines = ["export set -o set.tsx", "mosaic set -o map.tmx --tiles 9x7", "mosaic set -o ours.png --tiles 9x7"];
+    lines.into_iter().for_each(|line| _ = succeeds(folder.path(), line));
+    targets::tiled(folder.path(), "tiled --export-tileset json set.tsx set.json");
+    targets::tiled(folder.path(), "tmxrasterizer map.tmx theirs.png");
+    let [ours, theirs] =
+        ["ours.png", "theirs.png"].map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
+    assert!(ours == theirs);
+
+    let read: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("set.json")).unwrap()).unwrap();
+    let terrain = &read["wangsets"][0];
+    assert!(terrain["type"] == "corner" && terrain["colors"][0]["name"] == "a<" && read["tilecount"] == 17 * 16);
+    // The brush needs a tile for each way that the two can meet, and has several for plain ground.
+    let ids = Vec::from_iter(terrain["wangtiles"].as_array().unwrap().iter().map(|tile| tile["wangid"].to_string()));
+    assert_eq!(std::collections::BTreeSet::from_iter(&ids).len(), 16);
+    assert_eq!(ids.iter().filter(|id| *id == "[0,2,0,2,0,2,0,2]").count(), 9);
+}
+
+#[test]
+#[ignore = "Bevy takes minutes to build: scripts/test-bevy runs this"]
+fn two_sets_in_one_bevy_program_draw_what_we_do() {
+    let (folder, [first, .., second], shots) = (tempfile::tempdir().unwrap(), sets(), shots());
+    let varied = TileSet::open("builtin:grass".as_ref()).unwrap().variation().unwrap().clone();
+    let sets = [("first", first.with_variation(varied.clone())), ("second", second.with_variation(varied))];
+    for (name, set) in &sets {
+        set.save(&folder.path().join(name)).unwrap();
+        let module = support::in_project("tests/engines/bevy/src").join(name);
+        let words = ["export", name, "--for", "bevy", "--seed", &SEED.to_string(), "-o"];
+        assert!(support::program(folder.path()).args(words).arg(module).status().unwrap().success());
+    }
+    for (name, set) in &sets {
+        for (shot, ours) in shots.iter().zip(ours(set, &shots[..2])) {
+            let error = mean_gap([&ours, &targets::bevy(name, shot)]);
+            println!("{name}: {error}");
+            assert!(error < 4.0, "{name}: {error}");
+        }
+    }
 }

@@ -75,7 +75,7 @@ fn every_built_in_scene_shows_something_and_a_steady_frame_makes_nothing() {
         rig.size = UVec2::new(96, 54);
         assert_eq!(
             Vec::from_iter(builtin::scene_names()),
-            ["clouds", "compare", "cumulus", "dungeon", "ground", "landscape", "samplers"]
+            ["clouds", "compare", "cumulus", "dungeon", "ground", "landscape", "samplers", "verge"]
         );
         for name in builtin::scene_names() {
             let mut scene = Scene::open(name.as_ref()).unwrap();

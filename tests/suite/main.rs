@@ -49,6 +49,7 @@ mod skies;
 mod soak;
 mod support;
 mod tiled_forms;
+mod transitions;
 mod vdb;
 #[cfg(target_os = "linux")]
 mod window;

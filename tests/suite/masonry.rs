@@ -1,10 +1,10 @@
 //! Baking made-up paving, whose joints are green so that the tests can find them.
 
 use crate::bake::baked;
-use crate::support::{mean, program, refuses};
+use crate::support::{mean, program, refuses, succeeds};
 use glam::{IVec2, Mat3, UVec2, Vec2, Vec3Swizzles};
 use tilemist::random::Random;
-use tilemist::tiles::bake::{Design, Options, Repeats};
+use tilemist::tiles::bake::{Design, Options, Repeats, with_relief};
 use tilemist::tiles::{Grid, Map, Picture, Rule, Texel, TileSet};
 
 const PHOTO: UVec2 = UVec2::new(470, 430);
@@ -247,5 +247,62 @@ fn the_bake_says_what_it_found_and_when_joints_do_not_meet() {
     ];
     for (option, value, cause) in cases {
         refuses(program(folder.path()).args(["bake", "photo.png", "-o", "other", option, value]), &[cause]);
+    }
+}
+
+#[test]
+fn a_parquet_whose_blocks_differ_only_in_their_grain_keeps_its_weave() {
+    const BLOCK: u32 = 40;
+    let is_level = |at: UVec2| (at / BLOCK).element_sum().is_multiple_of(2);
+    let photo = Picture::from_fn(UVec2::splat(480), &[Map::Color], |at| {
+        let along_grain = if is_level(at) { UVec2::new(BLOCK, 2) } else { UVec2::new(2, BLOCK) };
+        let tone = 110 + (50.0 * chance((at / along_grain * along_grain).as_ivec2())) as u8;
+        Texel { color: [tone, tone, tone, 255], ..Texel::default() }
+    });
+    let floor = laid(&baked(photo, Options::default()));
+    let grain = |at: UVec2| UVec2::AXES.map(|step| f32::from(floor[at].color[0].abs_diff(floor[at + step].color[0])));
+    // Wherever the blocks begin, the grain must be across that of the next one.
+    let turns = Grid::cells(floor.size() - 2 * BLOCK).step_by(7).map(|at| {
+        let [own, next] = [at, at + UVec2::X * BLOCK].map(grain).map(|[x, y]| x - y);
+        Vec2::new(own * next, (own * next).abs())
+    });
+    let sums = turns.sum::<Vec2>();
+    assert!(sums.x / sums.y < -0.8, "{sums}");
+}
+
+#[test]
+fn relief_sinks_joints_whether_they_are_dark_or_pale() {
+    for (layout, is_pale) in [(BOND, false), (BOND, true), (HEXAGONS, true), (ASHLAR, true)] {
+        let dark = painted(layout, Mat3::IDENTITY);
+        let inverted =
+            |at: UVec2| Texel { color: dark[at].color.map(|level| !level | (level / 255 * 255)), ..dark[at] };
+        let relief =
+            with_relief(&if is_pale { Picture::from_fn(PHOTO, &[Map::Color], inverted) } else { dark.clone() })
+                .unwrap();
+        let depth = |at: UVec2| layout(at.as_vec2() - PHOTO.as_vec2() / 2.0 + 711.0).1;
+        let mean_where = |is_there: &dyn Fn(UVec2) -> bool, value: fn(&Texel) -> f32| {
+            mean(Grid::cells(PHOTO - 2).filter(|at| is_there(*at)).map(|at| value(&relief[at])))
+        };
+        for value in [|texel: &Texel| f32::from(texel.height) / 257.0, |texel: &Texel| f32::from(texel.occlusion)] {
+            assert!(
+                mean_where(&|at| depth(at) < 1.5, value) + 40.0 < mean_where(&|at| depth(at) > 8.0, value),
+                "{is_pale}"
+            );
+        }
+        // Just below a joint, a piece's edge faces up the picture.
+        let is_top_edge = |at: UVec2| (2.0..3.5).contains(&depth(at)) && depth(at + UVec2::Y) > depth(at) + 0.8;
+        assert!(mean_where(&is_top_edge, |texel| texel.direction().y) > 0.2, "{is_pale}");
+    }
+}
+
+#[test]
+fn a_bare_photo_is_shown_with_relief_and_baked_with_it_when_asked() {
+    let folder = tempfile::tempdir().unwrap();
+    painted(BOND, Mat3::IDENTITY).map(Map::Color).save(folder.path().join("photo.png")).unwrap();
+    succeeds(folder.path(), "bake photo.png -o set --relief");
+    succeeds(folder.path(), "render photo.png -o a.png --size 16x9");
+    let cached = std::fs::read_dir(folder.path().join("cache/baked")).unwrap().next().unwrap().unwrap().path();
+    for set in [folder.path().join("set"), cached] {
+        assert_eq!(TileSet::open(&set).unwrap().maps(), [Map::Color, Map::Normal, Map::Height, Map::Occlusion]);
     }
 }

@@ -121,6 +121,16 @@ fn a_set_of_format_1_opens_whole_and_is_not_baked_over() {
 }
 
 #[test]
+fn a_set_of_format_2_opens_whole_and_lays_the_same_tiles() {
+    let (folder, stored) = (tempfile::tempdir().unwrap(), crate::support::in_project("tests/format-2"));
+    let set = TileSet::open(&stored.join("set")).unwrap();
+    assert!(set.maps() == [Map::Color, Map::Occlusion, Map::Metalness] && set.variation().is_some());
+    set.save(&folder.path().join("set")).unwrap();
+    succeeds(folder.path(), "mosaic set -o mosaic.png --tiles 4x3 --origin -2,5 --seed 9");
+    assert!(image::open(folder.path().join("mosaic.png")).unwrap() == image::open(stored.join("mosaic.png")).unwrap());
+}
+
+#[test]
 fn an_edit_anywhere_in_a_file_makes_it_the_users() {
     let folder = tempfile::tempdir().unwrap();
     let here = folder.path();

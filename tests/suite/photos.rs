@@ -9,8 +9,15 @@ use tilemist::files::{read_color_picture, read_picture};
 use tilemist::tiles::bake::{Design, Options, Source, bake};
 use tilemist::tiles::{Picture, Texel};
 
-const FEW_TILES: Options =
-    Options { design: Some(Design::Corners(2)), tile: None, seed: 0, repeats: None, quad: None, flatten: None };
+const FEW_TILES: Options = Options {
+    design: Some(Design::Corners(2)),
+    tile: None,
+    seed: 0,
+    repeats: None,
+    quad: None,
+    flatten: None,
+    relief: false,
+};
 
 fn changed_gravel(change: impl Fn(UVec2, [u8; 4]) -> [u8; 4]) -> Picture {
     let photo = gravel(UVec2::splat(256));

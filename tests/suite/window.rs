@@ -257,3 +257,27 @@ fn a_lesson_opens_a_window_that_moves_and_can_be_resized() {
     wait_until("it to end", || lesson.0.try_wait().unwrap().is_some());
     crate::embedding::assert_clean(lesson.0.wait().unwrap(), &std::fs::read_to_string(log).unwrap());
 }
+
+#[test]
+fn the_brush_paints_and_erases_strokes_that_are_saved() {
+    let desktop = Desktop::new();
+    let folder = desktop.folder.path();
+    gravel(glam::UVec2::splat(128)).map(tilemist::tiles::Map::Color).save(folder.join("photo.png")).unwrap();
+    succeeds(folder, "bake photo.png --into photo.png -o set --tile 32");
+    let text = "camera = { position = [0, 20, 0], look_at = [0, 0, 0] }\nsky.ambient = 1\nmaterials.m.tiles = 'set'
+        objects = [{ shape = 'ground', material = 'm' }]";
+    std::fs::write(folder.join("paint.toml"), text).unwrap();
+    let demo = desktop.open("paint.toml");
+    desktop.input("key F3 key b");
+    demo.says("brush");
+    desktop.input("mousemove 100 80 mousedown 1 sleep 0.3 mousemove 140 80 sleep 0.3 mouseup 1");
+    desktop.input("keydown shift sleep 0.3 click 1 sleep 0.3 keyup shift");
+    let saved = desktop.saved_scene(&demo, 1);
+    let strokes = &saved.materials["m"].mask.as_ref().unwrap().strokes;
+    assert_eq!(
+        Vec::from_iter(strokes.iter().map(|stroke| (stroke.through.len(), stroke.erases))),
+        [(2, false), (1, true)]
+    );
+    assert!(strokes[0].through[1].x > strokes[0].through[0].x + 1.0 && saved.camera.look_at.x == 0.0);
+    desktop.quit(demo);
+}

@@ -4,7 +4,7 @@
 #include "fog/layers.glsl"
 
 // The planes of fog_layer_light: the mean radiance, with the cloud's share of the beam in alpha; and then its slope
-// along each axis of the direction that it travels in.
+// along each axis of the direction that it travels in, with the density in alpha.
 const uint FOG_LAYER_PLANES = 4; // shared
 
 // The transport approximation: light that scatters forward counts as not scattered, and the rest has no direction.
@@ -14,20 +14,21 @@ vec3 fog_layer_transport_extinction(FogLayer layer) {
 
 struct FogLayerLight {
     vec3 radiance; // that a collision sends in one direction
-    float beam;
+    float beam, density;
 };
 
 FogLayerLight fog_layer_light_at(FogLayer layer, vec3 at, vec3 toward) {
-    if (!fog_has(FOG_HAS_INDIRECT)) return FogLayerLight(vec3(0), 0.0);
-    FogTilePoint point = fog_layer_tile_point(layer, at);
+    if (!fog_has(FOG_HAS_INDIRECT)) return FogLayerLight(vec3(0), 0.0, 0.0);
+    FogTilePoint point = fog_layer_tile_point(layer, fog_layer_bend(at));
     ivec2 cells = ivec2(layer.light_cells, layer.light_levels);
     uint first = FOG_LAYER_PLANES * layer.number;
     vec4 light = fog_read_layer(fog_layer_light, point, cells, 1.0, first);
+    vec4 slope;
     for (uint axis = 0; axis < 3; axis++) {
-        vec3 slope = fog_read_layer(fog_layer_light, point, cells, 1.0, first + 1 + axis).rgb;
-        light.rgb += layer.anisotropy * toward[axis] * slope;
+        slope = fog_read_layer(fog_layer_light, point, cells, 1.0, first + 1 + axis);
+        light.rgb += layer.anisotropy * toward[axis] * slope.rgb;
     }
-    return FogLayerLight(max(light.rgb, 0.0), light.a);
+    return FogLayerLight(max(light.rgb, 0.0), light.a, slope.a);
 }
 
 // Along one ordinate, as means over the whole layer.

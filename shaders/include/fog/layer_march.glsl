@@ -11,8 +11,10 @@ vec2 fog_layer_chord(FogLayer layer, vec3 direction, vec2 stretch) {
 
 // How far it is to a layer's first cloud within `span`, by sphere tracing, or the span's end if there is none.
 float fog_layer_first_cloud(FogLayer layer, vec3 direction, vec2 span) {
-    // The billows make the excess steeper than a true distance. Steps lengthen, so that a ray reaches the horizon.
-    const float CAUTION = 0.6, LEAST_STEP = 0.008, GROWTH = 0.004;
+    // The billows make the excess steeper than a true distance.
+    const float CAUTION = 0.6, LEAST_STEP = 0.008;
+    // Steps lengthen along the layer, so that a ray reaches the horizon.
+    float growth = min(0.004, 4.0 * viewer.pixel_angle) * length(direction.xz);
     vec3 heading = direction * layer.per_metre;
     float metres = inversesqrt(dot(heading, heading));
     // The last place that was clear, and the place in hand: how far along each is, and how far from a cloud.
@@ -22,7 +24,7 @@ float fog_layer_first_cloud(FogLayer layer, vec3 direction, vec2 span) {
         bool is_even = fog_layer_evenness(fog_layer_blur(layer, span.x * direction)) > 0.0;
         float excess = fog_layer_fine_excess(layer, layer.eye + span.x * heading, false) + FOG_LAYER_FINEST_REACH;
         now = vec2(span.x, is_even ? -1e6 : -excess - 0.5 * layer.softness);
-        span.x = min(span.x + max(metres * max(CAUTION * now.y, LEAST_STEP), GROWTH * span.x), span.y);
+        span.x = min(span.x + max(metres * max(CAUTION * now.y, LEAST_STEP), growth * span.x), span.y);
     }
     return mix(last.x, now.x, now.y > 0.0 ? 1.0 : last.y / (last.y - now.y));
 }
@@ -31,6 +33,7 @@ float fog_layer_first_cloud(FogLayer layer, vec3 direction, vec2 span) {
 vec2 fog_next_layer_piece(vec3 direction, vec2 stretch) {
     // In clouds. Near the eye pieces are shorter, for the sake of lamps and shafts.
     const float USUAL = 0.3, SHORTEST = 0.03, OF_DISTANCE = 0.3, IN_PIXELS = 24.0;
+    float along_layer = length(direction.xz);
     vec2 piece = stretch.yy;
     for (uint index = 0; index < fog_layer_count(); index++) {
         FogLayer layer = fog.layers[index];
@@ -39,7 +42,7 @@ vec2 fog_next_layer_piece(vec3 direction, vec2 stretch) {
         float start = fog_layer_first_cloud(layer, direction, span), metres = 1.0 / length(direction * layer.per_metre);
         float longest = max(USUAL * metres, 0.5 / fog_largest(layer.extinction + 1e-12));
         float length = clamp(OF_DISTANCE * start, SHORTEST * metres, longest);
-        length = max(length, IN_PIXELS * viewer.pixel_angle * start);
+        length = max(length, IN_PIXELS * viewer.pixel_angle * start * along_layer);
         if (start < span.y) piece = min(piece, vec2(start, min(start + length, span.y)));
     }
     return piece;
@@ -99,12 +102,22 @@ FogLayerTaps fog_layer_taps(FogLayer layer, vec3 direction, vec2 span, float lef
     return sums;
 }
 
+// A cell smears a cloud's edge outward, so the light of a point is found a little outside it. Most of what shows is a
+// base or a top.
+vec3 fog_layer_light_point(FogLayer layer, vec3 point, vec3 direction) {
+    const float SHIFT_IN_LEVELS = 0.3;
+    vec3 inward = normalize(direction * layer.per_metre);
+    inward.y = clamp(8.0 * direction.y, -1.0, 1.0);
+    return fog_to_layer(layer, point) - SHIFT_IN_LEVELS * FOG_LAYER_HEIGHT / float(max(layer.light_levels, 1)) * inward;
+}
+
 // The light of the sun, the sky and all their bounces that a piece sends to the eye, before it absorbs any of that.
 vec3 fog_layer_source(uint index, FogLayerTaps taps, FogSegment segment, vec3 direction) {
-    const float PEAK_ANISOTROPY = 0.6, RELIEF = 0.5; // fitted to path-traced layers
+    // These are fitted to path-traced layers.
+    const float PEAK_ANISOTROPY = 0.9, RELIEF = 0.8, SMALL_CLOUD_GAIN = 0.9;
     FogLayer layer = fog.layers[index];
     vec3 point = taps.along.middle * direction, scattering = fog_scattering(segment), radiance = vec3(0);
-    FogLayerLight bounced = fog_layer_light_at(layer, fog_to_layer(layer, point), -direction);
+    FogLayerLight bounced = fog_layer_light_at(layer, fog_layer_light_point(layer, point, direction), -direction);
     if (lights_have(LIGHTS_SUN)) {
         vec3 others = fog_depth_to_sun_without_layers(point) + fog_layers_depth_to_sun(point, point, index);
         vec2 span = segment.span;
@@ -119,6 +132,9 @@ vec3 fog_layer_source(uint index, FogLayerTaps taps, FogSegment segment, vec3 di
             vec3 next = RELIEF / (4.0 * PI) * sunlight * layer.scattering / max(layer.extinction, 1e-30);
             vec3 room = min(0.7 * bounced.radiance / max(next * bounced.beam, 1e-30), 1.0);
             radiance += room * next * (share * taps.with_peak - bounced.beam);
+            // A cloud that is smaller than a cell keeps more of its own light than the cell does.
+            float kept = SMALL_CLOUD_GAIN * (1.0 - smoothstep(0.0, 0.6, bounced.density));
+            radiance += kept * 4.0 * PI * fog_phase(cosine, 0.7 * g) * next * share * taps.with_peak;
         }
     }
     vec3 source = scattering * max(radiance + bounced.radiance, 0.0);

@@ -45,6 +45,18 @@ float fog_layer_evenness(float blur) {
     return smoothstep(0.3, 1.0, blur);
 }
 
+// The tiles lie on a lattice that is gently bent, so that what they have in common does not line up.
+vec3 fog_layer_bend(vec3 at) {
+    // Whole numbers of waves across the index map.
+    const mat2 WAVES = mat2(13, 19, -17, 11) / (FOG_LAYER_TILE * float(FOG_LAYER_MAP_SIDE));
+    vec2 shift = 2.0 * abs(fract(at.xz * WAVES) - 0.5);
+#ifdef FOG_LAYER_TILE_AT
+    // The tiles are lit as they are made.
+    shift = vec2(0);
+#endif
+    return at + vec3(shift.x, 0, shift.y);
+}
+
 // A point as its tile's number, and its place in that tile from 0 to 1.
 struct FogTilePoint {
     uint tile;
@@ -105,7 +117,7 @@ const float FOG_LAYER_FINEST_REACH = 0.008;
 float fog_layer_fine_excess(FogLayer layer, vec3 at, bool has_finest) {
     const float FREQUENCY = FOG_LAYER_NOISE_REPEATS / (FOG_LAYER_TILE * float(FOG_LAYER_MAP_SIDE));
     const vec3 OCTAVES = vec3(0.085, 0.05, 0.022), FINEST_OCTAVES = vec3(0.022, 0.013, 0.007);
-    vec2 shape = fog_layer_shape(fog_layer_tile_point(layer, at));
+    vec2 shape = fog_layer_shape(fog_layer_tile_point(layer, fog_layer_bend(at)));
     // Bent by the shape, so that its repeats do not show.
     vec3 in_noise = FREQUENCY * at * vec3(1, layer.noise_stretch, 1) + vec3(0.7, 0.6, -0.6) * shape.yxy;
     vec3 small = textureLod(fog_noise, in_noise, 0.0).rgb - 0.48;
@@ -134,11 +146,12 @@ float fog_layer_amount_to_sun(FogLayer layer, vec3 at, vec3 to_sun) {
     const float INTO_NEXT_TILE = 2e-3, DARK = 20.0;
     vec3 sunward = to_sun * layer.per_metre;
     vec2 rest = fog_overlap(fog_layer_span(at, sunward), vec2(0, VIEW_FAR));
+    at = fog_layer_bend(at + rest.x * sunward) - rest.x * sunward;
     float amount = 0.0, metres = inversesqrt(dot(sunward, sunward));
     for (int tile = 0; tile < MAX_TILES && rest.x < rest.y && amount * fog_least(layer.extinction) < DARK; tile++) {
         FogTilePoint point = fog_layer_tile_point(layer, at + rest.x * sunward);
         ivec2 cells = ivec2(layer.sun_cells, layer.sun_levels);
-        amount += metres * fog_read_layer(fog_layer_sun_depths, point, cells, 0.5, layer.number).r;
+        amount += metres * max(fog_read_layer(fog_layer_sun_depths, point, cells, 0.5, layer.number).r, 0.0);
         rest.x += fog_layer_tile_exit(point.place.xy, sunward) + INTO_NEXT_TILE / max(length(sunward.xz), 1e-20);
     }
     return amount + layer.mean_density * max(rest.y - rest.x, 0.0);

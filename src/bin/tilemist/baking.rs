@@ -35,10 +35,14 @@ pub fn bake(args: &BakeArgs) -> Result<()> {
         repeats: args.repeats,
         quad: args.quad,
         flatten: args.flatten,
+        relief: args.relief,
     };
     options.check().map_err(anyhow::Error::msg)?;
 
-    let set = progress::shown(|progress| bake_source(&source, options, progress))?;
+    let set = progress::shown(|progress| match &args.into {
+        Some(second) => bake_transition([&args.photo, second], source, options, progress),
+        None => bake_source(&source, options, progress),
+    })?;
     let maps = Vec::from_iter(set.maps().iter().map(|map| map.name())).join(", ");
     log::info!("saving {} tiles of {}x{} ({maps})", set.tiles().len(), set.tile_size().x, set.tile_size().y);
     set.save(&args.output)?;
@@ -61,6 +65,17 @@ fn bake_source(source: &Source, options: Options, progress: Report) -> Result<Ti
     Ok(set.baked_from(source.fingerprints()?))
 }
 
+/// `first` is what the first of `paths` holds.
+fn bake_transition(paths: [&PathBuf; 2], first: Source, options: Options, progress: Report) -> Result<TileSet> {
+    let sources = [first, Source::find(paths[1])?];
+    name_the_maps(&sources[1], paths[1]);
+    let names = paths.map(|path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+    let in_words = |stage, done, total| progress(describe(stage), done, total);
+    let set = bake::bake_transition([sources[0].read()?, sources[1].read()?], names, options, &in_words)
+        .map_err(|(photo, cause)| files::Error::new(&sources[photo].color, cause))?;
+    Ok(set.baked_from([sources[0].fingerprints()?, sources[1].fingerprints()?].concat()))
+}
+
 /// A photo's tile set, and the folder that holds it: from the cache, or baked now and put there.
 pub fn cached(photo: &Path, progress: Report) -> Result<(PathBuf, TileSet)> {
     let (source, mut hasher) = (Source::find(photo)?, DefaultHasher::new());
@@ -74,7 +89,7 @@ pub fn cached(photo: &Path, progress: Report) -> Result<(PathBuf, TileSet)> {
     {
         return Ok((folder, set));
     }
-    let set = bake_source(&source, Options::default(), progress)?;
+    let set = bake_source(&source, Options { relief: source.normal.is_none(), ..Options::default() }, progress)?;
     match set.save_in_cache(&folder) {
         Ok(()) => log::info!("baked {} into {}", photo.display(), folder.display()),
         Err(error) => log::warn!("the bake could not be cached: {error}"),
@@ -94,6 +109,7 @@ fn describe(stage: Stage) -> &'static str {
     match stage {
         Stage::Studying => "studying the photo",
         Stage::Edges => "cutting edges",
+        Stage::Borders => "cutting borders",
         Stage::Tiles => "filling tiles",
     }
 }

@@ -147,6 +147,12 @@ pub struct BakeArgs {
     /// A metalness map
     #[arg(long, value_name = "FILE")]
     pub metalness: Option<PathBuf>,
+    /// Derive height, normal and occlusion maps, where the photo has none
+    #[arg(long)]
+    pub relief: bool,
+    /// Make a transition to this second photo, folder or zip file
+    #[arg(long, value_name = "PHOTO", conflicts_with_all = ["corners", "edges"])]
+    pub into: Option<PathBuf>,
     /// How often the pattern repeats across and down the photo, or `none` [default: found]
     #[arg(long, value_name = "NxM", value_parser = repeats)]
     pub repeats: Option<Repeats>,

@@ -116,7 +116,10 @@ fn export_kit(
     kit.reserve(&args.output)?;
     let index_map =
         matches!(set.rule(), Rule::Incomplete(_)).then(|| wrapped_layout(&set, args.seed, devices)).transpose()?;
-    Ok(kit.write(&args.output, index_map.as_ref(), progress)?)
+    let written = kit.write(&args.output, index_map.as_ref(), progress)?;
+    let bytes: u64 = written.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
+    log::info!("wrote {:.1} MB", bytes as f64 / 1e6);
+    Ok(written)
 }
 
 /// The tiles round the origin, with cell c at c modulo the grid's side.

@@ -80,6 +80,7 @@ fn of_tiles(set: &TileSet) -> Facts {
     vec![
         ("tiles", format!("{} of {}x{}", set.tiles().len(), set.tile_size().x, set.tile_size().y)),
         ("set", rule),
+        ("between", names(set.transition().into_iter().flatten().map(String::as_str))),
         ("maps", Vec::from_iter(set.maps().iter().map(|map| map.name())).join(", ")),
         ("variation", if set.variation().is_some() { "from its photo" } else { "" }.into()),
     ]

@@ -29,7 +29,9 @@ pub struct CloudField {
 /// Reads the tiles of the layer that has this place among a frame's. `at` is in the layer's own space, which
 /// shaders/include/fog/layers.glsl describes.
 pub fn cloud_field_at(layer: &CloudLayer, number: usize, at: DVec3) -> CloudField {
-    let in_tiles = at.xz() / f64::from(FOG_LAYER_TILE);
+    let waves = [[13.0, 19.0], [-17.0, 11.0]].map(|waves| at.xz().dot(waves.into()) / f64::from(FOG_LAYER_MAP_SIDE));
+    let bend = 2.0 * ((DVec2::from(waves) / f64::from(FOG_LAYER_TILE)).fract_gl() - 0.5).abs();
+    let in_tiles = (at.xz() + bend) / f64::from(FOG_LAYER_TILE);
     let tile = tiles::SHAPE.tile_at(in_tiles.floor().as_i64vec2().as_ivec2(), seed_of(layer, number));
     let shape = TILES.at(tile, in_tiles.fract_gl().as_vec2().extend((at.y as f32 / FOG_LAYER_HEIGHT).clamp(0.0, 1.0)));
     CloudField { inward: shape.x - TILES.threshold(layer.coverage), field: shape.x, billows: shape.y }

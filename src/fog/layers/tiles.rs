@@ -29,8 +29,8 @@ pub(crate) static TILES: LazyLock<CloudTiles> = LazyLock::new(CloudTiles::new);
 
 impl CloudTiles {
     fn new() -> Self {
-        /// Clouds are widest about this many levels up. Their curled bases and small billows move the outline this far.
-        const WIDEST: (usize, f32) = (1, -0.012);
+        /// Clouds are widest about this many levels up. Their curled bases and thin rims move the outline this far.
+        const WIDEST: (usize, f32) = (1, -0.032);
         let tiles: Vec<_> = (0..16).into_par_iter().map(|tile| (field_of(tile), billows_of(tile))).collect();
         let mut atlas = vec![[f16::ZERO; 2]; ATLAS_SIZE.element_product() as usize];
         atlas.par_chunks_mut(TEXELS.x as usize).enumerate().for_each(|(number, row)| {
@@ -69,8 +69,8 @@ impl CloudTiles {
 }
 
 /// The random numbers of one cell, in a lattice of so many along a tile. They are the same in every tile that may lie
-/// over it, if it is within `band` cells of a side.
-fn random_of(tile: u32, cell: IVec3, cells: i32, band: i32) -> Random {
+/// over it, if it is within `band` cells of a side. They come with the colours that they depend on, as bits.
+fn random_of(tile: u32, cell: IVec3, cells: i32, band: i32) -> (Random, u32) {
     // For each axis, the sides that the cell depends on, and its place as counted from the first of them.
     let [(columns, x), (rows, z)] = [cell.x, cell.y].map(|place| match place {
         _ if place < band => (0..1, place),
@@ -80,7 +80,7 @@ fn random_of(tile: u32, cell: IVec3, cells: i32, band: i32) -> Random {
     let corners = rows.flat_map(|row| columns.clone().map(move |column| tile >> (3 - 2 * row - column) & 1));
     let colors = corners.fold(1, |colors, color| 2 * colors + color);
     let place = [x, z, cell.z].iter().fold(0, |key, place| key << 16 | u64::from(*place as u16));
-    Random::new(u64::from(colors) << 16 | cells as u64, place)
+    (Random::new(u64::from(colors) << 16 | cells as u64, place), colors)
 }
 
 /// How far each column is inside the nearest of many discs. Their radii fall off exponentially, as real clouds' do.
@@ -91,12 +91,15 @@ fn field_of(tile: u32) -> Vec<f32> {
     const LARGEST_RADIUS: f32 = 0.85;
     let disc = |cell: UVec2| {
         let cell = cell.as_ivec2() - BAND;
-        let mut random = random_of(tile, cell.extend(0), CELLS, BAND);
+        let (mut random, colors) = random_of(tile, cell.extend(0), CELLS, BAND);
         let center = (cell.as_vec2() + Vec2::new(random.unit(), random.unit())) * FOG_LAYER_TILE / CELLS as f32;
         // What lies at a corner comes again most often, so nothing there stands out.
         let is_at_corner = (cell + BAND).rem_euclid(IVec2::splat(CELLS)).max_element() < 2 * BAND;
         let largest = if is_at_corner { 0.5 * LARGEST_RADIUS } else { LARGEST_RADIUS };
-        (center, (-MEAN_RADIUS * (1.0 - random.unit()).ln()).min(largest))
+        // Where half of the tiles have the larger discs, the rest have the smaller, so that their mean shows no grid.
+        let block = cell.rem_euclid(IVec2::splat(CELLS)) / BAND;
+        let half = (colors.count_ones() as usize + Random::new(block.x as u64, block.y as u64).below(2)) % 2;
+        (center, (-MEAN_RADIUS * ((half as f32 + 1.0 - random.unit()) / 2.0).ln()).min(largest))
     };
     let discs = Vec::from_iter(Grid::cells(UVec2::splat((CELLS + 2 * BAND) as u32)).map(disc));
     let column = |texel: UVec2| {
@@ -127,7 +130,7 @@ fn squared_distances(tile: u32, cells: i32) -> Vec<f32> {
     let mut squares = vec![1.0_f32; TEXELS.element_product() as usize];
     for cell in Grid::cells(UVec2::splat(cells as u32 + 2)).flat_map(|cell| (0..levels).map(move |y| cell.extend(y))) {
         let (cell, side) = (cell.as_ivec3() - 1, TEXELS.x as usize);
-        let mut random = random_of(tile, cell, cells, cells / 6);
+        let (mut random, _) = random_of(tile, cell, cells, cells / 6);
         let point = cell.as_vec3() + Vec3::new(random.unit(), random.unit(), random.unit());
         let [low, high] =
             [-1.0, 1.0].map(|way| ((point + way) * per_cell).ceil().as_uvec3().min(TEXELS).as_usizevec3());

@@ -10,7 +10,9 @@ use crate::files::{self, AtPath, Error, Result};
 use crate::fog::{DensityGrid, DensitySource};
 use crate::model::{Model, Prototype};
 use crate::scene::{Layout, Material, Object, Scene};
-use crate::tiles::{FloorPlan, Map, Picture, TileSet};
+use crate::tiles::{FloorPlan, Map, Mask, Picture, TileSet};
+use glam::DMat2;
+use image::GrayImage;
 use paint::paint_of_tiles;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -50,6 +52,7 @@ pub struct Assets {
     paints: Vec<(PaintKey, Arc<Paint>)>,
     pub(crate) density_grids: Vec<Arc<DensityGrid>>,
     sky_pictures: Vec<(PathBuf, Arc<SkyPicture>)>,
+    mask_pictures: Vec<(PathBuf, Arc<GrayImage>)>,
     stamps: Stamps,
 }
 
@@ -123,6 +126,14 @@ impl Assets {
         if let Some(path) = material.tiles.as_ref().filter(|path| self.tile_set(path).is_none()) {
             self.tile_sets.push((path.clone(), shared_or(old.tile_set(path), || TileSet::open(path))?));
         }
+        if let Some(path) = material.tiles.as_ref().filter(|_| !self.suits_mask(material)) {
+            return Err(Error::new(path, "is not a transition, so it takes no `mask`: bake one with --into"));
+        }
+        if let Some(path) = mask_file(material).filter(|path| named(&self.mask_pictures, path).is_none()) {
+            let picture =
+                shared_or(named(&old.mask_pictures, path), || files::read_picture(path).map(mask_of_picture))?;
+            self.mask_pictures.push((path.clone(), picture));
+        }
         if let Some(key) = PaintKey::of(material).filter(|_| self.paint(material).is_none()) {
             self.paints.push((key, shared_or(old.paint(material), || self.make_paint(material))?));
         }
@@ -171,6 +182,8 @@ impl Assets {
     /// Whether it holds all that `scene` names.
     pub fn covers(&self, scene: &Scene) -> bool {
         scene.materials.values().all(|material| PaintKey::of(material).is_none() || self.paint(material).is_some())
+            && scene.materials.values().all(|material| self.suits_mask(material))
+            && scene.materials.values().filter_map(mask_file).all(|path| named(&self.mask_pictures, path).is_some())
             && scene.objects.iter().flat_map(|object| &object.file).all(|path| self.model(path).is_some())
             && scene
                 .objects
@@ -196,6 +209,27 @@ impl Assets {
     /// The tile set that a material names as `path`.
     pub fn tile_set(&self, path: &Path) -> Option<&Arc<TileSet>> {
         named(&self.tile_sets, path)
+    }
+
+    /// The mask that a material's tiles are laid by, if they are a transition.
+    pub fn mask(&self, material: &Material) -> Option<Mask> {
+        let set = self.tile_set(material.tiles.as_ref()?).filter(|set| set.transition().is_some())?;
+        let (settings, texels) = (material.chosen_mask(), set.tile_size().as_dvec2());
+        let picture = settings.picture.as_ref().and_then(|own| {
+            let corners = [-0.5, 0.5].map(|way| own.center + way * own.size);
+            Some((named(&self.mask_pictures, &own.file)?.clone(), corners))
+        });
+        Some(Mask {
+            to_world: material.turn().transpose() * DMat2::from_diagonal(material.size * texels / texels.x),
+            patches: settings.patches.map(|patches| (patches.size, patches.cover)),
+            picture,
+            segments: settings.segments(),
+        })
+    }
+
+    fn suits_mask(&self, material: &Material) -> bool {
+        let set = material.tiles.as_ref().and_then(|path| self.tile_set(path));
+        material.mask.is_none() || set.is_some_and(|set| set.transition().is_some())
     }
 
     /// The model that an object names as `path`.
@@ -255,6 +289,16 @@ fn shared_or<T>(held: Option<&Arc<T>>, read: impl FnOnce() -> Result<T>) -> Resu
 
 fn named<'a, T>(list: &'a [(PathBuf, T)], path: &Path) -> Option<&'a T> {
     list.iter().find(|(held, _)| held == path).map(|(_, item)| item)
+}
+
+fn mask_file(material: &Material) -> Option<&PathBuf> {
+    Some(&material.mask.as_ref()?.picture.as_ref()?.file)
+}
+
+/// What is transparent counts as black.
+fn mask_of_picture(picture: image::DynamicImage) -> GrayImage {
+    let picture = picture.into_luma_alpha8();
+    GrayImage::from_fn(picture.width(), picture.height(), |x, y| [picture[(x, y)][0].min(picture[(x, y)][1])].into())
 }
 
 fn plan_path<'a>(scene: &'a Scene, object: &Object) -> Option<&'a PathBuf> {

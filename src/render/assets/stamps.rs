@@ -24,6 +24,7 @@ impl Stamps {
             .chain(sets.map(|(path, _)| (path.clone(), of_set(path).unwrap_or_default())))
             .chain(assets.paints.iter().flat_map(|(key, _)| key.files[..3].iter().flatten()).map(|path| alone(path)))
             .chain(assets.density_grids.iter().map(|grid| alone(grid.source().file())))
+            .chain(assets.mask_pictures.iter().map(|(path, _)| alone(path)))
             .chain(assets.sky_pictures.iter().map(|(path, _)| alone(path)));
         let stamped = |(path, mut files): (PathBuf, Vec<PathBuf>)| {
             files.push(path.clone());
@@ -45,6 +46,7 @@ impl Assets {
         own.prototypes.retain(|(path, _)| is_fresh(path));
         own.paints.retain(|(key, _)| key.files.iter().flatten().all(|path| is_fresh(path)));
         own.density_grids.retain(|grid| is_fresh(grid.source().file()));
+        own.mask_pictures.retain(|(path, _)| is_fresh(path));
         own.sky_pictures.retain(|(path, _)| is_fresh(path));
         own
     }

@@ -7,10 +7,10 @@ use crate::gpu::program::shader_struct;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Result, Sampler, SamplerInfo, State, TextureLoader};
 use crate::render::assets::Paint;
 use crate::scene::{Filter, Layer, Layout, Material, Way};
-use crate::tiles::{Map, Picture, Texel, Tile};
+use crate::tiles::{Map, Mask, Picture, Texel, Tile};
 use crate::wang::{Atlas, Sampling, Tiling, WangLayout};
 use ash::vk;
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, IVec2, IVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::sync::Arc;
 
 shader_struct! {
@@ -19,7 +19,10 @@ shader_struct! {
         mean: Vec4,
         tint: Vec3, roughness: f32,
         eye_cell: IVec2, eye_in_cell: Vec2,
-        eye_wall_cell: IVec2, eye_in_wall_cell: Vec2,
+        eye_wall_cell: IVec3, far_share: f32,
+        eye_in_wall_cell: Vec3, _padding: f32,
+        second_mean: Vec4,
+        turn: Vec4,
         per_metre: Vec2, bump: f32, inspection: u32,
         uv_offset: Vec2, lod_bias: f32, number: u32,
         layer_range: Vec4,
@@ -51,6 +54,8 @@ pub(crate) struct Wanted<'a> {
     pub paint: Option<&'a Arc<Paint>>,
     /// The width of one tile in texels, if the paint was made from tiles.
     pub tile_width: Option<u32>,
+    /// What its tiles are laid by, if they are a transition.
+    pub mask: Option<Mask>,
     /// The layer of the terrain that it is, if any.
     pub layer: Option<&'a Layer>,
     /// Whether it is one of several on the terrain, which are blended by height.
@@ -196,6 +201,7 @@ impl GpuMaterial {
             + u32::from(pattern == PATTERN_WANG && wanted.material.variation > 0.0) * PATTERN_VARIED
             + u32::from(has_own_taps) * PATTERN_OWN_TAPS
             + u32::from(self.tiling().is_some_and(|tiling| tiling.layout.rule.x >= WANG_MAPPED)) * PATTERN_INCOMPLETE
+            + u32::from(pattern == PATTERN_WANG && wanted.mask.is_some()) * PATTERN_TRANSITION
             + u32::from(crisp) * PATTERN_CRISP
             + u32::from(detailed) * PATTERN_DETAILED
             + u32::from(inspected) * PATTERN_INSPECTED;
@@ -203,7 +209,12 @@ impl GpuMaterial {
         self.span = wanted.material.size
             * wanted.tile_width.map_or(DVec2::ONE, |width| self.atlas().colors().size().as_dvec2() / f64::from(width));
         if let Textures::Tiled(tiling) = &mut self.textures {
-            tiling.follow(commands, (eye.xz() / self.span).floor().as_i64vec2(), wanted.material.seed)?;
+            wanted.mask.iter().for_each(|mask| tiling.set_mask(mask.clone()));
+            tiling.follow(
+                commands,
+                (wanted.material.turn() * eye.xz() / self.span).floor().as_i64vec2(),
+                wanted.material.seed,
+            )?;
         }
         Ok(())
     }
@@ -212,7 +223,9 @@ impl GpuMaterial {
     pub fn upload(&self, commands: &Commands, wanted: &Wanted, number: u32, eye: DVec3, radiance_scale: f32) {
         /// The usual range of a height map, in standard deviations each way.
         const USUAL_RANGE: f32 = 2.0;
-        let (material, place, on_walls) = (wanted.material, eye.xz() / self.span, eye.zy() / self.span);
+        let material = wanted.material;
+        let (place, on_walls) = (material.turn() * eye.xz() / self.span, eye / self.span.extend(self.span.x));
+        let means = self.atlas().plain_means.filter(|_| wanted.mask.is_some()).unwrap_or([self.atlas().mean(); 2]);
         let plain = WangLayout {
             rule: glam::UVec4::new(WANG_FINITE, 1, 1, 1),
             seed: material.seed,
@@ -228,13 +241,17 @@ impl GpuMaterial {
         let (lod_bias, way) = (self.filtering.sampler.lod_bias, wanted.layer.and_then(|layer| layer.way.as_ref()));
         let parameters = MaterialParameters {
             tiling: self.tiling().map_or(plain, |tiling| tiling.layout),
-            mean: self.atlas().mean(),
+            mean: means[0],
+            second_mean: means[1],
+            far_share: wanted.mask.as_ref().and_then(|mask| mask.patches).map_or(0.0, |(_, cover)| cover),
+            turn: material.turn().as_mat2().to_cols_array().into(),
+            _padding: 0.0,
             tint,
             roughness,
             eye_cell: place.floor().as_i64vec2().as_ivec2(),
             eye_in_cell: place.fract_gl().as_vec2(),
-            eye_wall_cell: on_walls.floor().as_i64vec2().as_ivec2(),
-            eye_in_wall_cell: on_walls.fract_gl().as_vec2(),
+            eye_wall_cell: on_walls.floor().as_i64vec3().as_ivec3(),
+            eye_in_wall_cell: on_walls.fract_gl().as_vec3(),
             per_metre: self.span.recip().as_vec2(),
             bump: material.bump,
             inspection: wanted.inspection,

@@ -143,7 +143,8 @@ fn wanted<'a>(shot: &Shot<'a>, purpose: Purpose, most_tile_anisotropy: f32) -> B
         let layer = layers.iter().find(|layer| layer.material == *name);
         let is_blended = layer.is_some() || (!layers.is_empty() && terrain == Some(name));
         let inspection = inspection(material);
-        (name.as_str(), Wanted { name, material, paint, tile_width, layer, is_blended, anisotropy, inspection })
+        let mask = assets.mask(material);
+        (name.as_str(), Wanted { name, material, paint, tile_width, mask, layer, is_blended, anisotropy, inspection })
     };
     of_scene.map(describe).collect()
 }

@@ -38,7 +38,7 @@ impl Lattice {
         /// A finer lattice wins over a coarser one if its peaks are this share as high.
         const NEARLY: f32 = 0.8;
         const PLAIN: f32 = 0.25;
-        let map = Correlation::of(evidence);
+        let map = Correlation::of(evidence, SIDE);
         let peaks = map.shortest_peaks();
         let pairs =
             peaks.iter().enumerate().flat_map(|(index, a)| peaks[..index].iter().map(|b| Mat2::from_cols(*b, *a)));
@@ -88,26 +88,32 @@ fn reduced(pair: Mat2) -> Mat2 {
     }
 }
 
-struct Correlation {
+pub(super) struct Correlation {
     /// By shift, wrapping.
     sums: Field<f32>,
-    studied: UVec2,
+    /// The size that the photo is correlated at.
+    pub studied: UVec2,
 }
 
 impl Correlation {
-    fn of(evidence: &Evidence) -> Self {
+    /// `side` is the most that the longer side may be.
+    pub fn of(evidence: &Evidence, side: u32) -> Self {
         /// Slower changes than this, such as the pieces' own tones, tell nothing of the pattern.
         const SLOWEST: u32 = 8;
         /// In levels: less than this is noise, and is not scaled up.
         const FAINTEST: f32 = 1.0;
         let whole = evidence.size();
-        let studied = (whole * SIDE.min(whole.max_element()) / whole.max_element()).max(UVec2::ONE);
+        let studied = (whole * side.min(whole.max_element()) / whole.max_element()).max(UVec2::ONE);
         let standardised = |channel: &Field<f32>| {
             let detail = Field::shrunk(whole, studied, |at| channel[at]).blurred(1, false).sharp_part(SLOWEST);
             let deviation = detail.map(|value| value * value).mean().sqrt().max(FAINTEST);
             detail.map(|value| value / deviation)
         };
-        let channels: Vec<_> = evidence.channels.par_iter().map(standardised).collect();
+        // The way that the grain runs is all that tells the blocks of a parquet apart.
+        let brightness = &evidence.channels[0];
+        let change = |at: UVec2, step: IVec2| (brightness[at] - brightness.clamped(at.as_ivec2() + step)).abs();
+        let grain = Field::from_fn(whole, |at| change(at, IVec2::X) - change(at, IVec2::Y));
+        let channels: Vec<_> = evidence.channels.par_iter().chain([&grain]).map(standardised).collect();
         let size = (studied * 13 / 8 + 2 * RING as u32).map(u32::next_power_of_two);
         let mut power = Field::from_fn(UVec2::new(size.y, size.x), |_| Complex::default());
         // The real part of a complex picture's autocorrelation is the sum of those of its two parts.
@@ -122,7 +128,7 @@ impl Correlation {
         Self { sums: sums.map(|sum| sum.re / sums.values[0].re.max(1e-9)), studied }
     }
 
-    fn at(&self, shift: IVec2) -> f32 {
+    pub fn at(&self, shift: IVec2) -> f32 {
         let overlap = (1.0 - shift.abs().as_vec2() / self.studied.as_vec2()).max(Vec2::splat(0.1));
         self.sums[shift.as_uvec2() & (self.sums.size - 1)] / overlap.element_product()
     }

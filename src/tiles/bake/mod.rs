@@ -8,33 +8,39 @@ mod lighting;
 mod map_names;
 mod mask;
 mod options;
+mod patches;
 mod pattern;
 mod perspective;
 mod pieces;
 mod quilt;
+mod relief;
 mod resample;
 mod seam;
 mod search;
 mod sizing;
 mod source;
 mod survey;
+mod transition;
+mod trials;
 mod variants;
 
 pub use design::Design;
 pub use options::{MAX_TEXELS, Options, Progress, Repeats, SMALLEST_TILE, Stage};
 pub use source::Source;
+pub use transition::transition;
 pub use variants::variants;
 
 use super::{Picture, Tile, TileSet, Variation};
 use evidence::Evidence;
-use glam::{Mat2, Mat3, UVec2, Vec2};
+use glam::UVec2;
 use lattice::Lattice;
 use lighting::Broad;
+use patches::Patches;
 use pattern::Pattern;
 use pieces::Masonry;
 
 /// Goes up whenever the same photo would bake to other tiles, so that a cache can tell.
-pub const METHOD: u32 = 4;
+pub const METHOD: u32 = 5;
 /// The shortest side of a photo that can be baked.
 pub const SMALLEST_PHOTO: u32 = 128;
 
@@ -69,15 +75,48 @@ pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<Tile
         Some(Repeats::Times(_)) => {
             masonry = lattice.and_then(|lattice| Masonry::on_lattice(&photo, &evidence, lattice))
         }
-        None => masonry = Masonry::find(&photo, &evidence, lattice),
+        None => masonry = trials::best(&photo, Masonry::candidates(&photo, &evidence, lattice), lattice, options.seed),
     }
     drop(evidence);
+    if options.relief {
+        photo = relief::with_relief(&photo, masonry.as_ref());
+    }
     let (mut tiles, variation) = match masonry {
         Some(masonry) => of_pieces(photo, &masonry, &options, progress)?,
         None => of_patches(photo, pattern, lattice, &options, progress)?,
     };
     tiles.iter_mut().flat_map(|tile| tile.picture.texels_mut()).for_each(|texel| texel.color[3] = 255);
     Ok(TileSet::new(tiles)?.with_variation(variation))
+}
+
+/// Bakes one set of two materials, with tiles for every way that they can meet. `names` are theirs. The message of an
+/// error comes with the number of the photo that it is about.
+pub fn bake_transition(
+    photos: [Picture; 2],
+    names: [String; 2],
+    options: Options,
+    progress: Progress,
+) -> Result<TileSet, (usize, String)> {
+    const USUAL_TILE: u32 = 256;
+    let shortest = photos[0].size().min(photos[1].size()).min_element();
+    let tile = options.tile.unwrap_or((shortest / 12 * 4).clamp(SMALLEST_TILE, USUAL_TILE));
+    sizing::check_fit(transition::DESIGN, UVec2::splat(tile)).map_err(|cause| (0, cause))?;
+    // Borders follow heights, and both materials must have the same maps.
+    let options = Options { design: Some(Design::Corners(2)), tile: Some(tile), relief: true, ..options };
+    let [first, second] = photos;
+    let first = bake(first, options, progress).map_err(|cause| (0, cause))?;
+    let second =
+        bake(second, Options { repeats: None, quad: None, ..options }, progress).map_err(|cause| (1, cause))?;
+    transition([&first, &second], names, options.seed, progress).map_err(|cause| (0, cause))
+}
+
+/// Returns the photo with height, normal and occlusion maps where it has none, as [`Options::relief`] makes them.
+pub fn with_relief(photo: &Picture) -> Result<Picture, String> {
+    check_room(photo.size(), None)?;
+    let evidence = Evidence::of(photo);
+    let lattice = Lattice::find(&evidence);
+    let masonry = trials::best(photo, Masonry::candidates(photo, &evidence, lattice), lattice, 0);
+    Ok(relief::with_relief(photo, masonry.as_ref()))
 }
 
 fn check_room(UVec2 { x: width, y: height }: UVec2, tile: Option<u32>) -> Result<(), String> {
@@ -93,8 +132,6 @@ fn check_room(UVec2 { x: width, y: height }: UVec2, tile: Option<u32>) -> Result
     }
 }
 
-const USUAL_FLATTEN: f32 = 0.5;
-
 fn of_pieces(
     mut photo: Picture,
     masonry: &Masonry,
@@ -104,7 +141,7 @@ fn of_pieces(
     /// Even in the photo, a few joints have a stone or a leaf on one side.
     const USUAL_MISFITS: f32 = 0.05;
     log::info!("found {}", masonry.describe(photo.size()));
-    let broad = Broad::of(&photo, masonry.usual().element_sum() / 2.0, options.flatten.unwrap_or(USUAL_FLATTEN));
+    let broad = Broad::of(&photo, masonry.usual().element_sum() / 2.0, options.chosen_flatten());
     broad.take_light_from(&mut photo);
     let (tiles, misfits) = masonry.lay(&photo, options, progress)?;
     if misfits > USUAL_MISFITS {
@@ -118,48 +155,19 @@ fn of_pieces(
 }
 
 fn of_patches(
-    mut photo: Picture,
-    mut pattern: Pattern,
+    photo: Picture,
+    pattern: Pattern,
     lattice: Option<Lattice>,
     options: &Options,
     progress: Progress,
 ) -> Result<(Vec<Tile>, Variation), String> {
-    /// What changes more slowly than this share of a tile is evened out.
-    const BROAD: f32 = 0.35;
-    let mut phase = None;
-    if let Some(lattice) = lattice.filter(|lattice| lattice.is_plain) {
-        let sides = lattice.rectangle_sides();
-        let period = Vec2::new(sides.x_axis.length(), sides.y_axis.length());
-        let to_photo = sides * Mat2::from_diagonal(period.recip());
-        photo = resample::warped_to_fit(&photo, Mat3::from_mat2(to_photo));
-        pattern.set_period(period, photo.size());
-        phase = Some(to_photo.inverse() * lattice.basis);
-    }
-    if pattern.is_regular() {
+    let patches = Patches::new(photo, pattern, lattice, options)?;
+    if patches.is_regular {
         log::warn!(
             "found a repeating pattern but no whole pieces in it, so any joints may not meet: look at the preview"
         );
     } else {
         log::info!("found no regular pattern");
     }
-
-    let (design, tile, scale) = sizing::fit(&pattern, photo.size(), options);
-    if scale != Vec2::ONE {
-        photo = resample::scaled(&photo, scale);
-    }
-    if tile.cmpgt(photo.size()).any() {
-        return Err(format!(
-            "has no room for tiles of {}x{} once it is straightened: ask for smaller ones",
-            tile.x, tile.y
-        ));
-    }
-    let broad = Broad::of(&photo, BROAD * tile.max_element() as f32, options.flatten.unwrap_or(USUAL_FLATTEN));
-    broad.take_all_from(&mut photo);
-    let mut patches = search::PatchSearch::new(&photo, tile, pattern.is_regular(), options.seed);
-    patches.phase = phase.map(|phase| Mat2::from_diagonal(scale) * phase);
-    let mut tiles = quilt::quilt(&mut patches, &design.labels(options.seed)?, tile, progress);
-    if !pattern.is_regular() {
-        lighting::cancel_lattice(&mut tiles);
-    }
-    Ok((tiles, broad.variation(photo.size().as_vec2() / tile.as_vec2())))
+    Ok((patches.lay(&patches.design.labels(options.seed)?, progress), patches.variation))
 }

@@ -24,6 +24,8 @@ pub struct Options {
     /// From 0 to 1: how much of the photo's broad variation is taken for uneven light. By default a half, which is a
     /// slope and a vignette.
     pub flatten: Option<f32>,
+    /// Derives those of the height, normal and occlusion maps that the photo lacks.
+    pub relief: bool,
 }
 
 /// How often a photo's pattern repeats.
@@ -44,12 +46,18 @@ pub enum Stage {
     Edges,
     /// Filling the tiles.
     Tiles,
+    /// Cutting the borders between the two materials of a transition.
+    Borders,
 }
 
 /// Told the stage, and how many of how many pieces of it are done.
 pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
 
 impl Options {
+    pub(super) fn chosen_flatten(&self) -> f32 {
+        self.flatten.unwrap_or(0.5)
+    }
+
     pub(super) fn smallest_design(&self) -> Design {
         self.design.unwrap_or(Design::Corners(2))
     }

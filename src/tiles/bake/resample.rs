@@ -77,6 +77,14 @@ pub(super) fn scaled(photo: &Picture, scale: Vec2) -> Picture {
     warped(photo, (photo.size().as_vec2() * scale).as_uvec2(), Mat3::from_scale(scale.recip()))
 }
 
+/// Smaller by about `scale`. Where halving comes near enough, that is all that is done.
+pub(super) fn shrunk(photo: &Picture, scale: f32) -> Picture {
+    if scale < 0.6 {
+        return shrunk(&halved(photo), 2.0 * scale);
+    }
+    if scale > 0.8 { photo.clone() } else { scaled(photo, Vec2::splat(scale)) }
+}
+
 fn halved(photo: &Picture) -> Picture {
     let pair = |at: UVec2| blend(&photo[at], &photo[at + UVec2::X], 0.5);
     Picture::par_from_fn(photo.size() / 2, photo.maps(), |at| blend(&pair(2 * at), &pair(2 * at + UVec2::Y), 0.5))

@@ -6,6 +6,7 @@ use crate::tiles::field::Field;
 use crate::tiles::{Grid, Map, Picture, TileSet};
 use block_compression::{BC7Settings, CompressionVariant, encode};
 use glam::{UVec2, Vec3, Vec4, Vec4Swizzles};
+use half::f16;
 use image::RgbaImage;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,6 +20,8 @@ pub(super) enum Format {
     /// Grey.
     Bc4,
     Rgba8,
+    /// No loader can take it for sRGB.
+    Rgba16Float,
 }
 
 pub(super) struct Array {
@@ -47,17 +50,23 @@ impl Array {
         Self { format, size, layers: set.tiles().par_iter().map(|tile| layer(&tile.picture)).collect() }
     }
 
-    /// Not compressed.
-    pub fn of_data(layers: &[RgbaImage], has_mips: bool) -> Self {
+    /// In one of the two formats that are not compressed.
+    pub fn of_data(layers: &[RgbaImage], format: Format, has_mips: bool) -> Self {
         let size = layers.first().map_or(UVec2::ONE, |layer| layer.dimensions().into());
         let levels = |layer: &RgbaImage| {
             let top = Field::from_fn(size, |at| Vec4::from(layer[(at.x, at.y)].0.map(f32::from)));
             let bytes = |level: Field<Vec4>| {
-                level.values.iter().flat_map(|texel| texel.round().to_array().map(|value| value as u8)).collect()
+                let values = level.values.iter().flat_map(Vec4::to_array);
+                match format {
+                    Format::Rgba16Float => {
+                        values.flat_map(|value| f16::from_f32(value / 255.0).to_le_bytes()).collect()
+                    }
+                    _ => values.map(|value| value.round() as u8).collect(),
+                }
             };
             mip_chain(top).take(if has_mips { usize::MAX } else { 1 }).map(bytes).collect()
         };
-        Self { format: Format::Rgba8, size, layers: layers.iter().map(levels).collect() }
+        Self { format, size, layers: layers.iter().map(levels).collect() }
     }
 
     pub fn levels(&self) -> usize {

@@ -13,6 +13,7 @@ pub(super) fn dds(array: &Array) -> Result<Vec<u8>, String> {
         Format::Bc5 => DxgiFormat::BC5_UNorm,
         Format::Bc4 => DxgiFormat::BC4_UNorm,
         Format::Rgba8 => DxgiFormat::R8G8B8A8_UNorm,
+        Format::Rgba16Float => DxgiFormat::R16G16B16A16_Float,
     };
     let mut dds = Dds::new_dxgi(NewDxgiParams {
         width: array.size.x,
@@ -43,6 +44,7 @@ pub(super) fn ktx2(array: &Array) -> Result<Vec<u8>, String> {
         Format::Bc5 => (ktx2::Format::BC5_UNORM_BLOCK, 16),
         Format::Bc4 => (ktx2::Format::BC4_UNORM_BLOCK, 8),
         Format::Rgba8 => (ktx2::Format::R8G8B8A8_UNORM, 4),
+        Format::Rgba16Float => (ktx2::Format::R16G16B16A16_SFLOAT, 8),
     };
     let (description, type_size) = dfd::Basic::from_format(format).map_err(|error| error.to_string())?;
     let mut file = vec![0; ktx2::Header::LENGTH + array.levels() * ktx2::LevelIndex::LENGTH];

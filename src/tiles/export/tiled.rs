@@ -1,10 +1,12 @@
 //! Tiled's tile sets and maps, and maps as CSV. All of them number tiles by their place in the packed atlas.
 
 use crate::files::{self, Destination, Result, mark};
-use crate::tiles::{Grid, Map, Tile, TileSet};
+use crate::tiles::{Grid, Labels, Map, Tile, TileSet};
+use glam::UVec2;
+use image::{DynamicImage, GenericImageView, imageops};
 use std::path::{Path, PathBuf};
 
-/// A `.tsx` with one wangset, and its atlas beside it as `NAME_atlas.png`.
+/// A `.tsx` with a wangset, or for a transition two, and its atlas beside it as `NAME_atlas.png`.
 pub fn write_tsx(set: &TileSet, path: &Path) -> Result<Vec<PathBuf>> {
     write_set(set, set_files(Destination::named(path)))
 }
@@ -13,7 +15,11 @@ fn write_set(set: &TileSet, destinations: [Destination; 2]) -> Result<Vec<PathBu
     destinations.iter().try_for_each(Destination::check)?;
     let (packing, size, [document, sheet]) = (set.packing(), set.tile_size(), &destinations);
     let (path, atlas) = (document.path(), sheet.path());
-    sheet.write_picture(&set.atlas(&packing, Map::Color))?;
+    let (mut picture, mut terrain) = (set.atlas(&packing, Map::Color), Vec::new());
+    if let Some(names) = set.transition() {
+        terrain = terrain_set(set, names, &packing, &mut picture);
+    }
+    sheet.write_picture(&picture)?;
 
     let tiles: Vec<(usize, &Tile)> = packing
         .tiles
@@ -33,20 +39,23 @@ fn write_set(set: &TileSet, destinations: [Destination; 2]) -> Result<Vec<PathBu
     };
     let colors = tiles.iter().flat_map(|(_, tile)| wang_id(tile)).max().unwrap_or(1);
 
-    let (name, source, whole) = (attribute(path.file_stem()), attribute(atlas.file_name()), packing.size * size);
+    let (name, source, whole) =
+        (attribute(path.file_stem()), attribute(atlas.file_name()), UVec2::from(picture.dimensions()));
     let mut lines = vec![
         format!(
             r#"<tileset version="1.10" name="{name}" tilewidth="{}" tileheight="{}" tilecount="{}" columns="{}">"#,
             size.x,
             size.y,
-            packing.tiles.len(),
+            (whole / size).element_product(),
             packing.size.x
         ),
         format!(r#" <image source="{source}" width="{}" height="{}"/>"#, whole.x, whole.y),
     ];
     let weighted = tiles.iter().filter(|(_, tile)| tile.weight != 1.0);
     lines.extend(weighted.map(|(id, tile)| format!(r#" <tile id="{id}" probability="{}"/>"#, tile.weight)));
-    lines.push(format!(" <wangsets>\n  <wangset name=\"{name}\" type=\"{kind}\" tile=\"-1\">"));
+    lines.push(" <wangsets>".into());
+    lines.extend(terrain);
+    lines.push(format!("  <wangset name=\"{name}\" type=\"{kind}\" tile=\"-1\">"));
     let swatch = |color: u32| color.wrapping_mul(0x9e37_79b9) >> 8;
     lines.extend((1..=colors).map(|color| {
         format!(r##"   <wangcolor name="{color}" color="#{:06x}" tile="-1" probability="1"/>"##, swatch(color))
@@ -56,6 +65,55 @@ fn write_set(set: &TileSet, destinations: [Destination; 2]) -> Result<Vec<PathBu
     );
     document.write(&xml(&format!("{}\n  </wangset>\n </wangsets>\n</tileset>", lines.join("\n"))))?;
     Ok(super::paths_of(&destinations))
+}
+
+/// The wangset that Tiled's terrain brush paints a transition with. The brush knows only the two materials, so this has
+/// just the tiles with the first colour of each. Plain areas would then repeat, so more plain tiles with the same border
+/// are added to `atlas`, as a row.
+fn terrain_set(set: &TileSet, names: &[String; 2], packing: &Grid, atlas: &mut DynamicImage) -> Vec<String> {
+    let (size, columns) = (set.tile_size(), packing.size.x);
+    let first_colors = [0, 1].map(|material| set.plain_tiles(material).next().map(|tile| tile.labels.corners[0]));
+    let placed = packing.tiles.iter().map(|tile| &set.tiles()[*tile as usize]).enumerate();
+    let usable =
+        placed.filter(|(_, tile)| tile.labels.corners.iter().all(|color| first_colors.contains(&Some(*color))));
+    let mut listed = Vec::from_iter(usable.map(|(id, tile)| (id, set.materials_of(tile))));
+
+    let mut taller = DynamicImage::new(atlas.width(), atlas.height() + size.y, atlas.color());
+    imageops::replace(&mut taller, atlas, 0, 0);
+    let of_material = |material| {
+        plain_variants(set, material).into_iter().take(columns as usize / 2).map(move |picture| (material, picture))
+    };
+    for ((material, picture), column) in [0, 1].into_iter().flat_map(of_material).zip(0..) {
+        imageops::replace(&mut taller, &picture, i64::from(column * size.x), atlas.height().into());
+        listed.push((packing.tiles.len() + column as usize, [material; 4]));
+    }
+    *atlas = taller;
+
+    let color = |(name, material): (&String, u8)| {
+        let icon = listed.iter().find(|(_, corners)| *corners == [material; 4]).map_or(0, |(id, _)| *id);
+        let (name, swatch) = (attribute(Some(name.as_ref())), ["#40c040", "#c08040"][usize::from(material)]);
+        format!(r#"   <wangcolor name="{name}" color="{swatch}" tile="{icon}" probability="1"/>"#)
+    };
+    let tile = |(id, corners): &(usize, [u8; 4])| {
+        let wang_id = Labels::of_corners(corners.map(|material| material + 1)).wang_id().map(u32::from);
+        format!(r#"   <wangtile tileid="{id}" wangid="{}"/>"#, joined(wang_id))
+    };
+    let start = r#"  <wangset name="Terrain" type="corner" tile="-1">"#.to_owned();
+    [start]
+        .into_iter()
+        .chain(names.iter().zip(0..).map(color))
+        .chain(listed.iter().map(tile))
+        .chain(["  </wangset>".into()])
+        .collect()
+}
+
+/// Other insides for the first plain tile of a material. Cutting them takes the feature `bake`.
+fn plain_variants(set: &TileSet, material: u8) -> Vec<DynamicImage> {
+    let plain = TileSet::new(set.plain_tiles(material).cloned().collect());
+    #[cfg(feature = "bake")]
+    let plain = plain.and_then(|plain| crate::tiles::bake::variants(&plain));
+    let others = plain.iter().flat_map(|plain| &plain.tiles()[1..]).filter(|_| cfg!(feature = "bake"));
+    others.map(|tile| tile.picture.map(Map::Color)).collect()
 }
 
 /// A `.tmx` map of `grid`, and its tile set beside it as `NAME_tiles.tsx`.

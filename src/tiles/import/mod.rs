@@ -25,6 +25,18 @@ impl TileSet {
     /// A `#` and a name may follow the path: that of a wangset in a Tiled file, or `edges` or `corners` for an
     /// atlas whose layout should not be guessed.
     pub fn open(path: &Path) -> Result<Self> {
+        // Its 256 tiles would be most of the program's size, so they are made from the two that they join.
+        #[cfg(feature = "bake")]
+        if path == Path::new("builtin:verge") {
+            let [grass, pebbles] = ["builtin:grass", "builtin:pebbles"].map(|name| Self::open(name.as_ref()));
+            return super::bake::transition(
+                [&grass?, &pebbles?],
+                ["grass", "pebbles"].map(String::from),
+                0,
+                &|_, _, _| {},
+            )
+            .at(path);
+        }
         let (file, part) = split_part(path);
         match form_of(&file) {
             Form::Baked(manifest) => store::load(&manifest),

@@ -29,17 +29,19 @@ await page.route(`https://*/npm/three@${version}/**`, (route) => {
 await page.goto(`http://127.0.0.1:${server.address().port}/index.html`);
 await page.getByText('Drag to move').waitFor({ timeout: 120_000 });
 
-async function draw({ size, position, lookAt, fov, toSun, isLit }) {
-  const [THREE, { applyWangTiles }] = await Promise.all([import('three'), import('./wang.js')]);
-  const material = await applyWangTiles(new THREE.MeshStandardMaterial({ metalness: +!isLit }), { variation: +isLit });
+async function draw({ size, position, lookAt, fov, toSun, isLit, isWall }) {
+  const [THREE, own, other] = await Promise.all([import('three'), import('./wang.js'), import('./other/wang.js')]);
+  const material = new THREE.MeshStandardMaterial({ metalness: +!isLit });
   // Highlights differ from engine to engine, so the picture is of diffuse light with none taken for them, or else of the grey maps.
-  const [addTiles, shown] = [material.onBeforeCompile, isLit ? 'totalDiffuse' : 'vec3(roughnessFactor, wang.height, metalnessFactor)'];
+  const shown = isLit ? 'totalDiffuse / wang1.color' : 'vec3(roughnessFactor, wang.height, metalnessFactor)';
   material.onBeforeCompile = (shader) => {
-    addTiles(shader);
     shader.fragmentShader = shader.fragmentShader
       .replace('#include <lights_physical_fragment>', '$&\nmaterial.specularColor = material.specularColorBlended = vec3(material.specularF90 = 0.0);')
       .replace('#include <opaque_fragment>', `gl_FragColor = vec4(${shown}, 1);`);
   };
+  // The other set is so small that it is all its mean colour, which is divided out above.
+  await other.applyWangTiles(material, { size: 1e-4, variation: 0 });
+  await own.applyWangTiles(material, { variation: +isLit, mapping: isWall ? 'triplanar' : 'world' });
   material.defines.IS_LIT = +isLit;
   const ground = new THREE.Mesh(new THREE.PlaneGeometry(200, 200, 67, 67).rotateX(-Math.PI / 2), material);
   ground.position.set(position[0], 0, position[2]);
@@ -50,7 +52,8 @@ async function draw({ size, position, lookAt, fov, toSun, isLit }) {
   camera.lookAt(...lookAt);
   const renderer = (window.testRenderer ??= new THREE.WebGLRenderer());
   renderer.setSize(...size);
-  renderer.render(new THREE.Scene().add(ground, sun, new THREE.AmbientLight(0xffffff, Math.PI / 2)), camera);
+  const all = new THREE.Group().add(ground, sun, camera).rotateX(isWall ? Math.PI / 2 : 0);
+  renderer.render(new THREE.Scene().add(all, new THREE.AmbientLight(0xffffff, Math.PI / 2)), camera);
   return renderer.domElement.toDataURL().split(',')[1];
 }
 

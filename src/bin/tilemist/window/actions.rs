@@ -1,5 +1,6 @@
 //! What the keys and the panel's buttons do.
 
+use super::brush::Brush;
 use super::keys::{Action, OVERLAYS};
 use super::panel::{Panel, in_words};
 use super::presenter::Presenter;
@@ -24,13 +25,14 @@ pub struct Controls<'a> {
     pub session: &'a mut Session,
     pub presenter: &'a mut Presenter,
     pub panel: &'a mut Panel,
+    pub brush: &'a mut Brush,
     /// Whether to capture the next frame; absent unless RenderDoc launched the program.
     pub captures_next: Option<&'a mut bool>,
 }
 
 impl Controls<'_> {
     pub fn perform(self, action: Action, event_loop: &ActiveEventLoop) {
-        let Self { session, presenter, panel, captures_next } = self;
+        let Self { session, presenter, panel, brush, captures_next } = self;
         let saved = |result: Result<PathBuf>| result.map(|path| format!("saved {}", path.display()));
         match action {
             Action::Reseed => reseed(session),
@@ -47,6 +49,7 @@ impl Controls<'_> {
                 session.edit(scene, &outcome);
             }
             Action::FreezeFog => freeze_fog(session),
+            Action::Brush => brush.next(session),
             Action::Walk => session.scene.camera.walk = session.scene.camera.walk.xor(Some(1.7)),
             Action::AddWaypoint => add_waypoint(session),
             Action::PlayPath => play_path(session),

@@ -13,6 +13,7 @@ pub enum Action {
     NextScene,
     NextOverlay,
     FreezeFog,
+    Brush,
     Walk,
     AddWaypoint,
     PlayPath,
@@ -29,14 +30,15 @@ pub enum Action {
 }
 
 /// Each key, with its name and its line in the help.
-pub const KEYS: [(KeyCode, &str, Action, &str); 20] = [
-    (KeyCode::Space, "Space", Action::Reseed, "a new random tiling and scatter"),
+pub const KEYS: [(KeyCode, &str, Action, &str); 21] = [
+    (KeyCode::Space, "Space", Action::Reseed, "a new random tiling, scatter and sky"),
     (KeyCode::Digit1, "1", Action::Atlas(0), "garden tiles on the ground"),
     (KeyCode::Digit2, "2", Action::Atlas(1), "mosaic tiles"),
     (KeyCode::Digit3, "3", Action::Atlas(2), "pixel-art tiles"),
     (KeyCode::KeyN, "N", Action::NextScene, "next built-in scene"),
     (KeyCode::KeyO, "O", Action::NextOverlay, "next overlay"),
     (KeyCode::KeyG, "G", Action::FreezeFog, "freeze the fog's grid, or let it go"),
+    (KeyCode::KeyB, "B", Action::Brush, "a brush for transitions; a wider one; none"),
     (KeyCode::KeyF, "F", Action::Walk, "fly or walk"),
     (KeyCode::KeyK, "K", Action::AddWaypoint, "add the camera to the scene's path"),
     (KeyCode::KeyL, "L", Action::PlayPath, "play the path, or stop"),

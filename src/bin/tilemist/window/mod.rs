@@ -1,6 +1,7 @@
 //! The window: the event loop, and what happens in each of its frames.
 
 mod actions;
+mod brush;
 mod flight;
 mod graphics;
 mod interface;
@@ -52,6 +53,7 @@ pub fn run(args: &SceneArgs, is_paced: bool, devices: &Devices) -> Result<()> {
         presenter: None,
         flight: Default::default(),
         selection: Default::default(),
+        brush: Default::default(),
         panel: Default::default(),
         renderdoc,
         captures_next: false,
@@ -71,6 +73,7 @@ struct App<'a> {
     presenter: Option<Presenter>,
     flight: flight::Flight,
     selection: selection::Selection,
+    brush: brush::Brush,
     panel: panel::Panel,
     renderdoc: Option<RenderDoc>,
     captures_next: bool,
@@ -118,14 +121,16 @@ impl App<'_> {
             return;
         }
         let captures_next = self.renderdoc.as_ref().map(|_| &mut self.captures_next);
-        actions::Controls { session, presenter, panel, captures_next }.perform(action, event_loop);
+        actions::Controls { session, presenter, panel, brush: &mut self.brush, captures_next }
+            .perform(action, event_loop);
     }
 
     fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
         let Some(presenter) = self.presenter.as_mut().filter(|_| !event_loop.exiting()) else { return Ok(()) };
         let for_the_panel = presenter.interface.takes(&presenter.window, event);
-        let is_dragging =
-            self.selection.notice(event, for_the_panel, &mut self.session, presenter.last_size.max(UVec2::ONE));
+        let size = presenter.last_size.max(UVec2::ONE);
+        let is_dragging = self.brush.notice(event, for_the_panel, &mut self.session, size)
+            || self.selection.notice(event, for_the_panel, &mut self.session, size);
         self.flight.notice(event, for_the_panel || is_dragging);
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),

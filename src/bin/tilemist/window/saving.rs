@@ -40,13 +40,14 @@ pub fn region(presenter: &mut Presenter, session: &Session) -> Result<PathBuf> {
     let tiled = material.and_then(|material| Some((material, session.assets.tile_set(material.tiles.as_ref()?)?)));
     let (material, set) = tiled.context("this scene's ground has no tile set")?;
     let (tile, side) = (set.tile_size().as_dvec2(), (2048 / set.tile_size().max_element()).clamp(2, 32));
-    let cell = (session.scene.camera.position.xz() / (material.size * tile / tile.x)).floor().as_i64vec2();
+    let cell =
+        (material.turn() * session.scene.camera.position.xz() / (material.size * tile / tile.x)).floor().as_i64vec2();
     let region = match set.finite_side() {
         Some(whole) => Region { corner: Default::default(), size: UVec2::splat(side.min(whole)) },
         None => Region { corner: cell - i64::from(side / 2), size: UVec2::splat(side) },
     };
-    let (grid, map) =
-        (host::lay(&mut presenter.graphics.queue, set, region, material.seed)?, unused_name("region", "tmx"));
+    let (mask, map) = (session.assets.mask(material).unwrap_or_default(), unused_name("region", "tmx"));
+    let grid = host::lay_with_mask(&mut presenter.graphics.queue, set, region, material.seed, mask)?;
     commands::write_region(set, &grid, &map.with_extension("png"))?;
     commands::write_region(set, &grid, &map)?;
     Ok(map)

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 /// In a scene with more objects than this, only the largest get clearings.
 const MAX_OBJECTS: usize = 256;
-pub(super) const MAX_CLEARINGS: usize = 1 + MAX_LAYERS * WAY_SEGMENTS as usize + MAX_OBJECTS;
+pub(super) const MAX_CLEARINGS: usize = 1 + (MAX_LAYERS + 1) * WAY_SEGMENTS as usize + MAX_OBJECTS;
 
 shader_struct! {
     pub(super) struct Clearing { center: Vec2, axis: Vec2, half_size: Vec2, rounding: f32, _padding: f32 }
@@ -34,14 +34,17 @@ pub(super) struct Clearings {
 
 impl Clearings {
     pub fn of(shot: &Shot) -> Self {
-        let ways = Vec::from_iter(shot.scene.layers().iter().flat_map(|layer| &layer.way).flat_map(|way| {
-            way.segments().into_iter().map(|[a, b]| Patch {
-                center: a.midpoint(b),
-                axis: b - a,
-                half_size: DVec2::X * a.distance(b) / 2.0,
-                rounding: way.width / 2.0,
-            })
-        }));
+        let band = |[a, b]: [DVec2; 2], width: f64| Patch {
+            center: a.midpoint(b),
+            axis: b - a,
+            half_size: DVec2::X * a.distance(b) / 2.0,
+            rounding: width / 2.0,
+        };
+        let ground = shot.scene.ground().and_then(|ground| shot.scene.materials.get(ground.material.as_ref()?));
+        let of_mask = ground.and_then(|material| material.mask.as_ref()?.way.as_ref());
+        let all = shot.scene.layers().iter().flat_map(|layer| &layer.way).chain(of_mask);
+        let ways =
+            Vec::from_iter(all.flat_map(|way| way.segments().into_iter().map(move |ends| band(ends, way.width))));
         let mut objects = Vec::from_iter(shot.scene.objects.iter().filter_map(|object| under(shot, object)));
         objects.sort_by(|a, b| b.half_size.element_product().total_cmp(&a.half_size.element_product()));
         objects.truncate(MAX_OBJECTS);

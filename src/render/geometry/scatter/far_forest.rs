@@ -18,7 +18,7 @@ impl Forest {
     /// Returns nothing for plants that are too small to make a canopy.
     pub(super) fn of(wanted: &Wanted, anchor: DVec3) -> Option<Self> {
         /// A crown shades itself, and so is this bright beside level ground of its colour. A low sun lights its side.
-        const BRIGHTNESS: [f32; 2] = [0.62, 0.12];
+        const BRIGHTNESS: [f32; 2] = [0.55, 0.11];
         /// Evenly spread crowns overlap less than random ones would.
         const EVENNESS: f32 = 1.15;
         let (scatter, block) = (wanted.is_tall().then_some(wanted.scatter)?, wanted.block(anchor));

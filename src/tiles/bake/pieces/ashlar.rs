@@ -1,6 +1,6 @@
 //! Random ashlar: level rectangles of mixed sizes, in no rows.
 
-use super::super::evidence::{Evidence, median, quantile};
+use super::super::evidence::{Evidence, median, quantile, summit};
 use super::drawing::Plan;
 use super::pool::{Piece, PiecePool};
 use super::regions::Regions;
@@ -43,7 +43,8 @@ impl Ashlar {
             let piece = |(low, high, count): (Vec2, Vec2, f32)| {
                 let spare = (high - low).element_product() - count * scale.element_product();
                 let inset = spare / (2.0 * (high - low).element_sum());
-                Piece::of(&|at| photo[at], low + inset, high - inset)
+                let [low, high] = on_joints(&jointness, [low + inset, high - inset].map(|end| end / scale));
+                Piece::of(&|at| photo[at.min(photo.size() - 1)], low * scale, high * scale)
             };
             Vec::from_iter(boxes.filter(is_stone).filter_map(piece))
         };
@@ -52,14 +53,6 @@ impl Ashlar {
         let usual = Vec2::from([0, 1].map(|axis| median(pieces.iter().map(|piece| piece.size[axis]))));
         (pieces.len() >= FEWEST && area(&pieces) > FILLED[1] * whole.element_product())
             .then_some(Self { pieces, usual })
-    }
-
-    /// Whether most of its stones have one of these sizes.
-    pub(super) fn is_mostly_of(&self, sizes: impl Iterator<Item = Vec2>) -> bool {
-        const MAX_STRAIN: f32 = 0.15;
-        let sizes = Vec::from_iter(sizes);
-        let alike = self.pieces.iter().filter(|piece| sizes.iter().any(|size| piece.strain(*size) < MAX_STRAIN));
-        2 * alike.count() > self.pieces.len()
     }
 
     pub(super) fn module(&self) -> Module {
@@ -154,6 +147,24 @@ impl Ashlar {
         }
         (strains / slots.len() as f32, slots)
     }
+}
+
+/// Moves each side of a box to the middle of the joint that it lies in, so that two sides together make one joint.
+fn on_joints(jointness: &Field<f32>, [low, high]: [Vec2; 2]) -> [Vec2; 2] {
+    const REACH: i32 = 2;
+    const SAMPLES: u32 = 12;
+    let side = |place: f32, axis: usize| {
+        let along = |sample: u32| low.lerp(high, 0.2 + 0.6 * sample as f32 / (SAMPLES - 1) as f32).as_ivec2();
+        let strength = |line: i32| {
+            let on_line = |at: IVec2| jointness.clamped(if axis == 0 { at.with_x(line) } else { at.with_y(line) });
+            (0..SAMPLES).map(along).map(on_line).sum::<f32>()
+        };
+        let lines = place as i32 - REACH..=place as i32 + REACH;
+        let best = lines.max_by(|a, b| strength(*a).total_cmp(&strength(*b))).unwrap_or_default();
+        best as f32 + 0.5 + summit([best - 1, best, best + 1].map(strength))
+    };
+    let moved = [low, high].map(|end| Vec2::new(side(end.x, 0), side(end.y, 1)));
+    if (moved[1] - moved[0]).min_element() > 1.0 { moved } else { [low, high] }
 }
 
 /// How far each texel is unlike the faces round it, in a direction that the most unlike of them share.

@@ -25,9 +25,6 @@ pub(in super::super) struct Courses {
     pub(super) mirrors: BVec2,
     /// From a joint's middle to just past its edge, in texels.
     pub(super) joint_reach: f32,
-    /// For comparing with the courses that the photo would have on its side.
-    pub(super) merit: f32,
-    pub(super) has_unbroken_beds: bool,
 }
 
 pub(super) struct Bond {
@@ -112,34 +109,8 @@ impl Courses {
             bond: is_even.then(|| Bond::of(&rows, usual.x)),
             mirrors: BVec2::new(head.is_evenly_lit(), beds.joint.is_evenly_lit()),
             joint_reach: beds.joint.reach as f32 * level.scale.x,
-            merit: beds.strength,
-            has_unbroken_beds: beds.are_unbroken,
             pieces,
         })
-    }
-
-    /// Whether pieces of nearly all these sizes would fit one of its rows.
-    pub(super) fn has_rows_of(&self, sizes: &[Vec2]) -> bool {
-        let fits = |size: &&Vec2| self.heights.iter().any(|height| (size.y / height - 1.0).abs() < 2.0 * ALIKE);
-        sizes.iter().filter(fits).count() * 8 >= sizes.len() * 7
-    }
-
-    /// Whether most of these boxes, each a corner and a size, lie in its rows.
-    pub(super) fn has_rows_for(&self, boxes: impl ExactSizeIterator<Item = [Vec2; 2]>) -> bool {
-        let is_in_row = |[low, size]: &[Vec2; 2]| {
-            let gap = |piece: &Piece| (piece.low.y - low.y).abs().max((piece.size.y - size.y).abs());
-            self.pieces.iter().any(|piece| gap(piece) < 2.0 * ALIKE * size.y)
-        };
-        3 * boxes.len() < 4 * boxes.filter(is_in_row).count()
-    }
-
-    /// Whether nearly all its pieces have one of them.
-    pub(super) fn has_only(&self, sizes: &[Vec2]) -> bool {
-        let others = self
-            .pieces
-            .iter()
-            .filter(|piece| sizes.iter().all(|size| (piece.size.x / size.x - 1.0).abs() > ALIKE / 2.0));
-        others.count() * 8 < self.pieces.len()
     }
 
     pub(super) fn describe(&self, photo: UVec2) -> String {

@@ -1,6 +1,6 @@
 //! Copies the chosen pieces into tiles, and checks that their joints meet.
 
-use super::super::resample::{scaled, texel_at, turned};
+use super::super::resample::{texel_at, turned};
 use super::super::seam::blend;
 use super::super::{Progress, Stage};
 use super::bed_look::BedLook;
@@ -11,6 +11,9 @@ use crate::tiles::{Grid, Map, Picture, Texel};
 use glam::{Affine2, IVec2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+
+/// At a smaller scale, interpolation would alias.
+pub(super) const LEAST_SCALE: f32 = 0.8;
 
 /// A bilinear map from a tile to the photo.
 #[derive(Clone, Copy, Default)]
@@ -55,14 +58,9 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// The tiles, and the share of the cuts in them that show.
-    pub fn draw(&self, photo: &Picture, progress: Progress) -> (Vec<Picture>, f32) {
-        /// At a smaller scale, interpolation would alias.
-        const LEAST_SCALE: f32 = 0.8;
-        let smaller =
-            (self.scale.max_element() < LEAST_SCALE).then(|| scaled(photo, Vec2::splat(self.scale.max_element())));
-        let source = smaller.as_ref().unwrap_or(photo);
-        let zoom = Affine2::from_scale(source.size().as_vec2() / photo.size().as_vec2());
+    /// The tiles, and the share of the cuts in them that show. `source` is the photo at any scale, and `whole` its true size.
+    pub fn draw(&self, source: &Picture, whole: UVec2, progress: Progress) -> (Vec<Picture>, f32) {
+        let zoom = Affine2::from_scale(source.size().as_vec2() / whole.as_vec2());
         let (mut pictures, mut cuts) = (Vec::new(), UVec2::ZERO);
         for batch in self.tiles.chunks(4) {
             progress(Stage::Tiles, pictures.len(), self.tiles.len());

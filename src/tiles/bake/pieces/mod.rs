@@ -15,11 +15,13 @@ mod slot;
 use super::evidence::Evidence;
 use super::lattice::Lattice;
 use super::{Options, Progress, resample};
-use crate::tiles::{Labels, Picture, Tile};
+use crate::tiles::field::Field;
+use crate::tiles::{Grid, Labels, Picture, Tile};
 use ashlar::Ashlar;
 use courses::Courses;
 use glam::{UVec2, Vec2, Vec2Swizzles};
 use motif::Motif;
+use sizing::{Fit, Module};
 
 /// How a photo's pieces lie.
 pub(super) enum Masonry {
@@ -39,48 +41,49 @@ impl Masonry {
         Motif::find(photo, evidence, lattice).map(Self::Motif)
     }
 
-    pub fn find(photo: &Picture, evidence: &Evidence, lattice: Option<Lattice>) -> Option<Self> {
-        let (motif, sideways) =
-            rayon::join(|| lattice.and_then(|lattice| Motif::find(photo, evidence, lattice)), || evidence.transposed());
-        let ([level, upright], last) = ([evidence, &sideways].map(joints::Section::of), photo.size() - 1);
-        let rows = Courses::find(&level, &upright, &|at| photo[at.min(last)]);
-        let columns = Courses::find(&upright, &level, &|at| photo[at.yx().min(last)]);
-        // Slabs are both. Level rows are the more usual, so upright ones must be clearly the better.
-        let is_upright =
-            columns.as_ref().is_some_and(|columns| rows.as_ref().is_none_or(|rows| columns.merit > 1.3 * rows.merit));
-        let (courses, turned) =
-            (if is_upright { columns } else { rows }, |size: Vec2| if is_upright { size.yx() } else { size });
-        let is_bonded = courses.as_ref().is_some_and(|courses| courses.bond.is_some());
-        let ashlar = (!is_bonded).then(|| Ashlar::find(photo, evidence)).flatten();
-        // Random stones of about one size can pass for a lattice.
-        let motif = motif.filter(|motif| ashlar.as_ref().is_none_or(|ashlar| ashlar.is_mostly_of(motif.sizes())));
-
-        if let Some(courses) = &courses {
-            log::debug!(
-                "courses: {}; upright {is_upright}, unbroken {}",
-                courses.describe(photo.size()),
-                courses.has_unbroken_beds
-            );
-        }
-        motif
-            .iter()
-            .for_each(|motif| log::debug!("motif: {}; rectangular {}", motif.describe(), motif.is_rectangular()));
-
-        // Courses follow each joint where it really is, but only a lattice keeps a bond of several kinds of piece.
-        let is_best = |courses: &Courses| match (&motif, &ashlar) {
-            (Some(motif), _) => {
-                let kinds = Vec::from_iter(motif.sizes().map(turned));
-                let is_coursed = motif.is_rectangular() && courses.has_rows_of(&kinds);
-                let is_mixed = !courses.has_only(&kinds);
-                (is_coursed || courses.has_unbroken_beds) && (is_bonded || is_mixed)
-            }
-            (None, Some(ashlar)) => {
-                courses.has_rows_for(ashlar.pieces.iter().map(|piece| [piece.low, piece.size].map(turned)))
-            }
-            (None, None) => true,
+    /// Every way of laying pieces that the photo may have.
+    pub fn candidates(photo: &Picture, evidence: &Evidence, lattice: Option<Lattice>) -> Vec<Self> {
+        let of_courses = || {
+            let (sideways, last) = (evidence.transposed(), photo.size() - 1);
+            let [level, upright] = [evidence, &sideways].map(joints::Section::of);
+            let rows = Courses::find(&level, &upright, &|at| photo[at.min(last)]).map(Self::Courses);
+            [rows, Courses::find(&upright, &level, &|at| photo[at.yx().min(last)]).map(Self::Columns)]
         };
-        let courses = courses.filter(is_best).map(if is_upright { Self::Columns } else { Self::Courses });
-        courses.or(motif.map(Self::Motif)).or(ashlar.map(Self::Ashlar))
+        let others = || {
+            [
+                lattice.and_then(|lattice| Self::on_lattice(photo, evidence, lattice)),
+                Ashlar::find(photo, evidence).map(Self::Ashlar),
+            ]
+        };
+        let (courses, others) = rayon::join(of_courses, others);
+        courses.into_iter().chain(others).flatten().collect()
+    }
+
+    /// What decides between trials that are about as like the photo. Courses follow each joint where it really is and
+    /// may mirror their pieces, and level ones are the more usual.
+    pub fn handicap(&self) -> f32 {
+        match self {
+            Self::Courses(_) => 0.0,
+            Self::Columns(_) => 0.02,
+            Self::Motif(_) | Self::Ashlar(_) => 0.05,
+        }
+    }
+
+    /// For each texel of the photo, a number that only its own piece has, or 0 outside all whole pieces.
+    pub fn owners(&self, photo: UVec2) -> Field<u32> {
+        let of_boxes = |pieces: &[pool::Piece], size: UVec2| {
+            let mut owners = Field::from_fn(size, |_| 0);
+            for (piece, number) in pieces.iter().zip(1..) {
+                let [low, high] = [piece.low, piece.low + piece.size].map(|end| end.round().as_uvec2().min(size));
+                Grid::cells(high - low).for_each(|at| owners[low + at] = number);
+            }
+            owners
+        };
+        match self {
+            Self::Courses(Courses { pieces, .. }) | Self::Ashlar(Ashlar { pieces, .. }) => of_boxes(pieces, photo),
+            Self::Columns(courses) => of_boxes(&courses.pieces, photo.yx()).transposed(),
+            Self::Motif(motif) => motif.owners(photo),
+        }
     }
 
     /// Such as "4 × 4 slabs of 512 px".
@@ -104,27 +107,67 @@ impl Masonry {
 
     /// The tiles, and the share of their cuts at which the two halves of a joint do not meet.
     pub fn lay(&self, photo: &Picture, options: &Options, progress: Progress) -> Result<(Vec<Tile>, f32), String> {
-        let module = match self {
+        let (design, fit) = self.module().fit(photo.size(), options)?;
+        let labels = design.labels(options.seed)?;
+        let smaller = (fit.scale.max_element() < drawing::LEAST_SCALE)
+            .then(|| resample::scaled(photo, Vec2::splat(fit.scale.max_element())));
+        let (pictures, misfits) =
+            self.draw(smaller.as_ref().unwrap_or(photo), photo.size(), fit, &labels, options.seed, progress);
+        Ok((labels.into_iter().zip(pictures).map(|(labels, picture)| Tile::new(labels, picture)).collect(), misfits))
+    }
+
+    /// As [`lay`](Self::lay), for a few tiles from a small copy of a photo of the size `whole`. Between the two results
+    /// comes the scale from the photo to the tiles.
+    pub fn trial(
+        &self,
+        small: &Picture,
+        whole: UVec2,
+        labels: &[Labels],
+        options: &Options,
+    ) -> Result<(Vec<Picture>, Vec2, f32), String> {
+        let (_, Fit { steps, tile, scale }) = self.module().fit(whole, options)?;
+        let natural = tile.as_vec2() / scale;
+        let tile = (natural * small.size().x as f32 / whole.x as f32).round().as_uvec2().max(UVec2::ONE);
+        let fit = Fit { steps, tile, scale: tile.as_vec2() / natural };
+        let (pictures, misfits) = self.draw(small, whole, fit, labels, options.seed, &|_, _, _| {});
+        Ok((pictures, self.turned(fit.scale), misfits))
+    }
+
+    fn turned<T: Vec2Swizzles>(&self, vector: T) -> T {
+        if let Self::Columns(_) = self { vector.yx() } else { vector }
+    }
+
+    fn module(&self) -> Module {
+        match self {
             Self::Courses(courses) | Self::Columns(courses) => bond::module(courses),
             Self::Motif(motif) => motif.module(),
             Self::Ashlar(ashlar) => ashlar.module(),
-        };
-        let (design, fit) = module.fit(photo.size(), options)?;
-        let (labels, seed) = (design.labels(options.seed)?, options.seed);
-        let (pictures, misfits) = match self {
-            Self::Courses(courses) => bond::plan(courses, fit, &labels, seed).draw(photo, progress),
-            Self::Motif(motif) => motif.plan(fit, &labels, seed).draw(photo, progress),
-            Self::Ashlar(ashlar) => ashlar.plan(fit, &labels, seed).draw(photo, progress),
+        }
+    }
+
+    /// `source` is the photo at any scale, and `whole` its true size.
+    fn draw(
+        &self,
+        source: &Picture,
+        whole: UVec2,
+        fit: Fit,
+        labels: &[Labels],
+        seed: u64,
+        progress: Progress,
+    ) -> (Vec<Picture>, f32) {
+        match self {
+            Self::Courses(courses) => bond::plan(courses, fit, labels, seed).draw(source, whole, progress),
+            Self::Motif(motif) => motif.plan(fit, labels, seed).draw(source, whole, progress),
+            Self::Ashlar(ashlar) => ashlar.plan(fit, labels, seed).draw(source, whole, progress),
             Self::Columns(courses) => {
                 let mirrored = |&Labels { edges: [n, e, s, w], corners: [a, b, c, d] }| Labels {
                     edges: [w, s, e, n],
                     corners: [a, c, b, d],
                 };
                 let plan = bond::plan(courses, fit, &Vec::from_iter(labels.iter().map(mirrored)), seed);
-                let (pictures, misfits) = plan.draw(&resample::transposed(photo), progress);
+                let (pictures, misfits) = plan.draw(&resample::transposed(source), whole.yx(), progress);
                 (pictures.into_iter().map(|picture| resample::transposed(&picture)).collect(), misfits)
             }
-        };
-        Ok((labels.into_iter().zip(pictures).map(|(labels, picture)| Tile::new(labels, picture)).collect(), misfits))
+        }
     }
 }

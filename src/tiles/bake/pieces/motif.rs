@@ -17,8 +17,8 @@ pub(in super::super) struct Motif {
     lattice: Lattice,
     /// Over one cell. Each region is a kind of piece.
     regions: Regions,
-    /// For each kind: its box, from its cell's corner, and the share of that which it fills.
-    kinds: Vec<([Vec2; 2], f32)>,
+    /// For each kind: its box, from its cell's corner.
+    kinds: Vec<[Vec2; 2]>,
     pieces: Vec<Piece>,
     /// For each of those: its kind, and its cell's corner.
     origins: Vec<(usize, Vec2)>,
@@ -52,17 +52,12 @@ impl Motif {
         let mut regions = THRESHOLDS.into_iter().map(parted).find(|regions| regions.covered() > 0.55)?;
         regions.grow();
 
-        let (to_photo, area) = (basis * Mat2::from_diagonal(size.as_vec2().recip()), basis.determinant().abs());
+        let to_photo = basis * Mat2::from_diagonal(size.as_vec2().recip());
         let half_texel = (to_photo.x_axis.abs() + to_photo.y_axis.abs()) / 2.0;
-        let kind = |([low, high], count): ([Vec2; 2], f32)| {
-            (
-                [low - half_texel, high + half_texel],
-                count * area / size.element_product() as f32 / (high - low + 2.0 * half_texel).element_product(),
-            )
-        };
+        let kind = |([low, high], _): ([Vec2; 2], f32)| [low - half_texel, high + half_texel];
         let kinds = Vec::from_iter(regions.extents(|place| to_photo * place).into_iter().map(kind));
         let (mut pieces, mut origins) = (Vec::new(), Vec::new());
-        for (kind, ([low, high], _)) in kinds.iter().enumerate() {
+        for (kind, [low, high]) in kinds.iter().enumerate() {
             let is_inside = |origin: &Vec2| (origin + low).min_element() >= 0.0 && (origin + high).cmple(whole).all();
             let found = fold.aligned(&regions, kind, cells.iter().copied().filter(is_inside).collect());
             for origin in found.into_iter().filter(is_inside) {
@@ -74,18 +69,25 @@ impl Motif {
         is_stocked.then_some(Self { lattice, regions, kinds, pieces, origins })
     }
 
-    /// Whether all its pieces are level rectangles.
-    pub(super) fn is_rectangular(&self) -> bool {
-        self.kinds.iter().all(|(_, filled)| *filled > 0.86)
-    }
-
-    /// That of each kind.
-    pub(super) fn sizes(&self) -> impl Iterator<Item = Vec2> {
-        self.kinds.iter().map(|([low, high], _)| high - low)
+    /// As [`Masonry::owners`](super::Masonry::owners).
+    pub(super) fn owners(&self, photo: UVec2) -> Field<u32> {
+        let size = self.regions.owners.size;
+        let to_cell = Mat2::from_diagonal(size.as_vec2()) * self.lattice.basis.inverse();
+        let mut owners = Field::from_fn(photo, |_| 0);
+        for ((piece, (kind, origin)), number) in self.pieces.iter().zip(&self.origins).zip(1..) {
+            let [low, high] = [piece.low, piece.low + piece.size].map(|end| end.round().as_uvec2().min(photo));
+            for at in Grid::cells(high - low).map(|at| low + at) {
+                let place = (to_cell * (at.as_vec2() + 0.5 - origin)).floor().as_ivec2();
+                if self.regions.owners[place.rem_euclid(size.as_ivec2()).as_uvec2()] == Some((*kind, place)) {
+                    owners[at] = number;
+                }
+            }
+        }
+        owners
     }
 
     pub(super) fn largest(&self) -> Vec2 {
-        self.sizes().fold(Vec2::ZERO, Vec2::max)
+        self.kinds.iter().map(|[low, high]| high - low).fold(Vec2::ZERO, Vec2::max)
     }
 
     pub(super) fn describe(&self) -> String {

@@ -2,19 +2,25 @@
 //!
 //! The shaders are written by hand in each language. tests/engines runs each one, and holds it to wang.glsl.
 
-use super::arrays::{Array, decoded, in_whole_blocks};
+mod names;
+mod sheets;
+
+use super::arrays::{Array, Format, decoded, in_whole_blocks};
 use super::{Progress, containers, template};
 use crate::files::{AtPath, Destination, Error, MAX_SIDE, Result, mark};
 use crate::tiles::LARGEST_PIXEL_ART;
 use crate::tiles::field::Field;
-use crate::tiles::{Grid, Map, Rule, TileSet};
-use glam::{UVec2, Vec4};
-use image::{DynamicImage, GrayImage, RgbaImage};
+use crate::tiles::{Grid, Map, Mask, Region, Rule, Tile, TileSet};
+use glam::{I64Vec2, UVec2, Vec4};
+use image::{DynamicImage, GrayImage, Luma, Pixel, RgbaImage};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// The cells each way of the index map that an incomplete set takes with it.
 pub const INDEX_MAP_SIDE: u32 = 1024;
+
+/// Those of the mask that a transition does.
+const MASK_SIDE: u32 = 256;
 
 /// What a set is exported for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,23 +28,36 @@ pub const INDEX_MAP_SIDE: u32 = 1024;
 pub enum Engine {
     /// A module for three.js, and a page that shows it.
     Three,
-    /// A function for wgpu and Bevy.
+    /// A function for wgpu.
     Wgsl,
     /// An include for a custom node in Unity or Unreal.
     Hlsl,
+    /// A module with a ready material for Bevy.
+    Bevy,
 }
 
 impl Engine {
-    /// Each one's name and template.
-    fn texts(self) -> &'static [(&'static str, &'static str)] {
+    /// Each one's name and template. A shader comes twice: under the same names for every set, so that one set can take
+    /// another's place, and under the set's own, so that they can be used together.
+    fn texts(self, identifier: &str) -> Vec<(String, String)> {
+        let plain = |name: &str, text: &str| (name.to_owned(), text.to_owned());
+        let twice = |extension: &str, shader: &str, note: &str| {
+            let own = (format!("{identifier}.{extension}"), names::renamed(shader, identifier));
+            vec![plain(&format!("wang.{extension}"), shader), own, plain("README.txt", note)]
+        };
         match self {
-            Self::Three => &[
-                ("wang.js", include_str!("three.js.in")),
-                ("index.html", include_str!("three.html.in")),
-                ("README.txt", include_str!("three.txt.in")),
+            Self::Three => vec![
+                plain("wang.js", include_str!("three.js.in")),
+                plain("index.html", include_str!("three.html.in")),
+                plain("README.txt", include_str!("three.txt.in")),
             ],
-            Self::Wgsl => &[("wang.wgsl", include_str!("wgsl.in")), ("README.txt", include_str!("wgsl.txt.in"))],
-            Self::Hlsl => &[("wang.hlsl", include_str!("hlsl.in")), ("README.txt", include_str!("hlsl.txt.in"))],
+            Self::Wgsl => twice("wgsl", include_str!("wgsl.in"), include_str!("wgsl.txt.in")),
+            Self::Hlsl => twice("hlsl", include_str!("hlsl.in"), include_str!("hlsl.txt.in")),
+            Self::Bevy => vec![
+                plain("mod.rs", include_str!("bevy.rs.in")),
+                plain("material.wgsl", concat!(include_str!("wgsl.in"), include_str!("bevy.wgsl.in"))),
+                plain("README.txt", include_str!("bevy.txt.in")),
+            ],
         }
     }
 
@@ -46,7 +65,7 @@ impl Engine {
     fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Three => &["png"],
-            Self::Wgsl => &["ktx2"],
+            Self::Wgsl | Self::Bevy => &["ktx2"],
             Self::Hlsl => &["dds", "png"],
         }
     }
@@ -72,6 +91,7 @@ enum Texture {
     BroadColor,
     BroadRoughness,
     IndexMap,
+    Mask,
 }
 
 impl Texture {
@@ -81,6 +101,7 @@ impl Texture {
             Self::Broad | Self::BroadColor => "broad",
             Self::BroadRoughness => "broad_roughness",
             Self::IndexMap => "index_map",
+            Self::Mask => "mask",
         }
     }
 }
@@ -88,7 +109,7 @@ impl Texture {
 impl Kit<'_> {
     /// Makes `folder`, and fails if any file that would be written there may not be.
     pub fn reserve(&self, folder: &Path) -> Result<()> {
-        if self.engine != Engine::Wgsl
+        if self.engine.extensions().contains(&"png")
             && self.sheet().size.saturating_mul(self.set.tile_size()).max_element() > MAX_SIDE
         {
             return Err(Error::new(
@@ -111,35 +132,49 @@ impl Kit<'_> {
         let tile_number = |map: &Grid| {
             RgbaImage::from_fn(map.size.x, map.size.y, |x, y| (map[UVec2::new(x, y)] | 255 << 24).to_le_bytes().into())
         };
-        let index_map = Vec::from_iter(index_map.map(tile_number));
+        let lookup = Vec::from_iter(index_map.map(tile_number).or_else(|| self.mask()));
+        if self.engine == Engine::Three {
+            sheets::write(self.set, &self.sheet(), folder)?;
+        }
         for (texture, path) in self.textures(folder) {
-            let (destination, data) =
-                (Destination::derived(&path), if let Texture::IndexMap = texture { &index_map } else { &broad });
-            let array = || match texture {
+            let data = if let Texture::IndexMap | Texture::Mask = texture { &lookup } else { &broad };
+            let destination = Destination::derived(&path);
+            let array = |format| match texture {
                 Texture::Map(map) => Array::of_map(self.set, map, progress),
-                _ => Array::of_data(data, matches!(texture, Texture::Broad)),
+                _ => Array::of_data(data, format, matches!(texture, Texture::Broad)),
             };
             match crate::files::extension_of(&path).as_str() {
-                "dds" => destination.write(&containers::dds(&array()).at(&path)?),
-                "ktx2" => destination.write(&containers::ktx2(&array()).at(&path)?),
+                "dds" => destination.write(&containers::dds(&array(Format::Rgba8)).at(&path)?),
+                "ktx2" => destination.write(&containers::ktx2(&array(Format::Rgba16Float)).at(&path)?),
                 _ => destination.write_picture(&self.picture(texture, data)),
             }?;
         }
-        let (flags, values) = (self.flags(), self.values(index_map.first().map_or(1, RgbaImage::width)));
-        for (name, text) in self.engine.texts() {
+        let (flags, values) = (self.flags(), self.values(lookup.first().map_or(1, RgbaImage::width)));
+        for (name, text) in self.engine.texts(&names::identifier(self.name)) {
             Destination::derived(folder.join(name))
-                .write(&mark::seal(template::filled(text, &flags, &values).into_bytes()))?;
+                .write(&mark::seal(template::filled(&text, &flags, &values).into_bytes()))?;
         }
         Ok(self.paths(folder))
     }
 
     fn paths(&self, folder: &Path) -> Vec<PathBuf> {
-        self.engine
-            .texts()
-            .iter()
-            .map(|(name, _)| folder.join(name))
-            .chain(self.textures(folder).into_iter().map(|(_, path)| path))
-            .collect()
+        let texts = self.engine.texts(&names::identifier(self.name)).into_iter().map(|(name, _)| folder.join(name));
+        let sheets = sheets::paths(self.set, folder).into_iter().filter(|_| self.engine == Engine::Three);
+        texts.chain(sheets).chain(self.textures(folder).into_iter().map(|(_, path)| path)).collect()
+    }
+
+    /// The texture that its tiles are looked up in, if hashing is not enough.
+    fn lookup(&self) -> Option<Texture> {
+        let index_map = matches!(self.set.rule(), Rule::Incomplete(_)).then_some(Texture::IndexMap);
+        self.set.transition().map(|_| Texture::Mask).or(index_map)
+    }
+
+    /// The usual patches round the origin, for a transition.
+    fn mask(&self) -> Option<RgbaImage> {
+        let region = Region { corner: I64Vec2::splat(-i64::from(MASK_SIDE / 2)), size: UVec2::splat(MASK_SIDE) };
+        let corners = self.set.transition().map(|_| Mask::default().corners(region, self.seed))?;
+        let level = |at: UVec2| 255 * u8::from(corners[(at + MASK_SIDE / 2) % MASK_SIDE]);
+        Some(RgbaImage::from_fn(MASK_SIDE, MASK_SIDE, |x, y| Luma([level(UVec2::new(x, y))]).to_rgba()))
     }
 
     fn textures(&self, folder: &Path) -> Vec<(Texture, PathBuf)> {
@@ -148,8 +183,8 @@ impl Kit<'_> {
         } else {
             &[Texture::Broad]
         };
-        let index_map = matches!(self.set.rule(), Rule::Incomplete(_)).then_some(Texture::IndexMap);
-        let all = self.set.maps().iter().map(|map| Texture::Map(*map)).chain(broad.iter().copied()).chain(index_map);
+        let maps = self.set.maps().iter().filter(|_| self.engine != Engine::Three).map(|map| Texture::Map(*map));
+        let all = maps.chain(broad.iter().copied()).chain(self.lookup());
         let files = |texture: Texture| {
             self.engine
                 .extensions()
@@ -178,7 +213,7 @@ impl Kit<'_> {
             Texture::Map(Map::Color) => self.set.atlas(&self.sheet(), Map::Color).into_rgb8().into(),
             Texture::Map(map) => self.set.atlas(&self.sheet(), map),
             Texture::Broad => sheet().into(),
-            Texture::BroadColor | Texture::IndexMap => DynamicImage::from(sheet()).into_rgb8().into(),
+            Texture::BroadColor | Texture::IndexMap | Texture::Mask => DynamicImage::from(sheet()).into_rgb8().into(),
             Texture::BroadRoughness => {
                 let sheet = sheet();
                 GrayImage::from_fn(sheet.width(), sheet.height(), |x, y| [sheet[(x, y)][3]].into()).into()
@@ -188,24 +223,31 @@ impl Kit<'_> {
 
     fn flags(&self) -> Vec<&'static str> {
         let rule = match self.set.rule() {
+            _ if self.set.transition().is_some() => ["mapped", "masked"],
             Rule::Complete(shape) if shape.corners => ["complete", "corners"],
             Rule::Complete(_) => ["complete", "edges"],
-            Rule::Incomplete(_) => ["mapped"; 2],
+            Rule::Incomplete(_) => ["mapped", "listed"],
         };
         let crisp = (self.set.tile_size().max_element() <= LARGEST_PIXEL_ART).then_some("crisp");
-        self.set.maps().iter().map(|map| map.name()).chain(rule).chain(crisp).collect()
+        let has_any = |maps: &[Map]| maps.iter().any(|map| self.set.maps().contains(map));
+        let details = has_any(&[Map::Normal, Map::Roughness]).then_some("details");
+        let extras = has_any(&[Map::Occlusion, Map::Metalness, Map::Height]).then_some("extras");
+        self.set.maps().iter().map(|map| map.name()).chain(rule).chain(crisp).chain(details).chain(extras).collect()
     }
 
     fn values(&self, map_side: u32) -> Vec<(&'static str, String)> {
-        let mean = |map: Map| {
-            let of_tile = |tile: &crate::tiles::Tile| {
-                Field::from_fn(tile.picture.size(), |at| decoded(&tile.picture, map, at)).mean()
-            };
-            let means: Vec<_> =
-                self.set.tiles().par_iter().filter(|_| self.set.maps().contains(&map)).map(of_tile).collect();
-            means.iter().sum::<Vec4>() / self.set.tiles().len() as f32
+        let mean_of = |map: Map, tiles: Vec<&Tile>| {
+            let of_tile =
+                |tile: &&Tile| Field::from_fn(tile.picture.size(), |at| decoded(&tile.picture, map, at)).mean();
+            let means: Vec<_> = tiles.par_iter().filter(|_| self.set.maps().contains(&map)).map(of_tile).collect();
+            means.iter().sum::<Vec4>() / tiles.len().max(1) as f32
         };
-        let (color, tile, sheet) = (mean(Map::Color), self.set.tile_size(), self.sheet().size);
+        let mean = |map: Map| mean_of(map, self.set.tiles().iter().collect());
+        let [color, second_color] = [0, 1].map(|material| {
+            let color = mean_of(Map::Color, self.set.plain_tiles(material).collect());
+            format!("{:.5}, {:.5}, {:.5}", color.x, color.y, color.z)
+        });
+        let (tile, sheet, identifier) = (self.set.tile_size(), self.sheet().size, names::identifier(self.name));
         let [horizontal, vertical, variants] = match self.set.rule() {
             Rule::Complete(shape) => [shape.horizontal, shape.vertical, shape.variants],
             Rule::Incomplete(_) => [1; 3],
@@ -214,6 +256,7 @@ impl Kit<'_> {
             ("SEED", self.seed),
             ("HORIZONTAL", horizontal),
             ("VERTICAL", vertical),
+            ("COLORS_OF_EACH", horizontal / 2),
             ("VARIANTS", variants),
             ("MAP_SIDE", map_side),
             ("TILES", self.set.tiles().len() as u32),
@@ -231,8 +274,8 @@ impl Kit<'_> {
             ("MEAN_OCCLUSION", Map::Occlusion),
             ("MEAN_METALNESS", Map::Metalness),
         ];
-        let if_mapped =
-            |text: &str| if matches!(self.set.rule(), Rule::Incomplete(_)) { text.into() } else { String::new() };
+        let map = self.lookup().map_or("", Texture::name);
+        let if_mapped = |text: &str| if map.is_empty() { String::new() } else { text.replace("{}", map) };
         let texts = [
             ("MARK", mark::BLANK.into()),
             // In quotes, with every line break escaped, so that it can end no comment.
@@ -241,20 +284,25 @@ impl Kit<'_> {
             (
                 "TEXTURES",
                 Vec::from_iter(self.set.maps().iter().map(|map| map.name()).chain(["broad"])).join(", ")
-                    + &if_mapped(", index_map"),
+                    + &if_mapped(", {}"),
             ),
             // Neither WGSL nor HLSL can keep a texture in a struct, so the index map is handed from call to call.
             (
                 "MAP_PARAMETER",
-                if_mapped(if self.engine == Engine::Wgsl {
-                    ", index_map: texture_2d_array<f32>"
+                if_mapped(if self.engine != Engine::Hlsl {
+                    ", {}: texture_2d_array<f32>"
                 } else {
-                    ", Texture2DArray index_map"
+                    ", Texture2DArray {}"
                 }),
             ),
-            ("MAP_FIRST", if_mapped("index_map, ")),
-            ("MAP_NEXT", if_mapped(", index_map")),
-            ("MEAN_COLOR", format!("{:.5}, {:.5}, {:.5}", color.x, color.y, color.z)),
+            ("MAP_FIRST", if_mapped("{}, ")),
+            ("MAP_NEXT", if_mapped(", {}")),
+            ("MAP", map.into()),
+            ("MEAN_COLOR", color),
+            ("SECOND_MEAN_COLOR", second_color),
+            ("SHEET", sheets::extension(self.set).into()),
+            ("TYPE", names::capitalised(&identifier)),
+            ("ID", identifier),
         ];
         let greys = greys.map(|(key, map)| (key, format!("{:.5}", mean(map).x)));
         numbers.map(|(key, number)| (key, number.to_string())).into_iter().chain(greys).chain(texts).collect()

@@ -82,6 +82,7 @@ fn load(device: &Device, queue: &Queue, path: &str) -> Result<TextureView> {
         (Vk::BC5_UNORM_BLOCK, Dxgi::BC5_UNorm, Bc5RgUnorm),
         (Vk::BC4_UNORM_BLOCK, Dxgi::BC4_UNorm, Bc4RUnorm),
         (Vk::R8G8B8A8_UNORM, Dxgi::R8G8B8A8_UNorm, Rgba8Unorm),
+        (Vk::R16G16B16A16_SFLOAT, Dxgi::R16G16B16A16_Float, Rgba16Float),
     ];
     let file = std::fs::read(path)?;
     let ([width, height, layers, levels], format, order, bytes) = if path.ends_with(".dds") {

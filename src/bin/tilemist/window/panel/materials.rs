@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, picked: &mut String) {
         return;
     }
     amount(ui, "size", &mut material.size, 0.05..=50.0);
+    slider(ui, "rotation", &mut material.rotation, -180.0..=180.0);
     slider(ui, "bump", &mut material.bump, 0.0..=3.0);
     slider(ui, "anisotropy", &mut material.anisotropy, 1.0..=16.0);
     if material.tiles.is_some() {
