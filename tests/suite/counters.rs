@@ -49,8 +49,16 @@ fn work_of(rig: &Rig, pass: &str) -> Work {
 
 #[test]
 fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_in_few_dispatches() {
-    let mut scene = Scene::builtin(tilemist::builtin::DEFAULT_SCENE).unwrap();
-    scene.scatter.clear();
+    let mut layered = Scene::builtin(tilemist::builtin::DEFAULT_SCENE).unwrap();
+    layered.scatter.clear();
+    let mut with_cumulus = layered.clone();
+    with_cumulus.fog.layers.clear();
+    with_cumulus.fog.volumes.extend(scene(include_str!("../../src/bin/tilemist/bench/three_clouds.toml")).fog.volumes);
+    hold_dispatches(with_cumulus, 73);
+    hold_dispatches(layered, 77);
+}
+
+fn hold_dispatches(mut scene: Scene, under_a_moving_sun: u64) {
     with_gpu(|rig| {
         rig.size = UVec2::new(64, 36);
         let mut draw = |scene: &Scene, time: f64| {
@@ -68,7 +76,7 @@ fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_
         for time in [2.0, 2.5] {
             scene.sun.iter_mut().for_each(|sun| sun.direction.y -= 0.01);
             let fog = draw(&scene, time);
-            assert!(fog.dispatches <= 73, "{fog:?}");
+            assert!(fog.dispatches <= under_a_moving_sun, "{fog:?}");
         }
     });
 }

@@ -36,14 +36,14 @@ fn likeness_to_itself(image: &Rgb32FImage) -> f32 {
 fn scattered_and_closed_skies_match_the_path_tracer_from_below_and_above() {
     let mut sky = day(SKY);
     with_gpu(|rig| {
-        for (coverage, height, looks_to) in
-            [(0.35, 2.0, 900.0), (0.35, 3500.0, 2300.0), (1.0, 2.0, 900.0), (1.0, 3500.0, 2300.0)]
-        {
+        let cases =
+            [(0.35, 2.0, 900.0, 4.6), (0.35, 3500.0, 2300.0, 6.2), (1.0, 2.0, 900.0, 4.5), (1.0, 3500.0, 2300.0, 3.9)];
+        for (coverage, height, looks_to, most) in cases {
             sky.fog.layers[0].coverage = coverage;
             aim(&mut sky, [0.0, height, 0.0], [0.0, looks_to, -1000.0]);
             let (mean, high) = error_with(rig, &sky, 1500);
             println!("{coverage} from {height} m: {mean}, {high}");
-            assert!(mean < 30.0 && high < 100.0, "{coverage} from {height} m: {mean}, {high}");
+            assert!(mean < most && high < 3.5 * most, "{coverage} from {height} m: {mean}, {high}");
         }
     });
 }
@@ -147,7 +147,6 @@ fn a_forest_keeps_its_colour_from_far_above() {
                 let image = rig.radiance(&forest);
                 levels(image.pixels().map(|pixel| Vec3::from(pixel.0)).sum::<Vec3>() / image.pixels().len() as f32)
             });
-            println!("{near} {far}");
             assert!(near.abs_diff_eq(far, 9.0), "{model}: {near}, {far}");
         }
     });

@@ -251,12 +251,13 @@ fn the_bake_says_what_it_found_and_when_joints_do_not_meet() {
 }
 
 #[test]
-fn a_parquet_whose_blocks_differ_only_in_their_grain_keeps_its_weave() {
+fn a_parquet_whose_blocks_differ_in_their_grain_keeps_its_weave() {
     const BLOCK: u32 = 40;
     let is_level = |at: UVec2| (at / BLOCK).element_sum().is_multiple_of(2);
     let photo = Picture::from_fn(UVec2::splat(480), &[Map::Color], |at| {
         let along_grain = if is_level(at) { UVec2::new(BLOCK, 2) } else { UVec2::new(2, BLOCK) };
         let tone = 110 + (50.0 * chance((at / along_grain * along_grain).as_ivec2())) as u8;
+        let tone = tone - 25 * u8::from((at % BLOCK).min_element() == 0);
         Texel { color: [tone, tone, tone, 255], ..Texel::default() }
     });
     let floor = laid(&baked(photo, Options::default()));

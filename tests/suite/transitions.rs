@@ -3,10 +3,12 @@
 use crate::support::{aim, at, difference, gravel, mean, program, refuses, scene, succeeds, with_gpu};
 use glam::{DVec2, I64Vec2, UVec2};
 use std::sync::LazyLock;
+use tilemist::gpu::Commands;
 use tilemist::host::lay_with_mask;
 use tilemist::scene::{MaskSettings, Stroke};
 use tilemist::tiles::bake::{Options, bake_transition};
 use tilemist::tiles::{Grid, Map, Mask, Picture, Region, Rule, Segment, Side, Texel, TileSet};
+use tilemist::wang::IndexMap;
 
 /// Gravel that has only one channel of colour.
 fn tinted(channel: usize) -> Picture {
@@ -121,15 +123,21 @@ fn patches_cover_their_share_and_a_new_stroke_lays_only_the_cells_under_it() {
         with_gpu(|rig| {
             rig.assets = rig.assets.clone().with_tile_set(land.materials["m"].tiles.as_ref().unwrap(), SET.clone());
             for scene in scenes {
-                let picture = rig.radiance(scene);
-                let laid = rig.queue.times().iter().find(|pass| pass.name == "wang index map").unwrap();
-                pictures.push((picture, laid.work.statistics.unwrap().invocations()));
+                pictures.push(rig.radiance(scene));
             }
+            let lay = |commands: &Commands| {
+                let mut map = IndexMap::new(commands, &SET, 256)?;
+                map.follow(commands, I64Vec2::ZERO, 0)?;
+                map.set_mask(rig.assets.mask(&painted.materials["m"]).unwrap());
+                map.follow(commands, I64Vec2::ZERO, 0)
+            };
+            let regions = rig.queue.run(lay).unwrap();
+            assert!(regions.len() == 1 && regions[0].size.element_product() < 300, "{regions:?}");
         });
     }
-    let share = mean(pictures[0].0.pixels().map(|pixel| f32::from(pixel[0] > pixel[1])));
+    let share = mean(pictures[0].pixels().map(|pixel| f32::from(pixel[0] > pixel[1])));
     assert!((share - Mask::USUAL_PATCHES.1).abs() < 0.07, "{share}");
-    assert!(pictures[1].1 < 1000 && pictures[1].0 == pictures[2].0 && pictures[0].0 != pictures[1].0);
+    assert!(pictures[1] == pictures[2] && pictures[0] != pictures[1]);
 }
 
 #[test]

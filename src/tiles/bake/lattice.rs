@@ -45,7 +45,10 @@ impl Lattice {
         let open = pairs.filter(|pair| pair.x_axis.normalize().perp_dot(pair.y_axis.normalize()).abs() > 0.2);
         let scored = Vec::from_iter(open.map(reduced).map(|basis| (map.merit(basis), basis)));
         let best = scored.iter().map(|(merit, _)| *merit).fold(0.0, f32::max);
-        let good = scored.into_iter().filter(|(merit, _)| *merit >= (NEARLY * best).max(LEAST_PROMINENCE));
+        let good = scored.iter().copied().filter(|(merit, _)| *merit >= (NEARLY * best).max(LEAST_PROMINENCE));
+        // Where joints run on past one another, as in herringbone, shifts that line up only some of them peak too.
+        let highest = good.clone().map(|(_, basis)| map.height(basis)).fold(f32::MIN, f32::max);
+        let good = good.filter(|(_, basis)| map.height(*basis) >= highest - 0.1 * highest.abs());
         let (merit, basis) = good.min_by(|a, b| a.1.determinant().abs().total_cmp(&b.1.determinant().abs()))?;
         let to_photo = evidence.scale * evidence.size().as_vec2() / map.studied.as_vec2();
         let is_plain = merit > PLAIN && map.holds(1.5 * basis.x_axis) && map.holds(1.5 * basis.y_axis);
@@ -177,6 +180,12 @@ impl Correlation {
     fn merit(&self, basis: Mat2) -> f32 {
         let found = Vec::from_iter(self.points(basis, 1.0).map(|cell| self.peak_near(basis * cell).1));
         if found.len() < 3 || !self.holds(basis.x_axis) { 0.0 } else { found.iter().sum::<f32>() / found.len() as f32 }
+    }
+
+    /// The mean correlation at its nearest points.
+    fn height(&self, basis: Mat2) -> f32 {
+        let at_peak = |cell: Vec2| self.at(self.peak_near(basis * cell).0.round().as_ivec2());
+        self.points(basis, 1.0).map(at_peak).sum::<f32>() / self.points(basis, 1.0).count().max(1) as f32
     }
 
     /// By least squares, through the peaks near its points.

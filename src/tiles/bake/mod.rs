@@ -64,7 +64,7 @@ pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<Tile
     }
     let (evidence, mut pattern) = rayon::join(|| Evidence::of(&photo), || Pattern::of(&photo));
     pattern.check_detail()?;
-    let lattice = match options.repeats {
+    let mut lattice = match options.repeats {
         None => Lattice::find(&evidence),
         Some(Repeats::None) => None,
         Some(Repeats::Times(counts)) => Some(Lattice::of_counts(counts, photo.size())?),
@@ -75,7 +75,9 @@ pub fn bake(photo: Picture, options: Options, progress: Progress) -> Result<Tile
         Some(Repeats::Times(_)) => {
             masonry = lattice.and_then(|lattice| Masonry::on_lattice(&photo, &evidence, lattice))
         }
-        None => masonry = trials::best(&photo, Masonry::candidates(&photo, &evidence, lattice), lattice, options.seed),
+        None => {
+            masonry = trials::best(&photo, Masonry::candidates(&photo, &evidence, lattice), &mut lattice, options.seed)
+        }
     }
     drop(evidence);
     if options.relief {
@@ -114,8 +116,8 @@ pub fn bake_transition(
 pub fn with_relief(photo: &Picture) -> Result<Picture, String> {
     check_room(photo.size(), None)?;
     let evidence = Evidence::of(photo);
-    let lattice = Lattice::find(&evidence);
-    let masonry = trials::best(photo, Masonry::candidates(photo, &evidence, lattice), lattice, 0);
+    let mut lattice = Lattice::find(&evidence);
+    let masonry = trials::best(photo, Masonry::candidates(photo, &evidence, lattice), &mut lattice, 0);
     Ok(relief::with_relief(photo, masonry.as_ref()))
 }
 

@@ -19,8 +19,14 @@ fn labels() -> [Labels; 2] {
     [[0, 1, 1, 0], [1, 0, 0, 1]].map(Labels::of_corners)
 }
 
-/// Returns the way of laying pieces that is most like the photo, or nothing if patches are better.
-pub(super) fn best(photo: &Picture, mut found: Vec<Masonry>, lattice: Option<Lattice>, seed: u64) -> Option<Masonry> {
+/// Returns the way of laying pieces that is most like the photo, or nothing if patches are better. If those are better
+/// in phase with `lattice`, it is then beyond doubt.
+pub(super) fn best(
+    photo: &Picture,
+    mut found: Vec<Masonry>,
+    lattice: &mut Option<Lattice>,
+    seed: u64,
+) -> Option<Masonry> {
     /// What it costs for no cut to meet its other half, beside a pattern that is nothing like the photo's.
     const MISFITS: f32 = 1.0;
     /// Patches copy the photo's pattern within each one, but break pieces where they meet; less so if they are in phase.
@@ -34,10 +40,14 @@ pub(super) fn best(photo: &Picture, mut found: Vec<Masonry>, lattice: Option<Lat
     let of_pieces = |masonry: &Masonry| {
         let Ok((tiles, scale, misfits)) = masonry.trial(&studied, whole, &labels(), &options) else { return f32::MAX };
         let unlike = look.distance(&mosaic(&tiles, scale * whole.as_vec2(), studied.size()));
-        log::debug!("{}: {unlike:.2} unlike the photo, {misfits:.2} misfits", masonry.describe(whole));
+        log::debug!(
+            "{}: {unlike:.2} unlike the photo, {misfits:.2} misfits, {:.2} handicap",
+            masonry.describe(whole),
+            masonry.handicap()
+        );
         unlike + MISFITS * misfits + masonry.handicap()
     };
-    let of_patches = || {
+    let of_patches = |lattice: Option<Lattice>| {
         let small = resample::shrunk(&studied, PATCHES_SIDE / studied.size().min_element() as f32);
         let (size, pattern) = (small.size(), Pattern::of(&small));
         let zoom = Mat2::from_diagonal(size.as_vec2() / whole.as_vec2());
@@ -45,12 +55,23 @@ pub(super) fn best(photo: &Picture, mut found: Vec<Masonry>, lattice: Option<Lat
         let Ok(patches) = Patches::new(small, pattern, lattice, &options) else { return f32::MAX };
         let tiles = Vec::from_iter(patches.lay(&labels(), &|_, _, _| {}).into_iter().map(|tile| tile.picture));
         let unlike = look.distance(&mosaic(&tiles, patches.scale * size.as_vec2(), studied.size()));
-        log::debug!("patches: {unlike:.2} unlike the photo, on {lattice:?}");
-        unlike + BROKEN_PIECES[usize::from(lattice.is_some_and(|lattice| lattice.is_plain))]
+        log::debug!("patches: {unlike:.2} unlike the photo; in phase: {}", lattice.is_some());
+        unlike + BROKEN_PIECES[usize::from(lattice.is_some())]
     };
-    let (costs, limit): (Vec<_>, _) = rayon::join(|| found.par_iter().map(of_pieces).collect(), of_patches);
+    let costs: Vec<_> = found.par_iter().map(of_pieces).collect();
     let cheapest = (0..costs.len()).min_by(|a, b| costs[*a].total_cmp(&costs[*b]))?;
-    (costs[cheapest] < limit).then(|| found.swap_remove(cheapest))
+    // A trial of patches is the dearest, and is left out where it could not win.
+    let in_phase =
+        lattice.map(|lattice| Lattice { is_plain: true, ..lattice }).filter(|_| costs[cheapest] > BROKEN_PIECES[1]);
+    let (free, phased) = rayon::join(
+        || if costs[cheapest] > BROKEN_PIECES[0] { of_patches(None) } else { f32::MAX },
+        || in_phase.map_or(f32::MAX, |lattice| of_patches(Some(lattice))),
+    );
+    if costs[cheapest] < free.min(phased) {
+        return Some(found.swap_remove(cheapest));
+    }
+    *lattice = if phased < free { in_phase } else { *lattice };
+    None
 }
 
 /// As much of the two tiles as spans the photo, which is `span` of their texels, in a picture of this size.

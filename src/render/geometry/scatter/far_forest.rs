@@ -20,7 +20,7 @@ impl Forest {
         /// A crown shades itself, and so is this bright beside level ground of its colour. A low sun lights its side.
         const BRIGHTNESS: [f32; 2] = [0.55, 0.11];
         /// Evenly spread crowns overlap less than random ones would.
-        const EVENNESS: f32 = 1.15;
+        const EVENNESS: f32 = 1.3;
         let (scatter, block) = (wanted.is_tall().then_some(wanted.scatter)?, wanted.block(anchor));
         let specks = wanted.prototypes.iter().map(|prototype| prototype.speck);
         let color = specks.clone().map(|speck| speck.color.extend(1.0) * speck.areas.element_sum()).sum::<Vec4>();

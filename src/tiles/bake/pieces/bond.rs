@@ -112,10 +112,14 @@ impl Mason<'_> {
         beds.map(|beds| beds.map(|bed| (bed * scale).round() as i32)).collect()
     }
 
-    /// Any piece, and its length: all of it, unless it has an open end.
-    fn any(&mut self, most: f32) -> (usize, f32) {
+    /// Any piece that is about as high as a row, and its length: all of it, unless it has an open end.
+    fn any(&mut self, row_height: i32, most: f32) -> (usize, f32) {
         const SHORTEST: f32 = 0.7;
-        let index = self.pool.random.below(self.courses.pieces.len());
+        const ALIKE: f32 = 0.15;
+        let (pieces, height) = (&self.courses.pieces, row_height as f32 / self.fit.scale.y);
+        let mut draws = std::iter::repeat_with(|| self.pool.random.below(pieces.len())).take(4 * pieces.len());
+        let found = draws.find(|index| (pieces[*index].size.y / height - 1.0).abs() < ALIKE);
+        let index = found.unwrap_or_else(|| self.pool.random.below(pieces.len()));
         let piece = &self.courses.pieces[index];
         let is_open = piece.open.contains(&true);
         (index, if is_open { piece.size.x.min(most) * self.pool.random.between(SHORTEST, 1.0) } else { piece.size.x })
@@ -141,7 +145,7 @@ impl Mason<'_> {
         let width = self.fit.tile.x as f32;
         let room = (width - (self.courses.usual.x * self.fit.scale.x).min(0.4 * width)) / 2.0;
         let trial = |_| {
-            let (piece, length) = self.any(2.0 * room / self.fit.scale.x);
+            let (piece, length) = self.any(bottom - top, 2.0 * room / self.fit.scale.x);
             let laid = (length * self.fit.scale.x).min(2.0 * room);
             let left = self.pool.random.between((laid - room).max(0.0), laid.min(room));
             let slot =
@@ -158,7 +162,7 @@ impl Mason<'_> {
         let trial = |_| {
             let (mut run, mut total) = (Vec::new(), 0.0);
             while run.is_empty() || total < room - 0.3 * self.courses.usual.x {
-                let (piece, length) = self.any(f32::MAX);
+                let (piece, length) = self.any(gap.high.y - gap.low.y, f32::MAX);
                 let Piece { open, size, .. } = self.courses.pieces[piece];
                 let closes = open.contains(&true) && size.x >= room - total && room - total < 1.5 * length;
                 run.push((piece, if closes { room - total } else { length }));

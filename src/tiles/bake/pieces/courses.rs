@@ -25,6 +25,8 @@ pub(in super::super) struct Courses {
     pub(super) mirrors: BVec2,
     /// From a joint's middle to just past its edge, in texels.
     pub(super) joint_reach: f32,
+    /// The share of its beds that is joint. The rest runs through pieces.
+    pub(super) continuity: f32,
 }
 
 pub(super) struct Bond {
@@ -109,6 +111,7 @@ impl Courses {
             bond: is_even.then(|| Bond::of(&rows, usual.x)),
             mirrors: BVec2::new(head.is_evenly_lit(), beds.joint.is_evenly_lit()),
             joint_reach: beds.joint.reach as f32 * level.scale.x,
+            continuity: beds.continuity,
             pieces,
         })
     }

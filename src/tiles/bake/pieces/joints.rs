@@ -34,6 +34,8 @@ pub(super) struct Beds {
     /// From the top, in rows whose centres are at whole numbers.
     pub places: Vec<f32>,
     pub joint: Joint,
+    /// The share of their length that is joint. That of herringbone or ashlar is well below 1.
+    pub continuity: f32,
 }
 
 impl Section {
@@ -86,7 +88,18 @@ impl Section {
         let joint = Joint::mean_of(places.iter().map(|place| (&profile, *place)), width as usize / 2 + 1);
         let [faint, clear] = [0.0, 1.0].map(|share| quantile(runs.iter().map(peak), share));
         let places = if faint < 0.6 * clear { with_gaps_filled(places, self.size.y as f32) } else { places };
-        Some(Beds { places, joint })
+        Some(Beds { continuity: self.continuity(&places, &joint, pitch), places, joint })
+    }
+
+    /// The share of the beds' length at which their middles look like a joint.
+    fn continuity(&self, places: &[f32], joint: &Joint, pitch: f32) -> f32 {
+        let (parts, middle) = ((4.0 * self.size.x as f32 / pitch).min(64.0) as u32, joint.middle());
+        let is_joint = |part: u32| {
+            let left = (part * self.size.x / parts) as f32;
+            let likeness = middle.likeness(&self.profile([left, left + pitch / 6.0], 0..self.size.y, pitch as usize));
+            places.iter().filter(move |place| between(&likeness, **place) > 0.3)
+        };
+        (0..parts).flat_map(is_joint).count() as f32 / (parts as usize * places.len()) as f32
     }
 
     /// The profile that strips side by side agree on, and how far each row of it stands out from their noise.
@@ -175,6 +188,14 @@ impl Joint {
             }
             mean
         })
+    }
+
+    fn middle(&self) -> Self {
+        Self {
+            shape: self.shape.iter().map(|values| values[self.reach - 1..=self.reach + 1].to_vec()).collect(),
+            variances: self.variances.clone(),
+            reach: 1,
+        }
     }
 
     /// Returns this section averaged with its mirror image.

@@ -49,22 +49,25 @@ impl Masonry {
             let rows = Courses::find(&level, &upright, &|at| photo[at.min(last)]).map(Self::Courses);
             [rows, Courses::find(&upright, &level, &|at| photo[at.yx().min(last)]).map(Self::Columns)]
         };
+        // Ashlar would shuffle the pieces of a true lattice.
+        let is_random = lattice.is_none_or(|lattice| !lattice.is_plain);
         let others = || {
             [
                 lattice.and_then(|lattice| Self::on_lattice(photo, evidence, lattice)),
-                Ashlar::find(photo, evidence).map(Self::Ashlar),
+                is_random.then(|| Ashlar::find(photo, evidence)).flatten().map(Self::Ashlar),
             ]
         };
         let (courses, others) = rayon::join(of_courses, others);
         courses.into_iter().chain(others).flatten().collect()
     }
 
-    /// What decides between trials that are about as like the photo. Courses follow each joint where it really is and
-    /// may mirror their pieces, and level ones are the more usual.
+    /// What a trial cannot show: beds that run through pieces are shaded like any others. Between equals, courses follow
+    /// each joint where it really is, and level ones are the more usual.
     pub fn handicap(&self) -> f32 {
+        let broken = |courses: &Courses| 0.5 * (0.95 - courses.continuity).max(0.0);
         match self {
-            Self::Courses(_) => 0.0,
-            Self::Columns(_) => 0.02,
+            Self::Courses(courses) => broken(courses),
+            Self::Columns(courses) => broken(courses) + 0.02,
             Self::Motif(_) | Self::Ashlar(_) => 0.05,
         }
     }

@@ -10,8 +10,9 @@ use super::sizing::{Fit, Module};
 use super::slot::Slot;
 use crate::tiles::field::Field;
 use crate::tiles::{Grid, Labels, Picture};
-use glam::{Affine2, BVec2, IVec2, Mat2, UVec2, Vec2};
+use glam::{Affine2, BVec2, IVec2, Mat2, UVec2, Vec2, Vec2Swizzles};
 use rayon::prelude::*;
+use std::f32::consts::TAU;
 
 pub(in super::super) struct Motif {
     lattice: Lattice,
@@ -19,6 +20,8 @@ pub(in super::super) struct Motif {
     regions: Regions,
     /// For each kind: its box, from its cell's corner.
     kinds: Vec<[Vec2; 2]>,
+    /// How far a cut strays from the middle of a joint, in texels. A straight one would show in wide mortar.
+    raggedness: f32,
     pieces: Vec<Piece>,
     /// For each of those: its kind, and its cell's corner.
     origins: Vec<(usize, Vec2)>,
@@ -50,12 +53,15 @@ impl Motif {
             Regions::of(&fold.jointness.map(|value| *value < share * clear), size.element_product() as usize / 50, true)
         };
         let mut regions = THRESHOLDS.into_iter().map(parted).find(|regions| regions.covered() > 0.55)?;
+        let in_joints = (1.0 - regions.covered()) * basis.determinant().abs();
         regions.grow();
 
         let to_photo = basis * Mat2::from_diagonal(size.as_vec2().recip());
         let half_texel = (to_photo.x_axis.abs() + to_photo.y_axis.abs()) / 2.0;
         let kind = |([low, high], _): ([Vec2; 2], f32)| [low - half_texel, high + half_texel];
         let kinds = Vec::from_iter(regions.extents(|place| to_photo * place).into_iter().map(kind));
+        let joint_width = in_joints / kinds.iter().map(|[low, high]| (high - low).element_sum()).sum::<f32>();
+        let raggedness = (0.3 * joint_width - 3.0).max(0.0);
         let (mut pieces, mut origins) = (Vec::new(), Vec::new());
         for (kind, [low, high]) in kinds.iter().enumerate() {
             let is_inside = |origin: &Vec2| (origin + low).min_element() >= 0.0 && (origin + high).cmple(whole).all();
@@ -66,7 +72,7 @@ impl Motif {
             }
         }
         let is_stocked = (0..kinds.len()).all(|kind| origins.iter().filter(|origin| origin.0 == kind).count() >= 2);
-        is_stocked.then_some(Self { lattice, regions, kinds, pieces, origins })
+        is_stocked.then_some(Self { lattice, regions, kinds, raggedness, pieces, origins })
     }
 
     /// As [`Masonry::owners`](super::Masonry::owners).
@@ -108,7 +114,8 @@ impl Motif {
     fn boxes(&self, to_photo: Mat2) -> Vec<[Vec2; 2]> {
         let to_tile =
             to_photo.inverse() * self.lattice.basis * Mat2::from_diagonal(self.regions.owners.size.as_vec2().recip());
-        let margin = (to_tile.x_axis.abs() + to_tile.y_axis.abs()) / 2.0;
+        let margin =
+            (to_tile.x_axis.abs() + to_tile.y_axis.abs()) / 2.0 + self.raggedness * to_photo.inverse().x_axis.length();
         self.regions
             .extents(|place| to_tile * place)
             .into_iter()
@@ -122,8 +129,16 @@ impl Motif {
         let (to_photo, cell_size) = (self.lattice.basis * to_cells, self.regions.owners.size.as_ivec2());
         // The kind and the cell of each piece that shows.
         let mut shown = Vec::new();
+        let reach = self.raggedness * fit.scale.x;
+        // Whole numbers of waves along a tile, so that cuts meet across its sides.
+        let waves = [0.5, 0.19, 0.08]
+            .map(|share| TAU * (share * fit.tile.as_vec2() / (reach + 1.0) / 2.0).ceil() / fit.tile.as_vec2());
+        let stray = |at: UVec2| match reach {
+            0.0 => Vec2::ZERO,
+            _ => reach / 3.0 * waves.iter().map(|rate| (rate * at.as_vec2()).map(f32::sin)).sum::<Vec2>().yx(),
+        };
         let shapes = Field::from_fn(fit.tile, |at| {
-            let texel = (to_cells * (at.as_vec2() + 0.5) * cell_size.as_vec2()).floor().as_ivec2();
+            let texel = (to_cells * (at.as_vec2() + 0.5 + stray(at)) * cell_size.as_vec2()).floor().as_ivec2();
             let (kind, place) = self.regions.owners[texel.rem_euclid(cell_size).as_uvec2()].unwrap_or_default();
             index_in(&mut shown, (kind, (texel - place) / cell_size)) as u16
         });

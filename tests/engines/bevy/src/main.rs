@@ -11,6 +11,7 @@ mod second;
 
 use bevy::camera::{Exposure, RenderTarget};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::cluster::GlobalClusterSettings;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::gpu_readback::{Readback, ReadbackComplete};
@@ -33,11 +34,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     app.add_plugins((DefaultPlugins.set(no_window).set(no_waiting), first::plugin, second::plugin));
     app.finish();
     app.cleanup();
+    // Its shaders take a software driver most of a minute to compile.
+    app.world_mut().resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
 
     let mut image = Image::new_target_texture(width as u32, height as u32, TextureFormat::Rgba8UnormSrgb, None);
     image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
     let world = app.world_mut();
-    let (target, plane) = (world.add_asset(image), world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(100.0)).mesh().subdivisions(60)));
+    let (target, plane) =
+        (world.add_asset(image), world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(100.0)).mesh().subdivisions(60)));
     world.spawn((
         (Camera3d::default(), RenderTarget::from(target.clone()), Msaa::Off, Tonemapping::None, DebandDither::Disabled),
         Projection::from(PerspectiveProjection { fov: fov.to_radians(), ..default() }),
@@ -55,7 +59,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for base in [&mut first.base, &mut second.base] {
         (base.metallic, base.reflectance) = (0.0, 0.0);
     }
-    let (first, second) = (MeshMaterial3d(world.add_asset(first)), MeshMaterial3d(world.add_asset(second)));
+    let first = MeshMaterial3d::<first::TileMaterial>(world.add_asset(first));
+    let second = MeshMaterial3d::<second::TileMaterial>(world.add_asset(second));
     // Both are drawn, and the one that is asked for lies on top.
     let drop = f32::from(std::env::args().nth(1).as_deref() == Some("second"));
     let placed = |drop: f32| (Mesh3d(plane.clone()), Transform::from_translation(eye.with_y(-drop)));
@@ -71,6 +76,9 @@ fn picture(app: &mut App, target: &Handle<Image>) -> Result<Vec<u8>, Box<dyn Err
     for _ in 0..FRAMES_TO_SETTLE {
         app.update();
         app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+    }
+    if app.should_exit().is_some() {
+        return Err("Bevy stopped".into());
     }
     Ok(receiver.try_iter().last().ok_or("nothing was drawn")?)
 }
