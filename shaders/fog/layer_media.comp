@@ -26,9 +26,7 @@ void main() {
     beam = max(beam, 0.0);
     density = max(density, min(fog_largest(beam / max(thinned, 1e-30)), 1.0));
 
-    // The first guess is the sky's mean light, and about as much of the sun's as is in the middle of a cloud.
-    vec3 whiteness = pow(solve.scattering / (solve.extinction + 1e-30) + 1e-9, vec3(16));
-    vec3 guess = 0.3 / PI * abs(lights.to_sun.y) * solve.sunlight * whiteness;
+    vec3 guess = vec3(0);
     for (uint ordinate = 0; ordinate < 2 * FOG_LAYER_LINES; ordinate++) {
         guess += solve.ordinates[ordinate].weight * solve.ordinates[ordinate].sky;
     }

@@ -71,8 +71,7 @@ pub(super) fn solves(
             _padding: 0,
             ordinates,
         };
-        // In a scattered sky those are few, so more of their error may be left.
-        (solve, steps_to_settle(radius, 0.02 + 0.08 * f64::from(1.0 - own.coverage)).max(1))
+        (solve, steps_to_settle(radius, 0.02).max(1))
     };
     layers.iter().zip(outside).map(solve).collect()
 }
