@@ -55,7 +55,7 @@ fn the_default_scene_spreads_its_drifting_light_over_frames_and_follows_the_sun_
     with_cumulus.fog.layers.clear();
     with_cumulus.fog.volumes.extend(scene(include_str!("../../src/bin/tilemist/bench/three_clouds.toml")).fog.volumes);
     hold_dispatches(with_cumulus, 73);
-    hold_dispatches(layered, 83);
+    hold_dispatches(layered, 88);
 }
 
 fn hold_dispatches(mut scene: Scene, under_a_moving_sun: u64) {

@@ -261,7 +261,14 @@ fn a_parquet_whose_blocks_differ_in_their_grain_keeps_its_weave() {
         Texel { color: [tone, tone, tone, 255], ..Texel::default() }
     });
     let floor = laid(&baked(photo, Options::default()));
-    let grain = |at: UVec2| UVec2::AXES.map(|step| f32::from(floor[at].color[0].abs_diff(floor[at + step].color[0])));
+    // The least of a few changes along each axis, so that a joint does not count.
+    let grain = |at: UVec2| {
+        UVec2::AXES.map(|step| {
+            let changes =
+                [0, 2, 4].map(|far| floor[at + far * step].color[0].abs_diff(floor[at + (far + 2) * step].color[0]));
+            f32::from(changes[0].min(changes[1]).min(changes[2]))
+        })
+    };
     // Wherever the blocks begin, the grain must be across that of the next one.
     let turns = Grid::cells(floor.size() - 2 * BLOCK).step_by(7).map(|at| {
         let [own, next] = [at, at + UVec2::X * BLOCK].map(grain).map(|[x, y]| x - y);

@@ -143,13 +143,13 @@ fn patches_cover_their_share_of_the_ground() {
 }
 
 #[test]
-fn a_forest_thins_out_and_turns_to_impostors_without_popping() {
+fn a_forest_thins_out_and_turns_to_impostors_and_canopy_without_popping() {
     let mut scene = scene(
         "sky = { ambient = 1, color = 1 }\nmaterials.m.color = 1\nobjects = [{ shape = 'ground', material = 'm' }]
 scatter = [{ models = ['builtin:models/spruce'], spacing = 25, reach = 150, shadows = false }]",
     );
     with_gpu(|rig| {
-        // Straight up, so that the same trees stay in view until none is left.
+        // Straight up, so that the same trees stay in view until only the canopy is left.
         scene.camera.fov = 30.0;
         let shade = Vec::from_iter((0..120).map(|step| {
             aim(&mut scene, [0.0, 40.0 + f64::from(step), 0.0], [0.0; 3]);
@@ -157,7 +157,7 @@ scatter = [{ models = ['builtin:models/spruce'], spacing = 25, reach = 150, shad
         }));
         let (most, last) = (shade.iter().copied().fold(0.0, f32::max), shade[shade.len() - 1]);
         let jump = shade.array_windows().map(|[a, b]| (a - b).abs()).fold(0.0, f32::max);
-        assert!(most > 0.01 && last < 1e-3 && jump < 0.2 * most, "{shade:?}");
+        assert!(most > 0.01 && last > 0.8 * most && jump < 0.2 * most, "{shade:?}");
     });
 }
 
