@@ -31,10 +31,9 @@ pub(crate) fn pool_sizes(capacity: &Capacity) -> [u32; 3] {
     /// A margin for the faces of blocks, and for gaps.
     const SPARE: f64 = 1.15;
     /// Scratch is held only while a block is being solved. Past this many of the finest blocks, the rest wait for it.
-    const BLOCKS_AT_ONCE: f64 = 10.0;
+    const BLOCKS_AT_ONCE: f64 = 12.0;
     let (cells, keys, width) = (f64::from(capacity.cells), f64::from(capacity.keys), f64::from(capacity.width));
-    // A frame shows two keys at most, so no more are solved at once.
-    let scratch = (keys.min(2.0) * cells).min(BLOCKS_AT_ONCE * width.powi(3)) * f64::from(FOG_CELL_PLANES);
+    let scratch = (keys * cells).min(BLOCKS_AT_ONCE * width.powi(3)) * f64::from(FOG_CELL_PLANES);
     let parents = f64::from(capacity.cells_round_groups) + f64::from(PARENT_BLOCKS) * width.powi(3);
     let with_radiances = (keys * cells).min(keys * parents + BLOCKS_AT_ONCE / 2.0 * width.powi(3));
     // The endless block has few cells, but faces as large as any.
