@@ -48,7 +48,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Transform::from_translation(eye).looking_at(look_at, Vec3::Y),
         // A factor of one.
         Exposure { ev100: -1.2_f32.log2() },
-        AmbientLight { brightness: 0.5, ..default() },
+        // Bevy passes ambient light through its fit for a rough surface, which keeps this share.
+        AmbientLight { brightness: 0.5 / 0.452, ..default() },
     ));
     let sun = DirectionalLight { illuminance: std::f32::consts::PI, ..default() };
     world.spawn((sun, Transform::from_xyz(-0.64, 0.6, 0.48).looking_at(Vec3::ZERO, Vec3::Y)));
